@@ -1,0 +1,5 @@
+"""`python -m foldlens`."""
+
+from foldlens.cli.main import main
+
+main()

@@ -1,0 +1,55 @@
+"""Files that appear whole or not at all."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from foldlens.errors import Refusal
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a temporary name to write to; it becomes `path` once the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def checksum(path: Path) -> str:
+    """The file's SHA-256, in hex."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def claim_folder(folder: Path, settings: dict[str, Any]) -> None:
+    """Record what a resumable job in `folder` is for, and refuse to continue it with other settings."""
+    path = folder / "settings.json"
+    wanted = json.loads(json.dumps(settings))
+    if not path.exists():
+        write_text(path, json.dumps(wanted, indent=2))
+    found = json.loads(path.read_bytes())
+    if changed := sorted(key for key in wanted | found if wanted.get(key) != found.get(key)):
+        raise Refusal(
+            f"{folder} holds unfinished work with a different {', '.join(changed)}. "
+            "Repeat the first command to resume it, or choose another folder."
+        )
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refusal(f"{folder} already holds other files: choose a new or empty folder.")

@@ -1,0 +1,14 @@
+"""Settings, each from the environment variable `FOLDLENS_` and its name."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FOLDLENS_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("foldlens"))
+    """Where the catalog is kept."""
