@@ -1,0 +1,126 @@
+"""The one reader of what people bring. It takes contents, never a path, so the CLI, the API and the page agree."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from bs4 import UnicodeDammit
+
+from foldlens.errors import Refusal
+from foldlens.proteins.fasta import read_fasta
+from foldlens.proteins.records import Entry
+from foldlens.proteins.sequences import Protein, check_length, clean_sequence, safe_id
+from foldlens.proteins.uniprot import TABLE_HEADER, read_json, read_records, read_table
+
+MAX_BYTES = 2_000_000_000
+"""Of one file, after decompression."""
+
+
+@dataclass
+class Reading:
+    proteins: list[Protein] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)
+    """Each record that cannot be used, with the cause."""
+
+    def within(self, model: str, limit: int) -> "Reading":
+        """Move the proteins that are too long for the model to `refused`."""
+        kept = Reading(refused=list(self.refused))
+        for protein in self.proteins:
+            try:
+                check_length(protein, model, limit)
+                kept.proteins.append(protein)
+            except Refusal as refusal:
+                kept.refused.append(str(refusal))
+        return kept
+
+    def required(self) -> "Reading":
+        """Refuse a reading in which nothing can be used."""
+        if not self.proteins:
+            more = [f"And {len(self.refused) - 10:,} more."] if len(self.refused) > 10 else []
+            raise Refusal("\n".join(self.refused[:10] + more) or "The input holds no protein.")
+        return self
+
+
+def distinct(proteins: Iterable[Protein]) -> list[Protein]:
+    """The same proteins, with repeated ids numbered. Ids that differ only in case would collide as file names."""
+    proteins = list(proteins)
+    taken = {protein.id.lower() for protein in proteins}
+    repeats: dict[str, int] = {}
+    for index, protein in enumerate(proteins):
+        key = protein.id.lower()
+        repeats[key] = repeats.get(key, 0) + 1
+        if repeats[key] > 1:
+            while f"{key}_{repeats[key]}" in taken:
+                repeats[key] += 1
+            name = f"{protein.id}_{repeats[key]}"
+            taken.add(name.lower())
+            proteins[index] = replace(protein, id=name).noted(f"Renamed from {protein.id}, which another record has.")
+    return proteins
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise Refusal(f"The gzip file is damaged: {error}") from error
+    if len(data) > MAX_BYTES:
+        raise Refusal(f"The file holds more than {MAX_BYTES / 1e9:g} GB: split it.")
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def _entries(text: str, stem: str, chain: str | None, every_chain: bool) -> list[Entry]:
+    mmcif = bool(re.search(r"^[ \t]*_atom_site\.", text, re.MULTILINE))
+    if mmcif or re.search(r"^(ATOM  |HETATM).{24}[ \-0-9]{4}\.[0-9]", text, re.MULTILINE):
+        from foldlens.proteins.structures import read_chains  # Biotite is slow to import.
+
+        return read_chains(text, stem, mmcif=mmcif, chain=chain, every_chain=every_chain)
+    if chain is not None:
+        raise Refusal("A chain can be chosen only in a PDB or mmCIF structure.")
+    if re.search(r"^[ \t]*>", text, re.MULTILINE) and not text.lstrip().startswith("<"):
+        return read_fasta(text.partition("##FASTA")[2] or text)
+    if text.lstrip().startswith("##gff"):
+        raise Refusal("A GFF file holds no sequences: export the same entries as FASTA.")
+    if text.lstrip().startswith("<"):
+        return read_records(text.lstrip(), "uniprot-xml")
+    if text.lstrip().startswith(("{", "[")):
+        return read_json(text)
+    if start := re.search(r"^ID   \S+ .* AA\.", text, re.MULTILINE):
+        return read_records(text[start.start() :], "swiss")
+    if header := TABLE_HEADER.search(text, endpos=20_000):
+        return read_table(text, header)
+    return read_fasta(text)
+
+
+def read_contents(
+    contents: str | bytes,
+    stem: str = "structure",
+    *,
+    chain: str | None = None,
+    every_chain: bool = False,
+    force_protein: bool = False,
+    max_records: int | None = None,
+) -> Reading:
+    """Read sequences, FASTA, a UniProt export, PDB or mmCIF. `stem` names a structure's chains."""
+    text = contents if isinstance(contents, str) else _decode(contents)
+    text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", ""))
+    if "\0" in text:
+        raise Refusal("The input is not text: give FASTA, a UniProt export, PDB or mmCIF, gzipped or not.")
+    if not text.strip():
+        raise Refusal("The input is empty.")
+    entries = _entries(text, stem, chain, every_chain)
+    if max_records is not None and len(entries) > max_records:
+        raise Refusal(f"The input has {len(entries):,} records, and the limit is {max_records}: split it.")
+    proteins, refused = [], []
+    for number, entry in enumerate(entries, 1):
+        try:
+            if entry.fault:
+                raise Refusal(entry.fault)
+            sequence, notes = clean_sequence(entry.letters, force_protein=force_protein)
+            proteins.append(Protein(safe_id(entry.id), sequence, entry.name, (*entry.notes, *notes)))
+        except Refusal as refusal:
+            refused.append(f"Record {number} ({safe_id(entry.id)}): {refusal}.")
+    return Reading(distinct(proteins), refused)

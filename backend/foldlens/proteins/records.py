@@ -1,0 +1,12 @@
+"""What a file format hands over: named letters, not yet checked."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    id: str
+    name: str
+    letters: str
+    notes: tuple[str, ...] = ()
+    fault: str | None = None
+    """Why the entry cannot be used, if its format's reader already knows."""

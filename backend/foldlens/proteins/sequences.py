@@ -1,0 +1,70 @@
+"""Protein sequences, from the letters that people paste to the ones that a model takes."""
+
+import re
+from dataclasses import dataclass, replace
+
+from foldlens.errors import Refusal
+
+ALPHABET = "ARNDCQEGHILKMFPSTWYVX"
+"""In the order of ESMFold's input ids."""
+
+_SUBSTITUTES = {"U": "C", "O": "K", "B": "X", "Z": "X", "J": "X"}
+_NUCLEOTIDE_RUN = 30
+_POSITION_NUMBERS = re.compile(r"(?<!\S)[0-9]+(?!\S)|^[ \t]*[0-9]+(?=[A-Za-z]{10})", re.MULTILINE)
+_GENBANK_MARKS = re.compile(r"^[ \t]*(ORIGIN|//)[ \t]*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Protein:
+    id: str
+    """Safe in a file name or a URL."""
+    sequence: str
+    name: str = ""
+    """The header or description as it was given. Always to be treated as text."""
+    notes: tuple[str, ...] = ()
+    """What reading changed."""
+
+    def noted(self, *notes: str) -> "Protein":
+        return replace(self, notes=(*self.notes, *notes))
+
+
+def residue_ids(sequence: str) -> list[int]:
+    return [ALPHABET.index(letter) for letter in sequence]
+
+
+def safe_id(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]+", "_", text).strip("_.-")[:60] or "protein"
+
+
+def clean_sequence(text: str, *, force_protein: bool = False) -> tuple[str, tuple[str, ...]]:
+    """The residues in `text`, and a note on each change. Anything ambiguous is refused."""
+    notes = []
+    letters = "".join(_POSITION_NUMBERS.sub("", _GENBANK_MARKS.sub("", text)).split())
+    letters, gaps = re.subn(r"[-._]", "", letters)
+    if gaps:
+        notes.append(f"Removed {gaps} alignment gap(s); positions count residues.")
+    if letters.endswith("*"):
+        letters = letters[:-1]
+        notes.append("Dropped the final stop (*).")
+    if not letters:
+        raise Refusal("there are no residues")
+    if ":" in letters:
+        raise Refusal("':' joins chains, and complexes are not supported: submit each chain")
+    if bad := re.search(r"[^A-Za-z]", letters):
+        raise Refusal(f"{bad.group()!r} at position {bad.start() + 1} is not a residue")
+    letters = letters.upper()
+    if not force_protein and len(letters) >= _NUCLEOTIDE_RUN and set(letters) <= set("ACGTUN"):
+        raise Refusal("this looks like nucleotides: translate it or, if it is a protein, use force-protein")
+    for rare, common in _SUBSTITUTES.items():
+        if rare in letters:
+            notes.append(f"Read {letters.count(rare)} {rare} as {common}.")
+            letters = letters.replace(rare, common)
+    return letters, tuple(notes)
+
+
+def check_length(protein: Protein, model: str, limit: int) -> None:
+    if len(protein.sequence) > limit:
+        raise Refusal(
+            f"{protein.id} has {len(protein.sequence):,} residues, and the limit for {model} is {limit:,}: "
+            "submit one domain at a time."
+        )

@@ -1,0 +1,1 @@
+"""The records that users receive, and their exporters."""

@@ -1,0 +1,88 @@
+"""Features, where they fire, and the edges between them."""
+
+from typing import Generic, TypeVar
+
+from foldlens.results.provenance import Record
+from foldlens.results.taps import Track
+
+ACTIVE = 0.01
+"""A feature fires at a site when its activation is strictly above this."""
+
+SEPARATIONS = (0, 1, 2, 3, 4, 5, 8, 12, 24, 48)
+"""Where each bin of sequence separation starts."""
+
+
+def separation_range(first: int, last: int) -> str:
+    """The separations in the bins from `first` to `last`, in words."""
+    low = SEPARATIONS[first]
+    if last == len(SEPARATIONS) - 1:
+        return f"{low} or more"
+    high = SEPARATIONS[last + 1] - 1
+    return str(low) if low == high else f"{low} to {high}"
+
+
+SEPARATION_NAMES = [separation_range(index, index) for index in range(len(SEPARATIONS))]
+
+Item = TypeVar("Item")
+
+
+class Page(Record, Generic[Item]):
+    items: list[Item]
+    total: int
+
+
+class Activations(Record):
+    """A feature's sites on one protein, strongest first. A pair feature keeps only its strongest."""
+
+    i: list[int]
+    """Positions, from 1."""
+    j: list[int] | None
+    """For a pair feature, each site's other position."""
+    values: list[float]
+
+
+class Feature(Record):
+    id: str
+    track: Track
+    block: int
+    label: str
+    label_origin: str
+    label_score: float | None
+    """The share of the feature's activation in this atlas that fits the label, or the worst-fitting of its parts."""
+    max: float
+    """The strongest activation in the atlas."""
+    frequency: float
+    """The share of the atlas's residues, or pairs, where it fires."""
+    proteins: int
+    """How many of the atlas's proteins it fires in."""
+    edges: int
+
+
+class Example(Record):
+    protein: str
+    name: str
+    length: int
+    max: float
+    count: int
+    """How many sites it fires at in this protein."""
+    activations: Activations
+
+
+class FeatureDetail(Feature):
+    dictionary: str
+    """The checksum of the dictionary that this feature belongs to."""
+    residues: dict[str, float]
+    """The share of activation on each residue type; for a pair feature, over both ends."""
+    separations: dict[str, float] | None
+    """For a pair feature, the share of activation in each range of sequence separation."""
+    examples: list[Example]
+
+
+class Edge(Record):
+    source: str
+    target: str
+    weight: float
+    """Integrated-gradient attribution to the target's summed pre-activation, as a mean over proteins."""
+    proteins: int
+    source_label: str
+    target_label: str

@@ -1,0 +1,56 @@
+import pytest
+from hypothesis import settings
+from rich.progress import Progress
+
+import foldlens
+from foldlens.atlas.manifest import Options
+from foldlens.build.run import build_atlas
+from foldlens.proteins.reading import read_contents
+from tests.samples import flat_file, random_esmfold
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def home(tmp_path_factory):
+    """No test touches the user's own catalog."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOLDLENS_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """`transformers`' own ESMFold, small and fully randomised."""
+    return random_esmfold()
+
+
+@pytest.fixture(scope="session")
+def esmfold_folder(reference, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "random"
+    reference.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def esmfold(esmfold_folder):
+    return foldlens.load_model(esmfold_folder, precision="float32", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def sapling():
+    return foldlens.load_model("sapling", precision="float32", device="cpu")
+
+
+@pytest.fixture(scope="session")
+def small_options():
+    return Options(recycles=0, min_steps=30, examples=3, edge_targets=2, edge_steps=2)
+
+
+@pytest.fixture(scope="session")
+def small_atlas(esmfold, small_options, tmp_path_factory):
+    """Six peptides through the random ESMFold, in a folder whose name is a glob pattern and holds a quote."""
+    folder = tmp_path_factory.mktemp("atlases") / "it's [small]"
+    build_atlas(folder, esmfold, read_contents(flat_file()), ["six.dat"], small_options, Progress(disable=True))
+    return foldlens.open_atlas(folder, precision="float32", device="cpu")
