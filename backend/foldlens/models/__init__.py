@@ -1,0 +1,1 @@
+"""The trunk, ESMFold, Sapling and their language models."""

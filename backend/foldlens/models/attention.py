@@ -1,0 +1,37 @@
+"""Attention with a bias that a group of rows shares, without a tensor that grows as the cube of the length."""
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
+
+Heads = Float[Tensor, "batch rows heads residues width"]
+Bias = Float[Tensor, "batch heads residues residues"]
+
+# Attention weights that one call may keep for its backward pass. Beyond this they are recomputed, a tile at a time.
+KEPT_WEIGHTS = 1 << 24
+
+
+def _explicit(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
+    return (query * query.shape[-1] ** -0.5 @ key.mT).add_(bias[:, None]).softmax(-1) @ value
+
+
+def _fused(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
+    # The fused kernels broadcast a bias over their batch axis only, so the rows take that axis.
+    parts = [
+        functional.scaled_dot_product_attention(*one) for one in zip(query, key, value, bias[:, None], strict=True)
+    ]
+    return parts[0][None] if len(parts) == 1 else torch.stack(parts)
+
+
+def attend(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
+    if not torch.is_grad_enabled():
+        # The CPU's fused kernel has no fast bf16 product, so there a tile of explicit weights is quicker.
+        return (_explicit if query.is_cpu and query.dtype == torch.bfloat16 else _fused)(query, key, value, bias)
+    # With a gradient for the bias, torch's kernels would hold it once for every row.
+    rows = max(1, KEPT_WEIGHTS // bias.numel())
+    if rows >= query.shape[1] or torch.compiler.is_compiling():
+        return _explicit(query, key, value, bias)
+    tiles = zip(*(part.split(max(1, rows // 8), dim=1) for part in (query, key, value)), strict=True)
+    return torch.cat([checkpoint(_explicit, *tile, bias, use_reentrant=False) for tile in tiles], dim=1)

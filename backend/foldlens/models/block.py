@@ -1,0 +1,163 @@
+"""ESMFold's folding block, which Sapling shares.
+
+1. Residues attend to each other, biased by the pair state, and pass through an MLP.
+2. Their outer product and difference are written to the pair state.
+3. Pairs are updated through triangles: two multiplications, then two attentions.
+4. Pairs pass through an MLP.
+
+Products run in the type of the linear layers' weights. Norms and both residual streams are always fp32.
+Without gradients the pair state is overwritten.
+"""
+
+from dataclasses import dataclass
+
+import torch
+from jaxtyping import Bool
+from torch import Tensor, nn
+
+from foldlens.models.attention import Bias, attend
+from foldlens.models.products import Activation, gated_product, product
+from foldlens.models.tiles import Pair, Single, add_to_rows, map_rows
+
+Mask = Bool[Tensor, "batch residues"] | None
+
+
+@dataclass(frozen=True)
+class Widths:
+    single: int
+    pair: int
+    single_head: int
+    pair_head: int
+
+    def flops(self, length: int) -> int:
+        """One block's arithmetic: the linear layers of both tracks, and the six products over triangles."""
+        return 26 * length * self.single**2 + 62 * length**2 * self.pair**2 + 12 * length**3 * self.pair
+
+
+class Linear(nn.Linear):
+    def forward(self, x: Tensor, then: Activation = "none") -> Tensor:
+        return product(x, self.weight, self.bias, then)
+
+    def gated(self, x: Tensor, gate: Tensor) -> Tensor:
+        return gated_product(x, self.weight, self.bias, gate)
+
+
+class Mlp(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.up = Linear(width, 4 * width)
+        self.out = Linear(4 * width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        update: Tensor = self.out(self.up(self.norm(x), "relu"))
+        return update
+
+
+class Attention(nn.Module):
+    """Gated attention along the second-to-last axis, with a bias read from the pair state."""
+
+    def __init__(self, width: int, head: int, pair: int) -> None:
+        super().__init__()
+        self.heads = width // head
+        self.norm = nn.LayerNorm(width)
+        self.qkv = Linear(width, 3 * width, bias=False)
+        self.gate = Linear(width, width)
+        self.out = Linear(width, width)
+        self.pair_bias = Linear(pair, self.heads, bias=False)
+
+    def bias_from(self, pair: Pair, norm: nn.LayerNorm, mask: Mask) -> Bias:
+        bias = map_rows(pair, lambda tile: self.pair_bias(norm(tile)))
+        bias = torch.stack(bias.unbind(-1), dim=1)  # Unlike a permutation, the compiler cannot leave this strided.
+        return bias if mask is None else bias.masked_fill(~mask[:, None, None], -1e9)
+
+    def forward(self, rows: Tensor, bias: Bias) -> Tensor:
+        x = self.norm(rows).to(self.qkv.weight.dtype)
+        query, key, value = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(3, 0, 1, 4, 2, 5)
+        attended = attend(query, key, value, bias).transpose(2, 3)
+        update: Tensor = self.out((self.gate(x, "sigmoid").view_as(attended) * attended).flatten(-2))
+        return update
+
+    def along_rows(self, pair: Pair, mask: Mask) -> Pair:
+        bias = self.bias_from(pair, self.norm, mask)
+        return add_to_rows(pair, lambda tile, _: self(tile, bias))
+
+
+class OuterProduct(nn.Module):
+    def __init__(self, single: int, pair: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(single)
+        self.ends = Linear(single, pair)
+        self.out = Linear(pair, pair)
+
+    def forward(self, single: Single, pair: Pair) -> Pair:
+        column, row = self.ends(self.norm(single)).chunk(2, dim=-1)
+        of_product, of_difference = self.out.weight.chunk(2, dim=1)
+        # The difference's share is linear, so it is projected once a residue rather than once a pair.
+        by_column, by_row = product(column, of_difference, self.out.bias), product(row, of_difference)
+
+        def update(_: Pair, rows: slice) -> Tensor:
+            out = product(column[:, None] * row[:, rows, None], of_product)
+            return out.add_(by_column[:, None]).sub_(by_row[:, rows, None])
+
+        return add_to_rows(pair, update)
+
+
+class TriangleProduct(nn.Module):
+    def __init__(self, width: int, outgoing: bool) -> None:
+        super().__init__()
+        self.outgoing = outgoing
+        self.norm = nn.LayerNorm(width)
+        self.sides = Linear(width, 2 * width)
+        self.side_gates = Linear(width, 2 * width)
+        self.out_norm = nn.LayerNorm(width)
+        self.gate = Linear(width, width)
+        self.out = Linear(width, width)
+
+    def _sides(self, tile: Pair) -> Tensor:
+        x = self.norm(tile).to(self.sides.weight.dtype)
+        return self.sides.gated(x, self.side_gates(x, "sigmoid"))
+
+    def forward(self, pair: Pair, mask: Mask) -> Pair:
+        a, b = map_rows(pair, self._sides).permute(3, 0, 1, 2).contiguous().chunk(2)
+        if not self.outgoing:
+            a, b = a.mT, b.mT
+        if mask is not None:
+            a = a * mask[:, None]
+        triangles = (a @ b.mT).permute(1, 2, 3, 0)
+        return add_to_rows(
+            pair,
+            lambda tile, rows: self.out.gated(
+                self.out_norm(triangles[:, rows].float()), self.gate(self.norm(tile), "sigmoid")
+            ),
+        )
+
+
+class Block(nn.Module):
+    def __init__(self, widths: Widths) -> None:
+        super().__init__()
+        self.pair_norm = nn.LayerNorm(widths.pair)
+        self.single_attention = Attention(widths.single, widths.single_head, widths.pair)
+        self.single_mlp = Mlp(widths.single)
+        self.outer = OuterProduct(widths.single, widths.pair)
+        self.outgoing = TriangleProduct(widths.pair, outgoing=True)
+        self.incoming = TriangleProduct(widths.pair, outgoing=False)
+        self.row_attention = Attention(widths.pair, widths.pair_head, widths.pair)
+        self.column_attention = Attention(widths.pair, widths.pair_head, widths.pair)
+        self.pair_mlp = Mlp(widths.pair)
+
+    def multiply_in(self, dtype: torch.dtype) -> "Block":
+        for module in self.modules():
+            if isinstance(module, Linear):
+                module.to(dtype)
+        return self
+
+    def forward(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
+        bias = self.single_attention.bias_from(pair, self.pair_norm, mask)
+        single = single + self.single_attention(single[:, None], bias)[:, 0]
+        single = single + self.single_mlp(single)
+        pair = self.outer(single, pair)
+        pair = self.incoming(self.outgoing(pair, mask), mask)
+        pair = self.row_attention.along_rows(pair, mask)
+        pair = self.column_attention.along_rows(pair.transpose(1, 2), mask).transpose(1, 2)
+        return single, add_to_rows(pair, lambda tile, _: self.pair_mlp(tile))

@@ -1,0 +1,61 @@
+"""What folding one protein returns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from foldlens.proteins.geometry import CA, CONTACT_DISTANCE
+from foldlens.results.provenance import ModelInfo
+
+
+class Distogram(NamedTuple):
+    logits: Float[Tensor, "residues residues bins"]
+    edges: Float[Tensor, " bins-1"]
+    """Evenly spaced, in Å. The first and last bins are open."""
+
+    def cumulative(self) -> Float[Tensor, "residues residues bins+1"]:
+        return torch.nn.functional.pad(self.logits.softmax(-1).cumsum(-1), (1, 0))
+
+    def below(self, distance: Tensor | float, cumulative: Tensor | None = None) -> Float[Tensor, "residues residues"]:
+        """The probability that each pair is nearer than `distance`, taking each bin as flat."""
+        cumulative = self.cumulative() if cumulative is None else cumulative
+        place = ((distance - self.edges[0]) / (self.edges[1] - self.edges[0]) + 1).clamp(0, len(self.edges))
+        place = place.expand(self.logits.shape[:2])[..., None]
+        lower = place.long()
+        return cumulative.gather(-1, lower).lerp(cumulative.gather(-1, lower + 1), place - lower)[..., 0].clamp(0, 1)
+
+
+class Structure(NamedTuple):
+    atoms: Float[Tensor, "residues 14 3"]
+    plddt: Float[Tensor, " residues"]
+    distogram: Distogram
+
+
+@dataclass(frozen=True)
+class Fold:
+    model: ModelInfo
+    sequence: str
+    atoms: Float[Tensor, "residues 14 3"]
+    """In Å: N, Cα, C, O, Cβ, then the side chain in AlphaFold's order. NaN where the model places no atom."""
+    plddt: Float[Tensor, " residues"]
+    """From 0 to 100; `model.confidence` says what it measures."""
+    distogram: Distogram
+    """Between Cβ atoms."""
+    states: dict[str, Tensor]
+    """By tap, from the last pass, on the model's device."""
+
+    @property
+    def ca(self) -> Float[Tensor, "residues 3"]:
+        return self.atoms[:, CA]
+
+    @property
+    def contacts(self) -> Float[Tensor, "residues residues"]:
+        """P(Cβ distance < 8 Å)."""
+        return self.distogram.below(CONTACT_DISTANCE).cpu()
+
+    @property
+    def notes(self) -> list[str]:
+        return self.model.notes(len(self.sequence))

@@ -1,0 +1,177 @@
+"""Folding, written once for any model that supplies an embedding, blocks and a read-out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from foldlens.errors import Refusal
+from foldlens.models.block import Block, Widths
+from foldlens.models.fold import Fold, Structure
+from foldlens.models.language import LanguageModel
+from foldlens.models.memory import require_memory
+from foldlens.models.trunk import Splice, State, run_blocks
+from foldlens.proteins.sequences import Protein, check_length, clean_sequence, residue_ids
+from foldlens.results.provenance import ModelInfo
+from foldlens.results.taps import TRUNK_TRACKS, Tap
+
+# Padded pairs in one batch. On a CPU, only proteins too short to repay reading the weights gain from company.
+BATCH_PAIRS = {"cpu": 20_000, "cuda": 600_000}
+
+
+def batches_by_length(lengths: Sequence[int], pairs: int) -> Iterator[list[int]]:
+    """Indices, shortest first, in groups that hold at most `pairs` padded pairs and little padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and ((len(batch) + 1) * lengths[index] ** 2 > pairs or lengths[index] > 1.15 * lengths[batch[0]] + 2):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def _unpadded(batch: Tensor, index: int, length: int) -> Tensor:
+    return batch[index, :length, :length] if batch.ndim == 4 else batch[index, :length]
+
+
+class FoldingModel(ABC):
+    info: ModelInfo
+    language: LanguageModel
+    blocks: Sequence[Block]
+    widths: Widths
+    dtype: torch.dtype
+    default_recycles = 0
+
+    @abstractmethod
+    def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
+        """The padded state before any pass, and the language model's layers."""
+
+    @abstractmethod
+    def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
+        """One protein's structure, from its last block's states."""
+
+    def begin_pass(self, embedded: State, previous: State | None, sequences: Sequence[str]) -> State:
+        """The first block's input. A model that recycles mixes in the previous pass here."""
+        return embedded
+
+    def check_recycles(self, recycles: int | None) -> int:
+        if recycles is not None and recycles < 0:
+            raise Refusal("The number of recycles cannot be negative.")
+        return self.default_recycles if recycles is None else recycles
+
+    @property
+    def device(self) -> torch.device:
+        return self.language.device
+
+    @property
+    def precision(self) -> str:
+        return str(self.dtype).removeprefix("torch.")
+
+    @property
+    def default_taps(self) -> list[str]:
+        """Five evenly spaced blocks on both tracks, and the language model's last layer."""
+        count = len(self.blocks)
+        blocks = sorted({min(round(quarter * count / 4), count - 1) for quarter in range(5)})
+        return [str(Tap(track, block)) for track in TRUNK_TRACKS for block in blocks] + [f"lm.{self.language.layers}"]
+
+    def tap(self, name: str) -> Tap:
+        tap = Tap.parse(name)
+        last = self.language.layers if tap.track == "lm" else len(self.blocks) - 1
+        if tap.block > last:
+            raise Refusal(f"{self.info.name} has no tap {name}: that track runs from 0 to {last}.")
+        return tap
+
+    def width(self, tap: Tap) -> int:
+        return {"single": self.widths.single, "pair": self.widths.pair, "lm": self.language.width}[tap.track]
+
+    def check_fits(self, protein: Protein, taps: Iterable[Tap]) -> None:
+        check_length(protein, self.info.name, self.info.max_length)
+        length = len(protein.sequence)
+        pair_states = 10 + sum(tap.track == "pair" for tap in taps)
+        require_memory(length**2 * self.widths.pair * 4 * pair_states, self.device, f"Folding {length:,} residues")
+
+    def fold(
+        self,
+        sequence: str,
+        recycles: int | None = None,
+        taps: Iterable[str] = (),
+        splices: Mapping[str, Tensor | Splice] | None = None,
+    ) -> Fold:
+        """Fold one protein, in `recycles + 1` passes.
+
+        On the last pass, the state at each tap in `splices` is replaced by a tensor or by a function of itself.
+        """
+        wanted = [self.tap(name) for name in taps]
+        edits = {self.tap(name): self._splice(name, edit) for name, edit in (splices or {}).items()}
+        return self._fold_batch([self._accept(sequence, wanted)], self.check_recycles(recycles), wanted, edits)[0]
+
+    def fold_many(
+        self, sequences: Sequence[str], recycles: int | None = None, taps: Iterable[str] = ()
+    ) -> Iterator[tuple[int, Fold]]:
+        """Each sequence's index and fold, shortest first. Short proteins of similar length go through together."""
+        wanted = [self.tap(name) for name in taps]
+        accepted = [self._accept(sequence, wanted) for sequence in sequences]
+        for batch in batches_by_length([len(sequence) for sequence in accepted], BATCH_PAIRS[self.device.type]):
+            chosen = [accepted[index] for index in batch]
+            yield from zip(batch, self._fold_batch(chosen, self.check_recycles(recycles), wanted, {}), strict=True)
+
+    @torch.no_grad()
+    def resume(self, sequence: str, block: int, states: Mapping[str, Tensor], taps: Iterable[str] = ()) -> Fold:
+        """Finish the last pass from both tracks' `states` at the output of `block`."""
+        wanted = [self.tap(name) for name in taps]
+        sequence = self._accept(sequence, wanted)
+        if early := [str(tap) for tap in wanted if tap.track == "lm" or tap.block <= block]:
+            raise Refusal(f"Resuming after block {block} does not compute {', '.join(early)}.")
+        start = [self.tap(f"{track}.{block}") for track in TRUNK_TRACKS]
+        for rank, tap in enumerate(start, 1):
+            shape = (*[len(sequence)] * rank, self.width(tap))
+            if str(tap) not in states or states[str(tap)].shape != shape:
+                raise Refusal(f"Resuming needs the state at {tap}, of shape {shape}.")
+        state = State(*(states[str(tap)].to(self.device, torch.float32, copy=True)[None] for tap in start))
+        return self._finish(
+            [sequence], *run_blocks(self.blocks, state, range(block + 1, len(self.blocks)), taps=wanted)
+        )[0]
+
+    def _accept(self, text: str, taps: Sequence[Tap]) -> str:
+        sequence, _ = clean_sequence(text, force_protein=True)
+        self.check_fits(Protein("The sequence", sequence), taps)
+        return sequence
+
+    def _splice(self, name: str, edit: Tensor | Splice) -> Splice:
+        if self.tap(name).track == "lm":
+            raise Refusal(f"Only trunk states can be spliced, not {name}.")
+
+        def splice(batch: Tensor) -> Tensor:
+            spliced = edit if isinstance(edit, Tensor) else edit(batch[0])
+            if spliced.shape != batch[0].shape:
+                raise Refusal(f"The state at {name} has shape {tuple(batch[0].shape)}, not {tuple(spliced.shape)}.")
+            return spliced.to(batch)[None]
+
+        return splice
+
+    @torch.no_grad()
+    def _fold_batch(
+        self, sequences: Sequence[str], recycles: int, taps: Sequence[Tap], splices: Mapping[Tap, Splice]
+    ) -> list[Fold]:
+        rows = [torch.tensor(residue_ids(sequence)) for sequence in sequences]
+        padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
+        mask = padded >= 0 if len(set(map(len, sequences))) > 1 else None
+        embedded, layers = self.embed(sequences, padded.clamp_min(0))
+        span, previous = range(len(self.blocks)), None
+        for _ in range(recycles):
+            previous, _ = run_blocks(self.blocks, self.begin_pass(embedded, previous, sequences), span, mask=mask)
+        start = self.begin_pass(embedded, previous, sequences)
+        state, captured = run_blocks(self.blocks, start, span, mask=mask, taps=taps, splices=splices)
+        return self._finish(sequences, state, captured | {tap: layers[tap.block] for tap in taps if tap.track == "lm"})
+
+    def _finish(self, sequences: Sequence[str], state: State, captured: Mapping[Tap, Tensor]) -> list[Fold]:
+        folds = []
+        for index, sequence in enumerate(sequences):
+            single, pair = (_unpadded(track, index, len(sequence)) for track in state)
+            atoms, plddt, distogram = self.read_out(sequence, single, pair)
+            states = {str(tap): _unpadded(batch, index, len(sequence)).contiguous() for tap, batch in captured.items()}
+            folds.append(Fold(self.info, sequence, atoms.cpu(), plddt.cpu(), distogram, states))
+        return folds

@@ -1,0 +1,63 @@
+"""From one frame a residue to a connected backbone.
+
+Frames placed one by one leave the peptide bonds between them short or twisted. Each round fits an ideal peptide plane
+to every bond, then moves the atoms to agree with those planes, under a tether to the start that keeps loosening.
+"""
+
+import numpy as np
+from jaxtyping import Float
+from scipy.linalg import solveh_banded
+
+from foldlens.proteins.geometry import CA, CB, IDEAL, Backbone, C, N, O, Points, best_rotations, frames, unit
+
+# Cα, C, the next N, the next Cα, and O, from Engh and Huber's bond lengths and angles.
+_TRANS = np.array([[0, 0, 0], [1.525, 0, 0], [2.112, 1.192, 0], [3.561, 1.358, 0], [2.155, -1.057, 0]])
+_CIS = np.array([[0, 0, 0], [1.525, 0, 0], [2.169, 1.163, 0], [1.529, 2.473, 0], [2.141, -1.066, 0]])
+_WITHIN_RESIDUE = ((N, CA, 1.458), (CA, C, 1.525), (N, C, 2.462))
+_SPRING = 0.25
+_TETHERS = np.geomspace(0.3, 3e-4, 40)
+
+
+def _fit_planes(atoms: np.ndarray, planes: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The ideal planes, turned onto the atoms, about their centres."""
+    found = atoms[members]
+    return planes @ best_rotations((found - found.mean(1, keepdims=True)).mT @ planes[:, :4]).mT  # type: ignore[no-any-return]
+
+
+def build_backbone(sequence: str, ca: Points, axes: Float[np.ndarray, "residues 3 3"]) -> Backbone:
+    length = len(sequence)
+    start = (ca[:, None] + IDEAL[: C + 1] @ axes.mT).reshape(-1, 3)
+    members = 3 * np.arange(length - 1)[:, None] + np.arange(CA, CA + 4)
+    cis = (np.linalg.norm(np.diff(ca, axis=0), axis=1) < 3.2) & np.array(
+        [letter == "P" for letter in sequence[1:]], bool
+    )
+    planes = np.where(cis[:, None, None], _CIS, _TRANS)
+    planes -= planes[:, :4].mean(1, keepdims=True)
+
+    # The normal equations, by diagonal: each plane ties its four atoms together, and springs tie each residue.
+    bands = np.zeros((4, 3 * length))
+    for gap in range(4):
+        np.add.at(bands[gap], members[:, : 4 - gap], 0.75 if gap == 0 else -0.25)
+    for first, second, _ in _WITHIN_RESIDUE:
+        bands[0].reshape(-1, 3)[:, [first, second]] += _SPRING
+        bands[second - first, first::3] -= _SPRING
+    firmness = np.tile([0.3, 1.0, 0.3], length)
+
+    atoms = start
+    for tether in _TETHERS:
+        pull = tether * firmness[:, None] * start
+        np.add.at(pull, members, _fit_planes(atoms, planes, members)[:, :4])
+        for first, second, distance in _WITHIN_RESIDUE:
+            span = _SPRING * distance * unit(atoms[second::3] - atoms[first::3])
+            pull[second::3] += span
+            pull[first::3] -= span
+        atoms = solveh_banded(np.vstack([bands[0] + tether * firmness, bands[1:]])[: 3 * length], pull, lower=True)
+
+    backbone = np.full((length, 5, 3), np.nan)
+    backbone[:, : C + 1] = atoms.reshape(-1, 3, 3)
+    fitted, turned = _fit_planes(atoms, planes, members), frames(backbone)
+    backbone[:-1, O] = backbone[:-1, C] + fitted[:, 4] - fitted[:, 1]
+    backbone[-1, O] = backbone[-1, CA] + turned[-1] @ _TRANS[4]
+    has_beta = np.array([letter not in "GX" for letter in sequence])
+    backbone[has_beta, CB] = (backbone[:, CA] + turned @ IDEAL[3])[has_beta]
+    return backbone

@@ -1,0 +1,61 @@
+"""Sapling as a folding model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from foldlens.errors import Refusal
+from foldlens.models.fold import Distogram, Structure
+from foldlens.models.language import LanguageModel
+from foldlens.models.model import FoldingModel
+from foldlens.models.sapling import weights
+from foldlens.models.sapling.backbone import build_backbone
+from foldlens.models.sapling.coordinates import expected_lddt, place_residues
+from foldlens.models.sapling.network import EDGES, Geometry
+from foldlens.models.trunk import State
+from foldlens.proteins.geometry import CA
+from foldlens.results.provenance import ModelInfo
+
+
+def structure_from(sequence: str, geometry: Geometry) -> Structure:
+    on_cpu = Geometry(*(part.cpu() for part in geometry))
+    ca, axes = place_residues(on_cpu)
+    atoms = torch.full((len(sequence), 14, 3), torch.nan)
+    atoms[:, :5] = torch.from_numpy(build_backbone(sequence, ca.double().numpy(), axes.double().numpy()))
+    confidence = 100 * expected_lddt(Distogram(on_cpu.ca_logits, EDGES), atoms[:, CA])
+    return Structure(atoms, confidence, Distogram(geometry.cb_logits, EDGES.to(geometry.cb_logits.device)))
+
+
+class Sapling(FoldingModel):
+    def __init__(
+        self, folder: Path, name: str, source: str, revision: str, device: torch.device, dtype: torch.dtype
+    ) -> None:
+        config, projection, network = weights.load(folder)
+        self.info = ModelInfo(
+            name=name,
+            architecture="sapling",
+            source=source,
+            revision=revision,
+            max_length=config.max_length,
+            trained_lengths=list(config.trained_lengths),
+            confidence="Sapling's expected Cα lDDT, not ESMFold's pLDDT",
+        )
+        self.dtype, self.widths = dtype, config.shape.widths
+        self.language = LanguageModel.load(config.language_model, config.language_model_revision, device, dtype)
+        self.projection, self.network = projection.to(device), network.to(device)
+        self.blocks = [block.multiply_in(dtype) for block in network.blocks]  # type: ignore[operator]
+
+    def check_recycles(self, recycles: int | None) -> int:
+        if recycles:
+            raise Refusal("Sapling folds in one pass, so its number of recycles is 0.")
+        return 0
+
+    def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
+        layers, maps = self.projection.read(self.language, sequences)
+        positions = torch.arange(residues.shape[1], device=self.device)[None]
+        return State(*self.network.embed(residues, positions, layers[-1], maps)), layers
+
+    def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
+        return structure_from(sequence, self.network.geometry(pair))

@@ -1,0 +1,30 @@
+"""How near a model's folds are to experimental chains."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from foldlens.models.model import FoldingModel
+from foldlens.models.sapling.training.chains import Chain
+from foldlens.proteins.geometry import CA, beta_carbons, contact_precision, lddt, tm_score
+
+
+class Score(NamedTuple):
+    id: str
+    length: int
+    contact_precision: float
+    """At L, of pairs 24 or more apart."""
+    tm_score: float
+    lddt: float
+    confidence: float
+    """The mean, from 0 to 100."""
+
+
+def score_chains(model: FoldingModel, chains: Sequence[Chain]) -> Iterator[Score]:
+    """Unbroken chains within the model's limit, shortest first. A broken one's sequence is not a real protein's."""
+    chains = [chain for chain in chains if chain.unbroken and len(chain.sequence) <= model.info.max_length]
+    for index, fold in model.fold_many([chain.sequence for chain in chains]):
+        chain = chains[index]
+        ca, true_ca = fold.ca.double().numpy(), chain.backbone[:, CA]
+        precision = contact_precision(fold.contacts.numpy(), beta_carbons(chain.backbone, chain.sequence))
+        accuracy = float(lddt(ca, true_ca).mean())
+        yield Score(chain.id, len(ca), precision, tm_score(ca, true_ca), accuracy, float(fold.plddt.mean()))
