@@ -1,0 +1,85 @@
+"""A TopK sparse autoencoder: `code = TopK(ReLU((x - mean) W_enc + b_enc))`, `x ≈ code W_dec + mean`."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+from torch.nn import functional
+
+from foldlens.dictionaries.topk import top_k
+from foldlens.errors import Refusal
+from foldlens.models.products import product
+
+# Scores computed before their top k is taken.
+_TILE_SCORES = {"cpu": 1 << 22, "cuda": 1 << 27}
+
+
+class Code(NamedTuple):
+    """A site with fewer than k active features has zeros among its values."""
+
+    indices: Int[Tensor, "*sites k"]
+    values: Float[Tensor, "*sites k"]
+
+
+def select(
+    centred: Float[Tensor, "rows width"], encoder: Float[Tensor, "features width"], bias: Tensor, k: int
+) -> Code:
+    """The code of each row. Training and encoding both come through here."""
+    tiles = centred.split(max(1, _TILE_SCORES[centred.device.type] // len(encoder)))
+    values, indices = zip(*(top_k(product(tile, encoder, bias), k) for tile in tiles), strict=True)
+    return Code(torch.cat(indices), torch.cat(values).float().relu_())
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    encoder: Float[Tensor, "features width"]
+    """`W_enc`, transposed so that a feature is a row."""
+    b_enc: Float[Tensor, " features"]
+    W_dec: Float[Tensor, "features width"]
+    """Rows have unit norm, so a code's values are in the state's own units."""
+    mean: Float[Tensor, " width"]
+    k: int
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def features(self) -> int:
+        return len(self.W_dec)
+
+    @property
+    def width(self) -> int:
+        return len(self.mean)
+
+    def to(self, device: torch.device) -> "Dictionary":
+        encoder, b_enc, decoder, mean = (part.to(device) for part in (self.encoder, self.b_enc, self.W_dec, self.mean))
+        return Dictionary(encoder, b_enc, decoder, mean, self.k, self.metadata)
+
+    @torch.no_grad()
+    def encode(self, states: Float[Tensor, "*sites width"]) -> Code:
+        states = torch.as_tensor(states).to(self.mean)
+        if states.shape[-1] != self.width:
+            raise Refusal(f"This dictionary takes states {self.width} wide, not {states.shape[-1]}.")
+        code = select(states.reshape(-1, self.width) - self.mean, self.encoder, self.b_enc, self.k)
+        return Code(*(part.view(*states.shape[:-1], self.k) for part in code))
+
+    def write(self, code: Code) -> Float[Tensor, "*sites width"]:
+        """What the code's features add to the mean."""
+        indices, values = (part.reshape(-1, part.shape[-1]) for part in code)
+        summed = functional.embedding_bag(indices, self.W_dec, mode="sum", per_sample_weights=values)
+        return summed.view(*code.indices.shape[:-1], self.width)
+
+    def decode(self, code: Code) -> Float[Tensor, "*sites width"]:
+        return self.write(code) + self.mean
+
+
+def along(
+    rows: Float[Tensor, "rows width"], directions: Float[Tensor, "features width"], indices: Int[Tensor, "rows k"]
+) -> Float[Tensor, "rows k"]:
+    """Each row's dot product with each of its k directions, without gathering them."""
+    count, k = indices.shape
+    bags = torch.arange(count, device=rows.device)
+    dots: Tensor = torch.ops.aten._embedding_bag_per_sample_weights_backward(
+        rows, directions, indices.flatten(), bags * k, bags.repeat_interleave(k), 0
+    )
+    return dots.view(count, k)

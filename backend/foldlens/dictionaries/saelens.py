@@ -1,0 +1,51 @@
+"""Dictionaries on disk, in the layout of SAELens 6."""
+
+import json
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from foldlens.atlas.layout import DICTIONARY_CONFIG, DICTIONARY_WEIGHTS
+from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.errors import Refusal
+from foldlens.files import atomic, write_text
+
+
+def save_dictionary(dictionary: Dictionary, folder: Path) -> None:
+    """The config is written last, so a folder that has one is whole."""
+    tensors = {
+        "W_enc": dictionary.encoder.T,
+        "b_enc": dictionary.b_enc,
+        "W_dec": dictionary.W_dec,
+        "b_dec": dictionary.mean,
+    }
+    with atomic(folder / DICTIONARY_WEIGHTS) as partial:
+        save_file({name: tensor.contiguous().cpu() for name, tensor in tensors.items()}, partial)
+    config = {
+        "architecture": "topk",
+        "d_in": dictionary.width,
+        "d_sae": dictionary.features,
+        "k": dictionary.k,
+        "dtype": "float32",
+        "device": "cpu",
+        "apply_b_dec_to_input": True,
+        "normalize_activations": "none",
+        "reshape_activations": "none",
+        "rescale_acts_by_decoder_norm": False,
+        # Without this version SAELens reads the file as its older layout.
+        "metadata": {**dictionary.metadata, "sae_lens_version": "6.0.0"},
+    }
+    write_text(folder / DICTIONARY_CONFIG, json.dumps(config, indent=2) + "\n")
+
+
+def load_dictionary(folder: Path) -> Dictionary:
+    try:
+        config = json.loads((folder / DICTIONARY_CONFIG).read_bytes())
+        tensors = load_file(folder / DICTIONARY_WEIGHTS)
+        encoder = tensors["W_enc"].T.contiguous()
+        return Dictionary(
+            encoder, tensors["b_enc"], tensors["W_dec"], tensors["b_dec"], config["k"], config["metadata"]
+        )
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
+        raise Refusal(f"Cannot read the dictionary in {folder}: {error}") from error
