@@ -1,0 +1,1 @@
+"""One protein in, one annotated result out."""

@@ -1,0 +1,92 @@
+"""Fold proteins as an atlas's own were folded, and rank the features that fire on them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from foldlens.annotation.folded import folded_protein
+from foldlens.atlas.layout import DICTIONARY_WEIGHTS, dictionary_folder
+from foldlens.atlas.reader import Atlas
+from foldlens.dictionaries.firing import Firing
+from foldlens.dictionaries.saelens import load_dictionary
+from foldlens.errors import Refusal
+from foldlens.files import checksum
+from foldlens.models.fold import Fold
+from foldlens.models.loading import load_model
+from foldlens.proteins.reading import Reading
+from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature
+from foldlens.results.provenance import installed_version
+from foldlens.results.taps import Tap
+
+TOP = 10
+_NO_DETECTORS = "This atlas has no detectors, so no functional site was looked for."
+
+
+def top_features(firing: Firing) -> np.ndarray:
+    """The strongest features and the most prevalent, in increasing order. A tie goes to the lower index."""
+    leaders = np.union1d(*(np.argsort(-score, kind="stable")[:TOP] for score in (firing.peaks, firing.counts)))
+    return leaders[firing.counts[leaders] > 0]  # type: ignore[no-any-return]
+
+
+class Annotator:
+    """An atlas with its model and dictionaries loaded."""
+
+    def __init__(self, atlas: Atlas, model: str | None = None, precision: str = "auto", device: str = "auto") -> None:
+        """`model` says where the atlas's weights are now, if they have moved. Any other weights are refused."""
+        self.atlas = atlas
+        built = atlas.manifest.provenance
+        folders = {tap: dictionary_folder(atlas.folder, tap) for tap in map(Tap.parse, atlas.manifest.dictionaries)}
+        loaded = {tap: load_dictionary(folder) for tap, folder in folders.items()}
+        for tap, folder in folders.items():
+            if checksum(folder / DICTIONARY_WEIGHTS) != built.dictionaries.get(str(tap)):
+                raise Refusal(f"The dictionary in {folder} is not the one that the atlas was built with.")
+        self.model = load_model(
+            model or built.model.source, precision=precision, device=device, revision=built.model.revision
+        )
+        self.dictionaries = {tap: dictionary.to(self.model.device) for tap, dictionary in loaded.items()}
+        self.provenance = built.model_copy(
+            update={"foldlens": installed_version(), "model": self.model.info, "precision": self.model.precision}
+        )
+
+    def annotate(self, reading: Reading, on_progress: Callable[[float], None] = lambda _: None) -> Annotation:
+        """Proteins are folded one by one, so that a result never depends on what else was in the file."""
+        reading = reading.within(self.model.info.name, self.model.info.max_length).required()
+        proteins, refused = [], list(reading.refused)
+        for done, protein in enumerate(reading.proteins, 1):
+            try:
+                fold = self.model.fold(protein.sequence, self.provenance.recycles, map(str, self.dictionaries))
+            except Refusal as refusal:
+                refused.append(f"{protein.id}: {refusal}")
+            else:
+                record = folded_protein(protein.noted(_NO_DETECTORS), fold)
+                proteins.append(AnnotatedProtein(**dict(record), features=self._rank(fold), sites=[]))
+            on_progress(done / len(reading.proteins))
+        if not proteins:
+            raise Refusal("\n".join(refused))
+        return Annotation(provenance=self.provenance, proteins=proteins, refused=refused)
+
+    def _rank(self, fold: Fold) -> list[RankedFeature]:
+        """Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap."""
+        found = []
+        for tap, dictionary in self.dictionaries.items():
+            firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
+            chosen = top_features(firing)
+            rows = [
+                {
+                    "id": tap.feature(index),
+                    "tap": str(tap),
+                    "track": tap.track,
+                    "max": float(firing.peaks[index]),
+                    "prevalence": firing.counts[index] / firing.sites,
+                    "activations": sites,
+                }
+                for index, sites in zip(chosen, firing.strongest(chosen).to_pylist(), strict=True)
+            ]
+            found += sorted(rows, key=lambda row: -row["max"])
+        known = self.atlas.features_by_id([row["id"] for row in found])
+        return [
+            RankedFeature(**row, label=feature.label, atlas_max=feature.max)
+            if (feature := known.get(row["id"]))
+            else RankedFeature(**row, label="Fires nowhere in the atlas", atlas_max=None)
+            for row in found
+        ]

@@ -1,0 +1,1 @@
+"""An atlas's manifest and tables."""

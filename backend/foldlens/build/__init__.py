@@ -1,0 +1,1 @@
+"""The stages of an atlas, as plain functions over shards."""

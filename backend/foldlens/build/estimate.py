@@ -1,0 +1,85 @@
+"""Time and disk for a whole build, scaled up from a few seconds of the real work on this machine."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import torch
+
+from foldlens.build.plan import Plan, sampled_rows
+from foldlens.build.tracing import PROTEINS_PER_TARGET
+from foldlens.dictionaries.firing import PAIR_SITES
+from foldlens.dictionaries.training import train_dictionary
+from foldlens.models.model import FoldingModel
+from foldlens.models.trunk import State, run_blocks
+
+_PROBE_LENGTH = 64
+_PROBE_STEPS = 4
+_STORED_PER_RESIDUE = 250  # Bytes of coordinates, contacts and mmCIF.
+
+
+class Estimate(NamedTuple):
+    seconds: float
+    atlas_bytes: int
+    work_bytes: int
+    """Needed besides, until the build ends."""
+
+
+def _seconds(work: Callable[[], object], device: torch.device) -> float:
+    """Of a second run: the first prepares kernels."""
+    for _ in range(2):
+        start = time.perf_counter()
+        work()
+        torch.get_device_module(device).synchronize()
+    return time.perf_counter() - start
+
+
+def _folding_seconds(plan: Plan, model: FoldingModel) -> float:
+    widths, sequence = model.widths, ("ACDEFGHIKLMNPQRSTVWY" * _PROBE_LENGTH)[:_PROBE_LENGTH]
+    state = State(
+        torch.randn(1, _PROBE_LENGTH, widths.single, device=model.device),
+        torch.randn(1, _PROBE_LENGTH, _PROBE_LENGTH, widths.pair, device=model.device),
+    )
+    with torch.no_grad():
+        block = _seconds(lambda: run_blocks(model.blocks, state, range(1)), model.device)
+    language = _seconds(lambda: model.language.states([sequence]), model.device)
+
+    def block_seconds(length: int) -> float:
+        return block * widths.flops(length) / widths.flops(_PROBE_LENGTH)
+
+    def fold_seconds(length: int) -> float:
+        # Reading out, encoding and reducing cost about as much as eight more blocks.
+        return language * length / _PROBE_LENGTH + ((plan.recycles + 1) * len(model.blocks) + 8) * block_seconds(length)
+
+    folded = [
+        protein for shard in [*plan.samples.values(), *plan.shards, plan.traced, plan.traced] for protein in shard
+    ]
+    seconds = sum(fold_seconds(len(protein.sequence)) for protein in folded)
+    # Two source tracks and two target tracks; a backward pass costs about a forward pass and a half.
+    passes = 4 * plan.options.edge_targets * min(PROTEINS_PER_TARGET, len(plan.traced)) * plan.options.edge_steps
+    blocks = sum(last - first for first, last in plan.spans)
+    typical = sum(block_seconds(len(protein.sequence)) for protein in plan.traced) / max(1, len(plan.traced))
+    return seconds + 1.5 * passes * blocks * typical
+
+
+def estimate(plan: Plan, model: FoldingModel) -> Estimate:
+    @cache
+    def step_seconds(width: int, features: int, k: int, batch: int) -> float:
+        states = torch.randn(batch, width, device=model.device)
+        probe = _seconds(
+            lambda: train_dictionary(states, features, k, batch, _PROBE_STEPS, model.precision), model.device
+        )
+        return probe / (_PROBE_STEPS + 1)
+
+    seconds = _folding_seconds(plan, model)
+    atlas = _STORED_PER_RESIDUE * sum(len(protein.sequence) for shard in plan.shards for protein in shard)
+    work = 0
+    for tap, size in plan.dictionaries.items():
+        width = model.width(tap)
+        seconds += size.steps * step_seconds(width, size.features, size.k, min(size.batch_size, size.rows))
+        examples = size.features * plan.options.examples * (6 * PAIR_SITES if tap.track == "pair" else 80)
+        atlas += 8 * width * size.features + examples
+        work += 2 * width * sum(sampled_rows(tap, protein) for shard in plan.samples.values() for protein in shard)
+        work += examples * (1 + len(plan.shards).bit_length()) + 300 * size.features * len(plan.shards)
+    return Estimate(seconds, atlas, work)

@@ -1,0 +1,120 @@
+"""The second pass: fold every protein, encode it, and reduce the codes in memory. No dense state reaches the disk."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldlens.annotation.folded import folded_protein
+from foldlens.atlas import layout
+from foldlens.atlas.reader import sql_path
+from foldlens.build.plan import Plan
+from foldlens.build.sampling import Advance
+from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.firing import Firing
+from foldlens.files import atomic
+from foldlens.labels.preferences import Tally, feature_table
+from foldlens.models.model import FoldingModel
+from foldlens.results.taps import Tap
+
+
+def _hits_path(plan: Plan, shard: int) -> Path:
+    return plan.work / "hits" / f"{shard}.parquet"
+
+
+def _tally_path(plan: Plan, shard: int) -> Path:
+    return plan.work / "tallies" / f"{shard}.npz"
+
+
+class Leaders:
+    """Each feature's highest peaks so far. A protein below them can never be an example, so it is not stored."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._best = {
+            tap: np.zeros((size.features, plan.options.examples), np.float32) for tap, size in plan.dictionaries.items()
+        }
+        done = [shard for shard in range(len(plan.shards)) if layout.protein_shard(plan.folder, shard).exists()]
+        for shard in done:
+            hits = pq.read_table(_hits_path(plan, shard), columns=["feature", "max"])
+            for feature, peak in zip(*hits.to_pydict().values(), strict=True):
+                tap, _, index = feature.rpartition(".")
+                row = self._best[Tap.parse(tap)][int(index)]
+                row[row.argmin()] = max(row.min(), peak)
+
+    def admit(self, tap: Tap, peaks: np.ndarray) -> np.ndarray:
+        """The features for which one protein's `peaks` are among the highest."""
+        best = self._best[tap]
+        chosen = np.flatnonzero((peaks > 0) & (peaks >= best.min(1)))
+        best[chosen, best[chosen].argmin(1)] = peaks[chosen]
+        return chosen
+
+
+def index_shard(
+    plan: Plan,
+    model: FoldingModel,
+    dictionaries: Mapping[Tap, Dictionary],
+    leaders: Leaders,
+    shard: int,
+    advance: Advance,
+) -> None:
+    proteins, records, hits = plan.shards[shard], [], []
+    tallies: dict[Tap, Tally] = {}
+    for index, fold in model.fold_many([protein.sequence for protein in proteins], plan.recycles, plan.taps):
+        records.append(folded_protein(proteins[index], fold).model_dump())
+        contacts = fold.contacts.numpy()
+        for tap, dictionary in dictionaries.items():
+            firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
+            tally = Tally.of(firing, fold.sequence, contacts)
+            tallies[tap] = tallies[tap] + tally if tap in tallies else tally
+            chosen = leaders.admit(tap, firing.peaks)
+            columns = [
+                [tap.feature(feature) for feature in chosen],
+                [proteins[index].id] * len(chosen),
+                firing.peaks[chosen],
+                firing.counts[chosen],
+                firing.strongest(chosen),
+            ]
+            hits.append(pa.table(columns, schema=layout.EXAMPLE_SCHEMA))
+        advance()
+    layout.write_table(_hits_path(plan, shard), pa.concat_tables(hits))
+    with atomic(_tally_path(plan, shard)) as partial, partial.open("wb") as file:
+        np.savez_compressed(
+            file, **{f"{tap} {name}": sums for tap in tallies for name, sums in asdict(tallies[tap]).items()}
+        )
+    # Written last: this file says that the shard is done.
+    layout.write_table(
+        layout.protein_shard(plan.folder, shard), pa.Table.from_pylist(records, layout.PROTEIN_SCHEMA), 4
+    )
+
+
+def merge_features(plan: Plan) -> None:
+    totals: dict[Tap, Tally] = {}
+    for shard in range(len(plan.shards)):
+        with np.load(_tally_path(plan, shard)) as stored:
+            for tap in plan.dictionaries:
+                tally = Tally(*(stored[f"{tap} {field.name}"] for field in fields(Tally)))
+                totals[tap] = totals[tap] + tally if tap in totals else tally
+    layout.write_table(plan.folder / layout.FEATURES, pa.concat_tables(feature_table(*item) for item in totals.items()))
+
+
+def merge_examples(plan: Plan) -> None:
+    """Sorted by feature, in small row groups, so that a page reads one group."""
+    hits = [sql_path(_hits_path(plan, shard)) for shard in range(len(plan.shards))]
+    with duckdb.connect(config={"temp_directory": str(plan.work / "spill")}) as database:
+        rows = database.sql(
+            """FROM read_parquet(?) QUALIFY row_number() OVER (PARTITION BY feature ORDER BY max DESC, protein) <= ?
+            ORDER BY feature, max DESC, protein""",
+            params=[hits, plan.options.examples],
+        ).to_arrow_reader(1024)
+        with atomic(plan.folder / layout.EXAMPLES) as partial:
+            floats = "activations.values.list.element"
+            with pq.ParquetWriter(
+                partial, layout.EXAMPLE_SCHEMA, compression="zstd", compression_level=9, use_dictionary=["protein"],
+                use_byte_stream_split=[floats, "activations.i.list.element", "activations.j.list.element"],
+            ) as writer:  # fmt: skip
+                for batch in rows:
+                    writer.write_batch(batch.cast(layout.EXAMPLE_SCHEMA))

@@ -1,0 +1,154 @@
+import json
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+import torch
+from filelock import FileLock
+from rich.progress import Progress
+
+import foldlens
+from foldlens.build import plan
+from foldlens.build.run import build_atlas
+from foldlens.build.sampling import pair_odds
+from foldlens.files import checksum
+from foldlens.proteins.reading import read_contents
+from tests.samples import PEPTIDES, UBIQUITIN, flat_file
+
+
+@pytest.fixture
+def build(esmfold, small_options):
+    def run(folder, corpus=None, **changes):
+        options = small_options.model_copy(update=changes)
+        return build_atlas(
+            folder, esmfold, read_contents(corpus or flat_file()), ["six.dat"], options, Progress(disable=True)
+        )
+
+    return run
+
+
+def contents(folder):
+    return {path.relative_to(folder): checksum(path) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_manifest_records_how_the_atlas_was_made(small_atlas, esmfold):
+    manifest = json.loads((small_atlas.folder / "manifest.json").read_text())
+    made = manifest["provenance"]
+    assert (manifest["format_version"], made["recycles"], made["precision"]) == (1, 0, "float32")
+    assert (made["model"]["name"], made["model"]["revision"]) == ("folder:random", esmfold.info.revision)
+    assert (manifest["corpus"]["proteins"], manifest["corpus"]["held_out"], manifest["options"]["seed"]) == (6, 1, 0)
+    assert list(made["dictionaries"]) == esmfold.default_taps
+    for tap, recorded in made["dictionaries"].items():
+        assert checksum(small_atlas.folder / "dictionaries" / tap / "sae_weights.safetensors") == recorded
+        assert 0 < manifest["dictionaries"][tap]["live_share"] <= 1
+        assert manifest["dictionaries"][tap]["explained_variance"] < 1
+    assert not (small_atlas.folder / plan.WORK).exists()
+
+
+@pytest.mark.parametrize("tap", ["single.3", "pair.5", "lm.2"])
+def test_the_index_equals_encoding_each_protein_afresh(small_atlas, esmfold, tap):
+    dictionary = foldlens.load_dictionary(small_atlas.folder / "dictionaries" / tap)
+    peaks = {}
+    for name, (_, sequence) in PEPTIDES.items():
+        code = dictionary.encode(esmfold.fold(sequence, 0, [tap]).states[tap])
+        peaks[name] = torch.zeros(dictionary.features).scatter_reduce(
+            0, code.indices.flatten(), code.values.flatten(), "amax"
+        )
+    listed = small_atlas.features(f"{tap}.", limit=1000).items
+    assert len(listed) == (torch.stack(list(peaks.values())).amax(0) > 0.01).sum()
+    for feature in listed:
+        index = int(feature.id.split(".")[2])
+        expected = sorted(((float(row[index]), name) for name, row in peaks.items() if row[index] > 0.01), reverse=True)
+        examples = small_atlas.feature(feature.id).examples
+        assert feature.proteins == len(expected)
+        assert [example.protein for example in examples] == [name for _, name in expected[:3]]
+        assert [example.max for example in examples] == pytest.approx([peak for peak, _ in expected[:3]], rel=1e-3)
+
+
+def test_edges_join_adjacent_taps_on_all_four_routes(small_atlas):
+    edges = pq.read_table(small_atlas.folder / "edges.parquet").to_pylist()
+    found = {(*edge["source"].split(".")[:2], *edge["target"].split(".")[:2]) for edge in edges}
+    tracks, spans = ("single", "pair"), ("02", "23", "34", "45")
+    assert found == {(source, first, target, last) for source in tracks for target in tracks for first, last in spans}
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_build_stopped_before_every_file_in_turn_repeats_no_finished_one(build, tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "_SHARD_PROTEINS", 3)
+    monkeypatch.setattr(plan, "_TRACED_PROTEINS", 2)
+    monkeypatch.setattr("foldlens.build.run.estimate", lambda *_: (1, 1, 1))
+    taps = ["single.0", "pair.0", "single.1", "pair.1"]
+    build(tmp_path / "unbroken", taps=taps)
+
+    rename, met, written = Path.replace, set(), []
+
+    def stop_once(partial, path):
+        if path not in met:
+            met.add(path)
+            raise Killed
+        written.append(path)
+        return rename(partial, path)
+
+    monkeypatch.setattr(Path, "replace", stop_once)
+    while not (tmp_path / "broken" / "manifest.json").exists():
+        try:
+            build(tmp_path / "broken", taps=taps)
+        except Killed:
+            with pytest.raises(foldlens.Refusal, match="not an atlas"):
+                foldlens.open_atlas(tmp_path / "broken")
+    assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
+    finished = [
+        path for path in written if path.parent.name in ("samples", "proteins", "edges") or path.name == "cfg.json"
+    ]
+    assert len(finished) == len(set(finished)) == 3 + 4 + 2 + 2
+
+
+def test_nothing_that_is_there_is_overwritten(build, small_atlas, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "thesis.tex").write_text("years of work")
+    with pytest.raises(foldlens.Refusal, match="other files"):
+        build(tmp_path / "mine")
+
+    done = shutil.copytree(small_atlas.folder, tmp_path / "done")
+    assert build(done) == small_atlas.manifest
+    with pytest.raises(foldlens.Refusal, match="a different atlas"):
+        build(done, UBIQUITIN)
+    assert contents(done) == contents(small_atlas.folder)
+
+
+def test_unfinished_work_is_resumed_only_by_the_same_build_and_by_one_at_a_time(build, tmp_path, monkeypatch):
+    def stop(*_):
+        raise Killed
+
+    monkeypatch.setattr("foldlens.build.sampling.train_at", stop)
+    with pytest.raises(Killed):
+        build(tmp_path)
+    with pytest.raises(foldlens.Refusal, match="a different seed"):
+        build(tmp_path, seed=1)
+    with FileLock(tmp_path / plan.WORK / "lock"), pytest.raises(foldlens.Refusal, match="Another build"):
+        build(tmp_path)
+
+
+def test_one_residue_is_a_corpus_but_cannot_be_scored(build, tmp_path):
+    manifest = build(tmp_path, "M")
+    assert {info.explained_variance for info in manifest.dictionaries.values()} == {None}
+    assert foldlens.open_atlas(tmp_path).protein("protein").sequence == "M"
+
+
+def test_near_pairs_are_sampled_far_more_than_their_share(sapling):
+    odds = pair_odds(sapling.fold(UBIQUITIN)).view(76, 76)
+    local = (torch.arange(76) - torch.arange(76)[:, None]).abs() <= 5
+    assert odds[local].sum() / odds.sum() > 2 * local.float().mean()
+
+
+def test_esmfolds_dictionaries_have_the_papers_sizes(esmfold, small_options, monkeypatch):
+    monkeypatch.setattr(esmfold, "widths", type(esmfold.widths)(1024, 128, 32, 32))
+    sizes = [plan._plan_dictionary(esmfold, esmfold.tap(tap), 10**6, small_options) for tap in ("single.0", "pair.0")]
+    assert [(size.features, size.k, size.batch_size, size.epochs, size.learning_rate) for size in sizes] == [
+        (8192, 16, 2048, 10, 4e-4),
+        (4096, 16, 8192, 25, 4e-4),
+    ]
