@@ -1,0 +1,81 @@
+"""The web application: the API, the built pages, and the guards around both."""
+
+import ipaddress
+from collections.abc import Sequence
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from foldlens.api import browsing, submissions
+from foldlens.atlas.reader import Atlas
+from foldlens.catalog.jobs import Jobs, QueueFull
+from foldlens.errors import NotFound, Refusal
+from foldlens.results.provenance import Record, installed_version
+
+PAGES = Path(__file__).parent / "pages"
+MAX_BODY = 20_000_000
+
+
+class Problem(Record):
+    detail: str
+
+
+async def _refused(_: Request, error: Exception) -> JSONResponse:
+    status = 404 if isinstance(error, NotFound) else 429 if isinstance(error, QueueFull) else 422
+    if isinstance(error, RequestValidationError):
+        detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+    else:
+        detail = str(error)
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def api_only() -> FastAPI:
+    """The routes alone, which is enough for their OpenAPI description."""
+    # FastAPI's own documentation pages load from a CDN.
+    app = FastAPI(
+        title="foldlens", version=installed_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
+    )
+    for router in (browsing.router, submissions.router):
+        app.include_router(router, responses={status: {"model": Problem} for status in (404, 422)})
+    for kind in (Refusal, RequestValidationError):
+        app.add_exception_handler(kind, _refused)
+    return app
+
+
+def create_app(atlases: Sequence[Atlas], jobs: Jobs, host: str = "127.0.0.1") -> FastAPI:
+    app = api_only()
+    names = [atlas.folder.name for atlas in atlases]
+    app.state.atlases = {
+        name if names.count(name) == 1 else f"{name}-{number}": atlas
+        for number, (name, atlas) in enumerate(zip(names, atlases, strict=True), 1)
+    }
+    app.state.jobs = jobs
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
+    if is_loopback(host):
+        # Otherwise another site could point its own name at this machine and read the replies.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", "[::1]", host])
+    app.mount("/assets", StaticFiles(directory=PAGES / "assets", check_dir=False))
+
+    @app.get("/{page:path}", include_in_schema=False)
+    async def index(page: str) -> FileResponse:
+        if page.split("/")[0] == "api":
+            raise NotFound("There is no such route; /api/openapi.json lists them.")
+        if not (PAGES / "index.html").is_file():
+            raise NotFound("The pages have not been built: run `make pages`.")
+        return FileResponse(
+            PAGES / "index.html", headers={"Cache-Control": "no-cache", "Referrer-Policy": "no-referrer"}
+        )
+
+    return app

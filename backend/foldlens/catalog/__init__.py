@@ -1,0 +1,1 @@
+"""The SQL database of what users make."""

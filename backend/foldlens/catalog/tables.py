@@ -1,0 +1,30 @@
+"""The catalog's tables. A change here needs a migration."""
+
+from typing import Any
+
+from sqlalchemy import JSON, Double, Index, String, Text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+class Base(DeclarativeBase):
+    pass
+
+
+class Job(Base):
+    __tablename__ = "jobs"
+    __table_args__ = (Index("ix_jobs_queue", "status", "created"),)
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    task: Mapped[str] = mapped_column(String(32))
+    atlas: Mapped[str] = mapped_column(String(64))
+    """The key that the atlas's dictionary checksums give."""
+    status: Mapped[str] = mapped_column(String(16))
+    stage: Mapped[str] = mapped_column(Text, default="")
+    progress: Mapped[float] = mapped_column(Double, default=0.0)
+    attempts: Mapped[int] = mapped_column(default=0)
+    created: Mapped[float] = mapped_column(Double)
+    """In seconds since 1970, as is `heartbeat`."""
+    heartbeat: Mapped[float | None] = mapped_column(Double)
+    error: Mapped[str | None] = mapped_column(Text)
+    arguments: Mapped[dict[str, Any]] = mapped_column(JSON)
+    result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))

@@ -1,0 +1,34 @@
+"""The `foldlens` command. Each command imports the library only when it runs, so that help is instant."""
+
+import sys
+
+import typer
+
+from foldlens.cli import sapling
+from foldlens.cli.annotate import annotate
+from foldlens.cli.build import build
+from foldlens.cli.options import REFUSED, report
+from foldlens.cli.serve import serve
+from foldlens.errors import Refusal
+
+app = typer.Typer(
+    help="Explore what a protein folding trunk computes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (serve, annotate, build):
+    app.command()(command)
+app.add_typer(sapling.app, name="sapling")
+
+
+def main() -> None:
+    try:
+        app(prog_name="foldlens")
+    except Refusal as refusal:
+        report([str(refusal)])
+        sys.exit(REFUSED)
+    except OSError as error:  # A full disk or a folder that cannot be written.
+        report([str(error)])
+        sys.exit(1)

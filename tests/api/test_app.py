@@ -1,0 +1,128 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from foldlens.api.app import MAX_BODY, create_app
+from foldlens.atlas.reader import Atlas
+from foldlens.catalog.database import open_catalog
+from foldlens.catalog.jobs import Jobs
+from foldlens_workers import tasks
+from foldlens_workers.embedded import run_job
+
+
+@pytest.fixture
+def jobs(tmp_path):
+    return Jobs(open_catalog(tmp_path))
+
+
+@pytest.fixture
+def client(small_atlas, jobs):
+    return TestClient(create_app([small_atlas, Atlas()], jobs), base_url="http://localhost")
+
+
+@pytest.fixture
+def outcome(client, jobs, small_atlas):
+    """Submit, work the job, and return what the API then says of it."""
+
+    def run(text):
+        accepted = client.post("/api/submissions", json={"input": text})
+        assert accepted.status_code == 202
+        address = f"/api/submissions/{accepted.json()['id']}"
+        assert client.get(address).json()["status"] == "queued"
+        run_job(jobs, small_atlas, jobs.claim([small_atlas.manifest.key]))
+        return client.get(address).json()
+
+    return run
+
+
+def test_pages_of_a_filtered_listing_hold_each_feature_once(client):
+    def listing(**params):
+        return client.get("/api/features", params={"track": "pair", "block": 0, **params}).json()
+
+    whole = listing(limit=1000)
+    paged = [item for offset in range(0, whole["total"], 7) for item in listing(offset=offset, limit=7)["items"]]
+    assert paged == whole["items"]
+    assert {item["id"].rpartition(".")[0] for item in paged} == {"pair.0"}
+
+
+def test_search_matches_words_and_puts_an_exact_id_first(client):
+    def search(text):
+        return client.get("/api/features", params={"q": text}).json()["items"]
+
+    assert search(" PAIR.0.1 ")[0]["id"] == "pair.0.1"
+    assert {"apart" in item["label"] for item in search("apart Pairs")} == {True}
+    assert search("%") == search("' OR 1=1 --") == []
+
+
+def test_an_edge_is_listed_from_both_of_its_ends(client):
+    feature = client.get("/api/features", params={"block": 3}).json()["items"][0]
+    edges = client.get(f"/api/features/{feature['id']}/edges").json()
+    assert edges["total"] == feature["edges"] > 0
+    edge = edges["items"][0]
+    assert edge in client.get(f"/api/features/{edge['source']}/edges?direction=out").json()["items"]
+    assert edge in client.get(f"/api/features/{edge['target']}/edges?direction=in").json()["items"]
+
+
+def test_each_reply_names_the_model_of_the_atlas_that_was_picked(client):
+    assert client.get("/api/health").json()["model"] == "folder:random"
+    for entry in client.get("/api/atlases").json()["items"]:
+        for choice in (entry["name"], entry["key"]):
+            reply = client.get("/api/features", params={"atlas": choice}).json()
+            assert reply["model"] == entry["manifest"]["provenance"]["model"]
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("features/pair.0.9999", 404),
+        ("features/x/edges", 404),
+        ("proteins/x", 404),
+        ("submissions/x", 404),
+        ("features?atlas=x", 404),
+        ("nothing", 404),
+        ("features?limit=1001", 422),
+        ("features?offset=-1", 422),
+        ("features?track=double", 422),
+    ],
+)
+def test_a_bad_request_gets_a_sentence(client, path, status):
+    reply = client.get(f"/api/{path}")
+    assert (reply.status_code, type(reply.json()["detail"])) == (status, str)
+
+
+def test_a_submission_gives_what_python_gives(outcome, small_atlas):
+    text = ">a\ngsawkelv*\n>b\nM7K\n>c\n" + "M" * 1025
+    done = outcome(text)
+    assert (done["status"], len(done["result"]["refused"])) == ("done", 2)
+    assert done["result"] == small_atlas.annotate(text).model_dump(mode="json")
+
+
+def test_a_crash_fails_one_job_without_showing_its_details(outcome, monkeypatch):
+    monkeypatch.setitem(tasks.TASKS, "annotate", lambda *_: {}["a secret"])
+    failed = outcome("MKV")
+    assert failed["status"] == "failed"
+    assert "KeyError" in failed["error"]
+    assert "secret" not in failed["error"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("", "empty"), ("M" * 1025, "limit"), (">p\nM\n" * 51, "limit is 50")])
+def test_unusable_input_is_refused_before_it_is_queued(client, text, cause):
+    reply = client.post("/api/submissions", json={"input": text})
+    assert reply.status_code == 422
+    assert cause in reply.json()["detail"]
+
+
+def test_a_path_is_never_opened(client, tmp_path):
+    (tmp_path / "p.fasta").write_text(">p\nMKV")
+    assert client.post("/api/submissions", json={"input": str(tmp_path / "p.fasta")}).status_code == 422
+
+
+def test_a_large_body_or_a_full_queue_is_refused(client, monkeypatch):
+    assert client.post("/api/submissions", json={"input": "M" * MAX_BODY}).status_code == 413
+    monkeypatch.setattr("foldlens.catalog.jobs.MAX_WAITING", 1)
+    assert [client.post("/api/submissions", json={"input": "M"}).status_code for _ in range(2)] == [202, 429]
+
+
+def test_another_site_cannot_use_a_local_server(client):
+    assert client.get("/api/health", headers={"Host": "elsewhere.example"}).status_code == 400
+    as_a_form_would = {"Content-Type": "text/plain"}
+    assert client.post("/api/submissions", content='{"input": "M"}', headers=as_a_form_would).status_code == 422

@@ -1,0 +1,98 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+import typer
+
+from foldlens.cli.main import app
+from foldlens.settings import Settings
+from tests.commands import COMMAND, finished, foldlens, serving, wait_for
+from tests.samples import flat_file
+
+
+def test_a_killed_build_of_a_uniprot_file_resumes_into_an_atlas_that_serves(tmp_path):
+    (tmp_path / "six.dat").write_text(flat_file())
+    atlas = tmp_path / "atlas"
+    build = ["build", tmp_path / "six.dat", "-o", atlas, "--model", "sapling", "--min-steps", "20"]
+    build += ["--edge-targets", "1", "--edge-steps", "1"]
+    with subprocess.Popen([*COMMAND, *build]) as process:
+        wait_for(lambda: (atlas / "dictionaries/single.0/cfg.json").exists() or process.poll() is not None)
+        process.kill()
+    assert not (atlas / "manifest.json").exists()
+    trained_at = (atlas / "dictionaries/single.0/sae_weights.safetensors").stat().st_mtime_ns
+
+    resumed = foldlens(*build)
+    assert resumed.returncode == 0, resumed.stderr
+    assert re.search(r"should take about .*Sampling states", " ".join(resumed.stderr.split()))
+    assert (atlas / "dictionaries/single.0/sae_weights.safetensors").stat().st_mtime_ns == trained_at
+    with serving("--atlas", atlas) as (_, client):
+        assert client.get("/api/proteins/P01542").json()["name"] == "Crambin, Homo sapiens"
+        assert finished(client, "GSAWKELV")["result"]["provenance"]["model"]["name"] == "sapling"
+
+
+def test_annotate_prints_only_json_saves_files_and_names_bad_records(small_atlas, tmp_path):
+    text = ">../good\nGSAWKELV\n>bad\nM7K\n"
+    options = ["--atlas", small_atlas.folder, "--precision", "float32", "--device", "cpu"]
+    run = foldlens("annotate", "-", "--json", "-o", tmp_path / "out", *options, input=text)
+    assert (run.returncode, run.stderr) == (2, "Record 2 (bad): '7' at position 2 is not a residue.\n")
+    assert json.loads(run.stdout) == small_atlas.annotate(text).model_dump(mode="json")
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["annotation.json", "good.cif"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["annotate", "protein.fasta"], "There is no file protein.fasta"),
+        (["annotate", "M" * 2000], "the limit for sapling"),
+        (["annotate", "MKV", "--atlas", "absent"], "is not an atlas"),
+        (["annotate", "MKV", "-o", Path(__file__).parent], "already holds other files"),
+        (["build", "absent.fasta", "-o", "out"], "Cannot read absent.fasta"),
+    ],
+)
+def test_refused_input_exits_2_with_its_cause(arguments, cause, tmp_path):
+    run = foldlens(*arguments, cwd=tmp_path)
+    assert (run.returncode, run.stdout) == (2, "")
+    assert cause in run.stderr
+    assert "Traceback" not in run.stderr
+
+
+def test_a_dead_worker_is_replaced_and_none_outlives_a_killed_server(small_atlas):
+    with serving("--atlas", small_atlas.folder) as (process, client):
+        server = psutil.Process(process.pid)
+        wait_for(server.children)[0].kill()
+        assert finished(client, "MKV")["status"] == "done"
+        (worker,) = server.children()
+        process.kill()
+        assert wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, 20)
+
+
+def test_browsing_imports_no_torch():
+    code = "import sys, foldlens, foldlens.cli.main, foldlens.api.app; foldlens.open_atlas(); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_every_command_option_and_setting_is_documented():
+    root = Path(__file__).parents[2]
+    manual = "".join(path.read_text() for path in [root / "README.md", *root.glob("docs/*.md")])
+
+    def names(command, prefix):
+        yield prefix
+        yield from (
+            option
+            for parameter in command.params
+            for option in parameter.secondary_opts or parameter.opts[-1:]
+            if option[0] == "-"
+        )
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from names(inner, f"{prefix} {name}")
+
+    wanted = [
+        *names(typer.main.get_command(app), "foldlens"),
+        *(f"FOLDLENS_{name.upper()}" for name in Settings.model_fields),
+    ]
+    assert len(wanted) > 30
+    assert [name for name in wanted if name not in manual] == []

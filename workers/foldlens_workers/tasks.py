@@ -1,0 +1,22 @@
+"""What a worker can be asked to do, by name."""
+
+from collections.abc import Callable
+from typing import Any
+
+from foldlens.annotation.opening import OpenAtlas
+from foldlens.proteins.reading import Reading
+from foldlens.proteins.sequences import Protein
+
+Report = Callable[[str, float], None]
+"""Takes the stage, in words, and the share of the job that is done."""
+
+
+def annotate(atlas: OpenAtlas, arguments: dict[str, Any], report: Report) -> dict[str, Any]:
+    reading = Reading([Protein(**protein) for protein in arguments["proteins"]], arguments["refused"])
+    report("Loading the model", 0)
+    annotator = atlas.annotator
+    report("Folding", 0)
+    return annotator.annotate(reading, lambda share: report("Folding", share)).model_dump(mode="json")
+
+
+TASKS = {"annotate": annotate}
