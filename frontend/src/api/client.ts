@@ -1,0 +1,23 @@
+import createClient from "openapi-fetch";
+
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+export type Activations = Schemas["Activations"];
+export type Track = Schemas["Feature"]["track"];
+export type Protein = Omit<Schemas["ProteinReply"], "model">;
+
+export const client = createClient<paths>();
+
+/** The server's own refusal, which asking again will not change. */
+export class ApiError extends Error {}
+
+export async function unwrap<Data>(
+  request: Promise<{ data?: Data; error?: { detail?: string }; response: Response }>,
+): Promise<Data> {
+  const { data, error, response } = await request.catch(() => {
+    throw new Error("The server is not answering. Check that `foldlens serve` is running, then reload.");
+  });
+  if (data === undefined) throw new ApiError(error?.detail ?? `The server said: ${response.statusText}.`);
+  return data;
+}

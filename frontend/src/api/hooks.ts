@@ -1,0 +1,63 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+
+import { useView } from "../view";
+import { client, unwrap, type Schemas, type Track } from "./client";
+
+export const PAGE_SIZE = 50;
+
+export function useAtlases() {
+  const { atlas } = useView();
+  const query = useQuery({ queryKey: ["atlases"], queryFn: () => unwrap(client.GET("/api/atlases")) });
+  const all = query.data?.items ?? [];
+  return { all, current: all.find(({ name, key }) => !atlas || atlas === name || atlas === key) };
+}
+
+export function useFeatures(search: { q: string; track?: Track; block?: number; offset: number }) {
+  const query = { ...search, limit: PAGE_SIZE, atlas: useView().atlas };
+  return useQuery({
+    queryKey: ["features", query],
+    queryFn: () => unwrap(client.GET("/api/features", { params: { query } })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useFeature(feature: string) {
+  const params = { path: { feature }, query: { atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["feature", params],
+    queryFn: () => unwrap(client.GET("/api/features/{feature}", { params })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useEdges(feature: string, direction: "in" | "out") {
+  const params = { path: { feature }, query: { direction, limit: 16, atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["edges", params],
+    queryFn: () => unwrap(client.GET("/api/features/{feature}/edges", { params })),
+  });
+}
+
+export function useProtein(protein: string) {
+  const params = { path: { protein }, query: { atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["protein", params],
+    queryFn: () => unwrap(client.GET("/api/proteins/{protein}", { params })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useSubmit() {
+  const params = { query: { atlas: useView().atlas } };
+  return useMutation({
+    mutationFn: (body: Schemas["Request"]) => unwrap(client.POST("/api/submissions", { params, body })),
+  });
+}
+
+export function useSubmission(submission: string) {
+  return useQuery({
+    queryKey: ["submission", submission],
+    queryFn: () => unwrap(client.GET("/api/submissions/{submission}", { params: { path: { submission } } })),
+    refetchInterval: ({ state }) => (state.data?.status === "queued" || state.data?.status === "running" ? 200 : false),
+  });
+}

@@ -1,0 +1,40 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { BrowserRouter, Route, Routes } from "react-router";
+
+import { ApiError } from "./api/client";
+import { Frame } from "./components/Frame";
+import { AnnotatePage } from "./pages/AnnotatePage";
+import { FeatureListPage } from "./pages/FeatureListPage";
+import { FeaturePage } from "./pages/FeaturePage";
+import { SubmissionPage } from "./pages/SubmissionPage";
+import "./style.css";
+
+const queries = new QueryClient({
+  defaultOptions: {
+    // An atlas never changes, and a server on this machine answers even when the browser says that it is offline.
+    queries: {
+      staleTime: Infinity,
+      networkMode: "always",
+      retry: (tries, error) => tries < 2 && !(error instanceof ApiError),
+    },
+    mutations: { networkMode: "always" },
+  },
+});
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={queries}>
+    <BrowserRouter>
+      <Routes>
+        <Route element={<Frame />}>
+          <Route index element={<FeatureListPage />} />
+          <Route path="features" element={<FeatureListPage />} />
+          <Route path="features/:id" element={<FeaturePage />} />
+          <Route path="annotate" element={<AnnotatePage />} />
+          <Route path="submissions/:id" element={<SubmissionPage />} />
+          <Route path="*" element={<p className="state">There is no such page. The links above lead to the rest.</p>} />
+        </Route>
+      </Routes>
+    </BrowserRouter>
+  </QueryClientProvider>,
+);

@@ -1,0 +1,21 @@
+import { useSearchParams } from "react-router";
+
+/** View state lives in the URL, so that any view can be linked to and the back button restores it. */
+export function useView() {
+  const [params, setParams] = useSearchParams();
+  const atlas = params.get("atlas") ?? undefined;
+  return {
+    atlas,
+    get: (name: string) => params.get(name) || undefined,
+    set(changes: Record<string, string | undefined>, replace = false) {
+      const next = new URLSearchParams(params);
+      for (const [name, value] of Object.entries(changes)) {
+        if (value) next.set(name, value);
+        else next.delete(name);
+      }
+      setParams(next, { replace });
+    },
+    /** A link that stays in the same atlas. */
+    to: (path: string) => (atlas ? `${path}?${new URLSearchParams({ atlas })}` : path),
+  };
+}

@@ -1,0 +1,138 @@
+/** Mol* without its panels: one structure, a colour for each residue, and lines between pairs. */
+import { addCylinder } from "molstar/lib/mol-geo/geometry/mesh/builder/cylinder";
+import { Mesh } from "molstar/lib/mol-geo/geometry/mesh/mesh";
+import { MeshBuilder } from "molstar/lib/mol-geo/geometry/mesh/mesh-builder";
+import { Vec3 } from "molstar/lib/mol-math/linear-algebra";
+import { Shape } from "molstar/lib/mol-model/shape";
+import { StructureElement, StructureProperties } from "molstar/lib/mol-model/structure";
+import { PluginBehaviors } from "molstar/lib/mol-plugin/behavior";
+import { PluginConfig } from "molstar/lib/mol-plugin/config";
+import { PluginContext } from "molstar/lib/mol-plugin/context";
+import { PluginSpec } from "molstar/lib/mol-plugin/spec";
+import { ShapeRepresentation } from "molstar/lib/mol-repr/shape/representation";
+import { ColorTheme } from "molstar/lib/mol-theme/color";
+import type { StateObjectSelector } from "molstar/lib/mol-state";
+import { Color } from "molstar/lib/mol-util/color";
+import { ParamDefinition } from "molstar/lib/mol-util/param-definition";
+
+import type { Protein } from "../api/client";
+import { SILENT, type Painting } from "../painting";
+
+function toColor(css: string): Color {
+  const [red = 0, green = 0, blue = 0] = (css.match(/[\d.]+/g) ?? []).map(Number);
+  return Color.fromRgb(red, green, blue);
+}
+
+const themeParams = { colours: ParamDefinition.Value<Color[]>([]) };
+
+const paintedTheme: ColorTheme.Provider<typeof themeParams, "painted", "group"> = {
+  name: "painted",
+  label: "Painted",
+  category: ColorTheme.Category.Misc,
+  factory: (_, props) => ({
+    factory: paintedTheme.factory,
+    granularity: "group",
+    props,
+    color: (location) =>
+      (StructureElement.Location.is(location)
+        ? props.colours[StructureProperties.residue.label_seq_id(location) - 1]
+        : undefined) ?? toColor(SILENT),
+  }),
+  getParams: () => themeParams,
+  defaultValues: { colours: [] },
+  isApplicable: () => true,
+};
+
+function pairShape({ protein, painting }: { protein: Protein; painting: Painting }) {
+  const pairs = (painting.pairs ?? []).filter(({ i, j }) => i !== j);
+  const builder = MeshBuilder.createState(1024, 1024);
+  pairs.forEach(({ i, j, value }, group) => {
+    const radius = 0.08 + 0.2 * Math.min(1, value / painting.max);
+    const [from, to] = [i, j].map((end) => Vec3.ofArray(protein.ca[end] ?? [])) as [Vec3, Vec3];
+    builder.currentGroup = group;
+    addCylinder(builder, from, to, 1, { radiusTop: radius, radiusBottom: radius, radialSegments: 8 });
+  });
+  const colour = (group: number) => toColor(painting.colour(pairs[group]?.value ?? 0));
+  return Shape.create("pairs", pairs, MeshBuilder.getMesh(builder), colour, () => 1, () => "");
+}
+
+export interface Viewer {
+  show: (protein: Protein, painting: Painting) => Promise<void>;
+  dispose: () => void;
+}
+
+export async function createViewer(element: HTMLElement, onHover: (residue?: number) => void): Promise<Viewer> {
+  const plugin = new PluginContext({
+    behaviors: [
+      PluginSpec.Behavior(PluginBehaviors.Representation.HighlightLoci),
+      PluginSpec.Behavior(PluginBehaviors.Camera.FocusLoci),
+      PluginSpec.Behavior(PluginBehaviors.CustomProps.SecondaryStructure),
+    ],
+    config: [[PluginConfig.General.AllowMajorPerformanceCaveat, true]],
+  });
+  await plugin.init();
+  if (!(await plugin.mountAsync(element)) || !plugin.canvas3d) {
+    plugin.dispose();
+    throw new Error("WebGL is not available");
+  }
+  const canvas = plugin.canvas3d;
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const matchBackground = () =>
+    canvas.setProps({ renderer: { backgroundColor: toColor(getComputedStyle(element).backgroundColor) } });
+  dark.addEventListener("change", matchBackground);
+  matchBackground();
+  canvas.setProps({
+    camera: { helper: { axes: { name: "off", params: {} } } },
+    postprocessing: { occlusion: { name: "off", params: {} } },
+    cameraResetDurationMs: 0,
+  });
+  plugin.representation.structure.themes.colorThemeRegistry.add(paintedTheme);
+  const resizes = new ResizeObserver(() => plugin.handleResize());
+  resizes.observe(element);
+  plugin.behaviors.interaction.hover.subscribe(({ current: { loci } }) => {
+    const location = StructureElement.Loci.is(loci) ? StructureElement.Loci.getFirstLocation(loci) : undefined;
+    onHover(location && StructureProperties.residue.label_seq_id(location) - 1);
+  });
+
+  const lines = ShapeRepresentation((_, data: Parameters<typeof pairShape>[0]) => pairShape(data), Mesh.Utils);
+  lines.setState({ pickable: false });
+  let loaded: { mmcif: string; structure: StateObjectSelector } | undefined;
+
+  async function draw(protein: Protein, painting: Painting) {
+    const { data, structure: builder } = plugin.builders;
+    const fresh = loaded?.mmcif !== protein.mmcif;
+    if (fresh || !loaded) {
+      await plugin.clear();
+      const trajectory = await builder.parseTrajectory(await data.rawData({ data: protein.mmcif }), "mmcif");
+      loaded = { mmcif: protein.mmcif, structure: await builder.createStructure(await builder.createModel(trajectory)) };
+    }
+    const colours = painting.values.map((value) => toColor(value === undefined ? SILENT : painting.colour(value)));
+    const drawing = plugin.representation.structure.registry.get(colours.length > 2 ? "cartoon" : "ball-and-stick");
+    // The tag makes this an update of the one representation, so that only its colours change.
+    await builder.representation.addRepresentation(
+      loaded.structure,
+      { type: drawing, color: paintedTheme, colorParams: { colours } },
+      { tag: "chain" },
+    );
+    await plugin.runTask(lines.createOrUpdate({}, { protein, painting }));
+    canvas.add(lines);
+    if (fresh) plugin.managers.camera.reset(undefined, 0);
+  }
+
+  let queue = Promise.resolve();
+  let latest: Painting | undefined;
+  return {
+    show(protein, painting) {
+      latest = painting;
+      const turn = queue.then(() => (latest === painting ? draw(protein, painting) : undefined));
+      queue = turn.catch(() => undefined);
+      return turn;
+    },
+    dispose() {
+      latest = undefined;
+      resizes.disconnect();
+      dark.removeEventListener("change", matchBackground);
+      void queue.then(() => plugin.dispose());
+    },
+  };
+}

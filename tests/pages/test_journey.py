@@ -1,0 +1,111 @@
+"""The bundled atlas, in a real browser, against a real server and worker."""
+
+import io
+import re
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser import FLAGS, find_chromium
+from tests.commands import serving
+from tests.samples import UBIQUITIN
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving() as (_, client):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS)
+
+
+@pytest.fixture
+def page(browser, client):
+    """Fails its test on a script error, or on a request to anywhere but the server."""
+    page = browser.new_page(base_url=str(client.base_url), viewport={"width": 1280, "height": 800})
+    hosts, errors = set(), []
+    page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on(
+        "console", lambda message: message.type == "error" and "422" not in message.text and errors.append(message.text)
+    )
+    yield page
+    page.close()
+    assert (hosts - {""}, errors) == ({client.base_url.netloc.decode()}, [])
+
+
+def pixels(page):
+    """How many of the canvas's pixels are grey, as a silent chain is; warm, as activation is; and blue."""
+    expect(page.locator(".structure")).to_have_attribute("aria-busy", "false")
+    page.wait_for_timeout(1000)  # Mol* draws on a later frame.
+    image = np.array(Image.open(io.BytesIO(page.locator(".structure canvas").screenshot())).convert("RGB"), int)
+    red, blue = image[..., 0], image[..., 2]
+    grey = (np.ptp(image, axis=-1) < 25) & (red < 225) & (red > 40)
+    return {"grey": grey.sum(), "warm": (red - blue > 50).sum(), "blue": (blue - red > 50).sum()}
+
+
+def test_browse_to_a_pair_feature_and_follow_an_edge(page, client):
+    page.goto("/")
+    expect(page.get_by_role("banner")).to_contain_text("sapling")
+    page.get_by_label("Track").select_option("pair")
+    page.get_by_label("Search features").press_sequentially("in contact")
+    found = client.get("/api/features", params={"q": "in contact", "track": "pair"}).json()
+    expect(page.get_by_text(f"of {found['total']:,} features")).to_be_visible()
+    feature = found["items"][0]["id"]
+    page.get_by_role("link", name=feature, exact=True).click()
+
+    expect(page.get_by_role("heading", level=1)).to_contain_text(feature)
+    drawn = pixels(page)
+    assert drawn["grey"] > 1000
+    assert drawn["warm"] > 1000
+    examples = client.get(f"/api/features/{feature}").json()["examples"]
+    dots = page.get_by_role("img", name="Contact map").locator("circle")
+    expect(dots).to_have_count(len(examples[0]["activations"]["values"]))
+    page.get_by_role("button", name=examples[1]["protein"]).click()
+    expect(page.get_by_role("img", name=f"Structure of {examples[1]['protein']}")).to_be_visible()
+    assert pixels(page) != drawn
+
+    link = page.get_by_role("region", name=re.compile("^Edges")).get_by_role("link").first
+    neighbour = link.inner_text()
+    link.click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(neighbour)
+    expect(
+        page.get_by_role("region", name=re.compile("^Edges")).get_by_role("link", name=feature, exact=True)
+    ).to_be_visible()
+    assert pixels(page)["warm"] > 100
+    page.go_back()
+    expect(page.get_by_role("img", name=f"Structure of {examples[1]['protein']}")).to_be_visible()
+
+
+def test_submit_ubiquitin_and_paint_its_features(page):
+    page.goto("/annotate")
+    page.get_by_label("Sequence").fill("GSA7WK")
+    page.get_by_role("button", name="Fold and annotate").click()
+    expect(page.get_by_role("alert")).to_contain_text("'7' at position 4")
+
+    page.get_by_label("Sequence").fill(f"><b>ubiquitin</b>\n{UBIQUITIN}")
+    page.get_by_role("button", name="Fold and annotate").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_role("heading", level=1)).to_have_text("<b>ubiquitin</b>", timeout=400_000)
+    expect(page.get_by_text("76 residues, folded by sapling")).to_be_visible()
+    assert pixels(page)["blue"] > 3000
+
+    page.get_by_label("Tap").select_option("single.7")
+    ranked = page.get_by_role("region", name="Ranked features").get_by_role("button", name=re.compile(r"^single\.7"))
+    expect(ranked).to_have_count(10)
+    ranked.first.click()
+    expect(page.locator(".legend")).to_contain_text("Activation")
+    painted = pixels(page)
+    assert painted["warm"] > 50
+    assert painted["blue"] == 0
+    page.reload()
+    expect(ranked.first).to_have_attribute("aria-pressed", "true")
