@@ -71,7 +71,7 @@ def test_a_dead_worker_is_replaced_and_none_outlives_a_killed_server(small_atlas
 
 
 def test_browsing_imports_no_torch():
-    code = "import sys, foldlens, foldlens.cli.main, foldlens.api.app; foldlens.open_atlas(); print('torch' in sys.modules)"
+    code = "import sys, foldlens.cli.main, foldlens.api.app; foldlens.open_atlas(); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

@@ -31,8 +31,8 @@ def test_top_k_equals_torchs_even_with_ties(features, k, dtype):
     k = min(k, features)
     scores = torch.randn(9, features, generator=torch.Generator().manual_seed(k)).round(decimals=1).to(dtype)
     values, indices = top_k(scores, k)
-    assert torch.equal(values.sort(descending=True).values, scores.topk(k).values)
-    assert torch.equal(scores.gather(1, indices), values)
+    assert torch.equal(values.sort(descending=True).values, scores.relu().topk(k).values)
+    assert torch.equal(scores.relu().gather(1, indices), values)
     assert all(len(row.unique()) == k for row in indices)
 
 

@@ -8,8 +8,9 @@ from torch.testing import assert_close
 import foldlens
 from foldlens.dictionaries import samples, training
 from foldlens.dictionaries.samples import Samples, write_shard
-from foldlens.dictionaries.step import Weights, take_step
+from foldlens.dictionaries.step import Step, Weights
 from foldlens.dictionaries.training import measure
+from foldlens.models import tiles
 from tests.samples import DEVICES
 
 
@@ -31,15 +32,30 @@ def test_gradients_equal_autograds(device):
         torch.randn(shape, generator=generator).to(device) for shape in [(50, 16), (512, 16), (512,), (512, 16)]
     )
     weights = Weights(parts[0], parts[1] - 10, parts[2])  # Low enough that some of each top k are negative.
-    step = take_step(weights, batch, 8, torch.float32)
+    step = Step(weights, weights.encoder, batch, 8)
     assert 0 < (step.code.values == 0).float().mean() < 1
 
     encoder, bias, decoder = (part.clone().requires_grad_() for part in weights)
     scores = (batch @ encoder.T + bias).relu()
     values, indices = scores.topk(8)
     ((torch.zeros_like(scores).scatter(1, indices, values) @ decoder - batch).square().sum() / 2).backward()
-    for found, parameter in zip(step.gradients, (encoder, bias, decoder), strict=True):
-        assert_close(found, parameter.grad, atol=1e-3, rtol=1e-4)
+    for tile in (
+        slice(0, 512),
+        slice(0, 1),
+        slice(200, 600),
+        slice(int(weights.b_enc.argmin()), int(weights.b_enc.argmin()) + 1),
+    ):
+        for found, parameter in zip(step.gradients(tile), (encoder, bias, decoder), strict=True):
+            assert_close(found, parameter.grad[tile], atol=1e-3, rtol=1e-4)
+
+
+def test_updating_tile_by_tile_changes_nothing(monkeypatch):
+    def trained():
+        return foldlens.train_dictionary(planted(500, 1)[1], 64, 3, 128, 3, "float32").W_dec
+
+    at_once = trained()
+    monkeypatch.setitem(tiles.TILE_VALUES, "cpu", 100)
+    assert_close(trained(), at_once)
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -1,11 +1,12 @@
 import copy
+import shutil
 
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from foldlens.models import attention, tiles
+from foldlens.models import attention, fusion, tiles
 from foldlens.models.block_layout import LAYERS, block_from_checkpoint
 from tests.samples import DEVICES, relative_error
 
@@ -57,6 +58,22 @@ def test_gradients_equal_transformers(ours, theirs, monkeypatch, device, kept):
         assert relative_error(found, expected) < 1e-4
 
 
+@torch.no_grad()
+def test_a_long_protein_equals_transformers(ours, theirs):
+    """Large triangle products take another kernel."""
+    assert max(map(relative_error, ours(*states(length=170)), theirs(*states(length=170)))) < 1e-5
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="no C++ compiler")
+@torch.no_grad()
+def test_the_parts_that_a_gpu_compiles_equal_transformers_when_compiled_here(ours, theirs, monkeypatch):
+    monkeypatch.setattr(fusion, "compiles", lambda _: True)
+    graphs = torch._dynamo.utils.counters["stats"]["unique_graphs"]
+    assert max(map(relative_error, ours(*states()), theirs(*states()))) < 1e-5
+    assert torch._dynamo.utils.counters["stats"]["unique_graphs"] >= graphs + 4
+    assert not torch._dynamo.utils.counters["graph_break"]
+
+
 @pytest.mark.parametrize("layer", [name for name in LAYERS if name.endswith((".out", ".pair_bias"))])
 @torch.no_grad()
 def test_the_comparison_notices_any_dropped_sub_layer(ours, theirs, layer):
@@ -75,7 +92,10 @@ class LargestTensor(TorchDispatchMode):
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         out = function(*args, **(kwargs or {}))
         self.largest = max(
-            [self.largest, *(leaf.numel() for leaf in tree_leaves(out) if isinstance(leaf, torch.Tensor))]
+            [
+                self.largest,
+                *(leaf.numel() for leaf in tree_leaves(out) if torch.is_tensor(leaf) and leaf.is_floating_point()),
+            ]
         )
         return out
 

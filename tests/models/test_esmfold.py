@@ -137,7 +137,7 @@ def test_too_little_memory_is_said_before_the_weights_are_read(esmfold_folder, t
 
 
 def test_a_protein_too_long_for_the_model_or_for_memory_is_refused(esmfold, monkeypatch):
-    with pytest.raises(foldlens.Refusal, match="limit .* is 1,024"):
+    with pytest.raises(foldlens.Refusal, match=r"limit .* is 1,024"):
         esmfold.fold("A" * 1025)
     monkeypatch.setattr(memory, "available_bytes", lambda device: 1e6)
     with pytest.raises(foldlens.Refusal, match="Folding 76 residues needs"):

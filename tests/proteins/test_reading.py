@@ -28,6 +28,7 @@ def sequences(contents, **options):
         "ORIGIN\n        1 gsawkelvtd mnpqrh\n//\n",
         "; a comment\nMy proteins, from May\n>p\n# another\nGSAWKELVTD\n! and one more\nMNPQRH",
         "GSAWKELVTDMNPQRH*",
+        "1\xa0GSAWKELVTD\xa0MNPQRH",
         "GS--AWK.ELVTDMNPQRH",
         gzip.compress(b">p\nGSAWKELVTDMNPQRH"),
         ">caf\xe9\nGSAWKELVTDMNPQRH".encode("cp1252"),
@@ -137,7 +138,10 @@ JSON = json.dumps(
 )
 
 
-@pytest.mark.parametrize("export", [flat_file(), table("\t"), table(","), "My export\n\n" + table(";"), JSON])
+@pytest.mark.parametrize(
+    "export",
+    [flat_file(), flat_file().replace("\n", "\n \n"), table("\t"), table(","), "My export\n\n" + table(";"), JSON],
+)
 def test_uniprots_formats_agree(export):
     found = [(protein.id, protein.name, protein.sequence) for protein in read_contents(export).proteins]
     assert found == [(key, f"{name}, Homo sapiens", sequence) for key, (name, sequence) in PEPTIDES.items()]

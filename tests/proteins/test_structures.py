@@ -23,6 +23,7 @@ def pdb(chains, seqres=""):
 def test_the_deposited_sequence_includes_unobserved_residues():
     text = pdb({"A": "GLY SER ALA"}, "SEQRES   1 A    5  GLY SER ALA TRP LYS\n")
     assert read_contents(text).proteins[0].sequence == "GSAWK"
+    assert read_contents(text.replace("5  GLY SER ALA TRP LYS", "2  GLY SER")).proteins[0].sequence == "GSA"
 
 
 def test_variants_are_read_as_their_parent_residue():

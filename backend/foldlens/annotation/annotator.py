@@ -25,7 +25,7 @@ _NO_DETECTORS = "This atlas has no detectors, so no functional site was looked f
 def top_features(firing: Firing) -> np.ndarray:
     """The strongest features and the most prevalent, in increasing order. A tie goes to the lower index."""
     leaders = np.union1d(*(np.argsort(-score, kind="stable")[:TOP] for score in (firing.peaks, firing.counts)))
-    return leaders[firing.counts[leaders] > 0]  # type: ignore[no-any-return]
+    return leaders[firing.counts[leaders] > 0]
 
 
 class Annotator:

@@ -38,8 +38,9 @@ class Atlas:
         self._rows(
             """CREATE TABLE features AS
             SELECT features.*, coalesce(degree, 0) AS edges FROM read_parquet(?) features
-            LEFT JOIN (SELECT id, count(*) AS degree FROM (SELECT unnest([source, target]) AS id FROM edges) GROUP BY id)
-            USING (id) ORDER BY edges DESC, max DESC, id""",
+            LEFT JOIN (
+                SELECT id, count(*) AS degree FROM (SELECT unnest([source, target]) AS id FROM edges) GROUP BY id
+            ) USING (id) ORDER BY label_score IS NULL, edges DESC, label_score DESC, id""",
             self._file(self.folder / layout.FEATURES),
         )
         self._rows(
@@ -64,7 +65,7 @@ class Atlas:
     def features(
         self, query: str = "", track: Track | None = None, block: int | None = None, offset: int = 0, limit: int = 50
     ) -> Page[Feature]:
-        """Live features whose id or label holds every word of `query`: an exact id first, then the best connected."""
+        """Live features whose id or label holds every word of `query`. An exact id comes first."""
         words = query.lower().split()
         tests: list[tuple[str, object]] = [("contains(lower(id || ' ' || label), ?)", word) for word in words]
         tests += [

@@ -1,6 +1,7 @@
 """Every choice that a build makes, fixed from its inputs before any work, so that a resumed build makes the same."""
 
 import hashlib
+import itertools
 import json
 import math
 from collections.abc import Sequence
@@ -80,7 +81,7 @@ class Plan:
         blocks = sorted(
             block for block in tapped if all(Tap(track, block) in self.dictionaries for track in TRUNK_TRACKS)
         )
-        return list(zip(blocks, blocks[1:], strict=False))
+        return list(itertools.pairwise(blocks))
 
 
 def corpus_checksum(proteins: Sequence[Protein]) -> str:

@@ -1,6 +1,6 @@
 """Open the catalog, migrated to this version's tables."""
 
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 
 from alembic import command
@@ -13,16 +13,10 @@ from sqlalchemy.exc import DatabaseError
 from foldlens.errors import Refusal
 
 
-def _migrations() -> Path:
-    spec = find_spec("foldlens_migrations")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent
-
-
 def open_catalog(home: Path) -> Engine:
     path = home.expanduser() / "catalog.sqlite"
     config = Config()
-    config.set_main_option("script_location", str(_migrations()).replace("%", "%%"))
+    config.set_main_option("script_location", str(files("foldlens_migrations")).replace("%", "%%"))
     try:
         # Submitted sequences are private to their owner.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -29,7 +29,7 @@ def select(
     """The code of each row. Training and encoding both come through here."""
     tiles = centred.split(max(1, _TILE_SCORES[centred.device.type] // len(encoder)))
     values, indices = zip(*(top_k(product(tile, encoder, bias), k) for tile in tiles), strict=True)
-    return Code(torch.cat(indices), torch.cat(values).float().relu_())
+    return Code(torch.cat(indices), torch.cat(values).float())
 
 
 @dataclass(frozen=True)
@@ -71,15 +71,3 @@ class Dictionary:
 
     def decode(self, code: Code) -> Float[Tensor, "*sites width"]:
         return self.write(code) + self.mean
-
-
-def along(
-    rows: Float[Tensor, "rows width"], directions: Float[Tensor, "features width"], indices: Int[Tensor, "rows k"]
-) -> Float[Tensor, "rows k"]:
-    """Each row's dot product with each of its k directions, without gathering them."""
-    count, k = indices.shape
-    bags = torch.arange(count, device=rows.device)
-    dots: Tensor = torch.ops.aten._embedding_bag_per_sample_weights_backward(
-        rows, directions, indices.flatten(), bags * k, bags.repeat_interleave(k), 0
-    )
-    return dots.view(count, k)

@@ -21,7 +21,7 @@ _RUN = 256  # Rows read together. A shard's rows are stored shuffled, so a run i
 
 def write_shard(path: Path, states: Mapping[str, Float[Tensor, "rows width"]], generator: torch.Generator) -> None:
     """Each channel is centred and scaled first: raw trunk states can overflow 16 bits, or lose their detail there."""
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for tap, rows in states.items():
         if not rows.isfinite().all():
             raise Refusal(f"The model's states at {tap} are not finite. Try --precision float32.")

@@ -7,7 +7,7 @@ from jaxtyping import Float
 from torch import Tensor
 from torch.nn import functional
 
-from foldlens.dictionaries.dictionary import Code, along, select
+from foldlens.dictionaries.dictionary import select
 
 
 class Weights(NamedTuple):
@@ -15,30 +15,35 @@ class Weights(NamedTuple):
     b_enc: Float[Tensor, " features"]
     W_dec: Float[Tensor, "features width"]
 
-
-class Step(NamedTuple):
-    gradients: Weights
-    """Of half the squared error, summed over the batch."""
-    code: Code
-    error: Float[Tensor, "rows width"]
-    """Reconstruction minus input."""
+    def of(self, features: slice) -> "Weights":
+        return Weights(*(part[features] for part in self))
 
 
-def take_step(weights: Weights, batch: Float[Tensor, "rows width"], k: int, dtype: torch.dtype) -> Step:
-    code = select(batch, weights.encoder.to(dtype), weights.b_enc.to(dtype), k)
-    error = functional.embedding_bag(code.indices, weights.W_dec, mode="sum", per_sample_weights=code.values).sub_(
-        batch
-    )
-    d_values = (along(error, weights.W_dec, code.indices) * code.values.sign()).flatten()
+class Step:
+    """The forward pass over a batch. `encoder` is the weights' own, in the type to multiply in."""
 
-    # Sorted by feature, each feature's gradient is a weighted bag of the rows where it fired.
-    features = code.indices.flatten()
-    order = features.argsort(stable=True)
-    counts = features.bincount(minlength=len(weights.b_enc))
-    rows, starts = order // k, counts.cumsum(0) - counts
+    def __init__(self, weights: Weights, encoder: Tensor, batch: Float[Tensor, "rows width"], k: int) -> None:
+        self._decoder, self._batch = weights.W_dec, batch
+        self.code = select(batch, encoder, weights.b_enc.to(encoder.dtype), k)
+        indices, values = self.code
+        self.error = functional.embedding_bag(indices, weights.W_dec, mode="sum", per_sample_weights=values).sub_(batch)
+        # Sorted by feature, each feature is a bag of the rows where it fired.
+        self._features, order = indices.flatten().sort(stable=True)
+        self._rows, self._values = order // k, values.flatten().index_select(0, order)
+        self._starts = torch.searchsorted(self._features, torch.arange(len(encoder) + 1, device=batch.device))
 
-    def by_feature(table: Tensor, amounts: Tensor) -> Tensor:
-        return functional.embedding_bag(rows, table, starts, mode="sum", per_sample_weights=amounts[order])
-
-    d_bias = torch.zeros_like(weights.b_enc).index_add_(0, features, d_values)
-    return Step(Weights(by_feature(batch, d_values), d_bias, by_feature(error, code.values.flatten())), code, error)
+    def gradients(self, features: slice) -> Weights:
+        """Of half the squared error, summed over the batch. They depend on no other feature's weights."""
+        decoder = self._decoder[features]
+        starts = self._starts[features.start : features.start + len(decoder) + 1]
+        entries = slice(int(starts[0]), int(starts[-1]))
+        rows, values, starts = self._rows[entries], self._values[entries], starts[:-1] - entries.start
+        bags = self._features[entries] - features.start
+        # Each entry's dot product of its row's error with its feature's direction, without gathering either.
+        d_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(decoder, self.error, rows, starts, bags, 0)
+        d_values *= values.sign()
+        return Weights(
+            functional.embedding_bag(rows, self._batch, starts, mode="sum", per_sample_weights=d_values),
+            decoder.new_zeros(len(decoder)).index_add_(0, bags, d_values),
+            functional.embedding_bag(rows, self.error, starts, mode="sum", per_sample_weights=values),
+        )

@@ -7,19 +7,29 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.adam import adam
 
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.samples import Samples
-from foldlens.dictionaries.step import Step, Weights, take_step
+from foldlens.dictionaries.step import Step, Weights
 from foldlens.errors import Refusal
 from foldlens.models.products import choose_device, choose_dtype
+from foldlens.models.tiles import tiles_of
 from foldlens.results.features import ACTIVE
 
+_ADAM: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "weight_decay": 0.0,
+    "amsgrad": False,
+    "maximize": False,
+}
 _WARM_UP = 0.05
 _COOL_DOWN = 0.2
 _LAST_RESTART = 0.7
@@ -32,32 +42,47 @@ class Quality(NamedTuple):
     """Of features that fire at least once."""
 
 
-def _initial(
-    batches: Iterator[Tensor], features: int, k: int, dtype: torch.dtype, generator: torch.Generator
-) -> Weights:
+def _initial(batches: Iterator[Tensor], features: int, k: int, generator: torch.Generator) -> Weights:
     seen = [next(batches)]
     while sum(map(len, seen)) < features:
         seen.append(next(batches))
-    rows = torch.cat(seen)[:features]
-    # Noise parts identical rows, and keeps a small sample from being learned by heart.
-    noise = torch.randn(rows.shape, generator=generator).to(rows)
-    decoder = functional.normalize(functional.normalize(rows) + 0.3 * functional.normalize(noise))
+    rows = functional.normalize(torch.cat(seen)[:features])
+    # A little of another state, its channels rotated, parts identical rows and is cheaper to draw than noise.
+    others = rows[torch.randperm(features, generator=generator)].roll(1, dims=1)
+    decoder = functional.normalize(rows.add_(others, alpha=0.3).add_(1e-6))
     # Sampled states resemble each other, so k of them overshoot: shrink the encoder to the best common gain.
-    batch = next(batches)[:512]
-    bias = decoder.new_zeros(features)
-    rebuilt = take_step(Weights(decoder, bias, decoder), batch, k, dtype).error + batch
+    batch, bias = next(batches)[:128], decoder.new_zeros(features)
+    rebuilt = Step(Weights(decoder, bias, decoder), decoder, batch, k).error + batch
     return Weights(decoder * ((rebuilt * batch).sum() / rebuilt.square().sum().clamp_min(1e-12)), bias, decoder)
 
 
-def _restart(weights: Weights, optimiser: torch.optim.Optimizer, dead: Tensor, step: Step) -> None:
-    """Aim each dead feature at one state's residual, just strongly enough to enter that state's code."""
-    size, worst = step.error.norm(dim=1).topk(min(len(dead), len(step.error) // 4))
-    dead = dead[: len(worst)]
-    weights.W_dec[dead] = functional.normalize(-step.error[worst])
-    weights.encoder[dead] = 0.5 * weights.W_dec[dead]
-    weights.b_enc[dead] = (step.code.values[worst].amin(1) - 0.25 * size).clamp_min(0)
-    for parameter in weights:
-        optimiser.state[parameter]["exp_avg"][dead] = 0
+class _Learner:
+    """Adam, a tile of features at a time: each gradient is made, used and dropped while it is in the cache."""
+
+    def __init__(self, weights: Weights, dtype: torch.dtype) -> None:
+        self.weights, self.encoder = weights, weights.encoder.to(dtype)
+        self._means, self._squares = (Weights(*map(torch.zeros_like, weights)) for _ in range(2))
+        tiles = tiles_of(len(weights.W_dec), weights.W_dec, scale=2)
+        self._tiles = [(tile, [weights.b_enc.new_zeros(()) for _ in weights]) for tile in tiles]
+
+    def update(self, step: Step, rate: float) -> None:
+        for tile, counts in self._tiles:
+            weights = self.weights.of(tile)
+            means, squares = list(self._means.of(tile)), list(self._squares.of(tile))
+            adam(list(weights), list(step.gradients(tile)), means, squares, [], counts, fused=True, lr=rate, **_ADAM)
+            weights.W_dec.div_(weights.W_dec.norm(dim=1, keepdim=True).clamp_min_(1e-12))
+            self.encoder[tile] = weights.encoder
+
+    def restart(self, dead: Tensor, step: Step) -> None:
+        """Aim each dead feature at one state's residual, just strongly enough to enter that state's code."""
+        size, worst = step.error.norm(dim=1).topk(min(len(dead), len(step.error) // 4))
+        dead, worst, size = dead[: len(worst)][size > 0], worst[size > 0], size[size > 0]
+        directions = functional.normalize(-step.error[worst])
+        self.weights.W_dec[dead], self.weights.encoder[dead] = directions, 0.5 * directions
+        self.weights.b_enc[dead] = (step.code.values[worst].amin(1) - 0.25 * size).clamp_min(0)
+        self.encoder.copy_(self.weights.encoder)
+        for means in self._means:
+            means[dead] = 0
 
 
 def count_steps(rows: int, batch_size: int, epochs: float) -> int:
@@ -90,26 +115,21 @@ def train_dictionary(
     steps, batch_size = count_steps(samples.rows, batch_size, epochs), min(batch_size, samples.rows)
     batches = (batch.to(where) for batch in samples.batches(batch_size, generator))
 
-    weights = _initial(batches, features, k, dtype, generator)
-    optimiser = torch.optim.Adam(weights, fused=True)
+    weights = _initial(batches, features, k, generator)
+    learner = _Learner(weights, dtype)
     fired = torch.zeros_like(weights.b_enc)
     window = max(10, math.ceil(_FAIR_FIRINGS * features / (batch_size * k)))
     for index in range(steps):
-        step = take_step(weights, next(batches), k, dtype)
-        for parameter, gradient in zip(weights, step.gradients, strict=True):
-            parameter.grad = gradient
+        step = Step(weights, learner.encoder, next(batches), k)
         ramp = min((index + 1) / (_WARM_UP * steps), 1, (steps - index) / (_COOL_DOWN * steps))
-        optimiser.param_groups[0]["lr"] = learning_rate * ramp
-        optimiser.step()
-        weights.W_dec.div_(weights.W_dec.norm(dim=1, keepdim=True).clamp_min_(1e-12))
+        learner.update(step, learning_rate * ramp)
 
         fired.index_add_(0, step.code.indices.flatten(), step.code.values.flatten())
         if (index + 1) % window == 0 and index < _LAST_RESTART * steps:
-            _restart(weights, optimiser, (fired == 0).nonzero()[:, 0], step)
+            learner.restart((fired == 0).nonzero()[:, 0], step)
             fired.zero_()
         if on_step:
             on_step()
-    optimiser.zero_grad()
     return Dictionary(weights.encoder, weights.b_enc * samples.scale, weights.W_dec, samples.mean.to(where), k)
 
 

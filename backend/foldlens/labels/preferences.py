@@ -42,7 +42,7 @@ _ENRICHMENT = 1.5  # and how many times its share of all sites that must be.
 
 
 def separation_bins(separation: np.ndarray) -> np.ndarray:
-    return np.searchsorted(SEPARATIONS, np.abs(separation), side="right") - 1
+    return np.digitize(separation, SEPARATIONS[1:])
 
 
 @dataclass
@@ -69,7 +69,8 @@ class Tally:
             return np.bincount(features * count + classes, values, (firing.size + 1) * count).reshape(-1, count)
 
         residues = np.stack([summed(np.array(residue_ids(sequence))[end], len(ALPHABET)) for end in ends], axis=1)
-        separations = contact = np.zeros(0)
+        separations: np.ndarray = np.zeros(0)
+        contact: np.ndarray = np.zeros(0)
         if firing.is_pair:
             separations = summed(separation_bins(np.arange(len(sequence)))[np.abs(ends[0] - ends[1])], len(SEPARATIONS))
             contact = np.bincount(features, values * contacts[ends[0], ends[1]])
@@ -110,7 +111,7 @@ def feature_table(tap: Tap, tally: Tally) -> pa.Table:
     """One row for each feature that fired."""
     totals = tally.residues[:, 0].sum(1)
     rows = []
-    for index in np.flatnonzero(tally.counts):
+    for index in np.flatnonzero(tally.counts).tolist():
         both = [index, -1]
         residues, separations, contact = (
             (sums[both].T / totals[both]).T if len(sums) else sums

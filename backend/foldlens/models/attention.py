@@ -14,7 +14,7 @@ KEPT_WEIGHTS = 1 << 24
 
 
 def _explicit(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
-    return (query * query.shape[-1] ** -0.5 @ key.mT).add_(bias[:, None]).softmax(-1) @ value
+    return (query.mul(query.shape[-1] ** -0.5) @ key.mT).add_(bias[:, None]).softmax(-1) @ value
 
 
 def _fused(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:

@@ -12,12 +12,13 @@ Without gradients the pair state is overwritten.
 from dataclasses import dataclass
 
 import torch
-from jaxtyping import Bool
+from jaxtyping import Bool, Float
 from torch import Tensor, nn
 
 from foldlens.models.attention import Bias, attend
-from foldlens.models.products import Activation, gated_product, product
-from foldlens.models.tiles import Pair, Single, add_to_rows, map_rows
+from foldlens.models.fusion import fused
+from foldlens.models.products import Activation, gated_product, paired_products, product, product_by_channel
+from foldlens.models.tiles import Pair, Single, add_to_rows, large_buffer, map_rows, row_tiles, tiles_of, whole
 
 Mask = Bool[Tensor, "batch residues"] | None
 
@@ -41,6 +42,9 @@ class Linear(nn.Linear):
     def gated(self, x: Tensor, gate: Tensor) -> Tensor:
         return gated_product(x, self.weight, self.bias, gate)
 
+    def by_channel(self, x: Tensor) -> Tensor:
+        return product_by_channel(x, self.weight, self.bias)
+
 
 class Mlp(nn.Module):
     def __init__(self, width: int) -> None:
@@ -49,6 +53,7 @@ class Mlp(nn.Module):
         self.up = Linear(width, 4 * width)
         self.out = Linear(4 * width, width)
 
+    @fused
     def forward(self, x: Tensor) -> Tensor:
         update: Tensor = self.out(self.up(self.norm(x), "relu"))
         return update
@@ -71,11 +76,16 @@ class Attention(nn.Module):
         bias = torch.stack(bias.unbind(-1), dim=1)  # Unlike a permutation, the compiler cannot leave this strided.
         return bias if mask is None else bias.masked_fill(~mask[:, None, None], -1e9)
 
-    def forward(self, rows: Tensor, bias: Bias) -> Tensor:
+    @fused
+    def _project(self, rows: Tensor) -> tuple[Tensor, Tensor]:
         x = self.norm(rows).to(self.qkv.weight.dtype)
-        query, key, value = self.qkv(x).unflatten(-1, (3, self.heads, -1)).permute(3, 0, 1, 4, 2, 5)
+        return self.qkv(x), self.gate(x, "sigmoid")
+
+    def forward(self, rows: Tensor, bias: Bias) -> Tensor:
+        merged, gate = self._project(rows)
+        query, key, value = merged.unflatten(-1, (3, self.heads, -1)).permute(3, 0, 1, 4, 2, 5)
         attended = attend(query, key, value, bias).transpose(2, 3)
-        update: Tensor = self.out((self.gate(x, "sigmoid").view_as(attended) * attended).flatten(-2))
+        update: Tensor = self.out((gate.view_as(attended) * attended).flatten(-2))
         return update
 
     def along_rows(self, pair: Pair, mask: Mask) -> Pair:
@@ -92,7 +102,7 @@ class OuterProduct(nn.Module):
 
     def forward(self, single: Single, pair: Pair) -> Pair:
         column, row = self.ends(self.norm(single)).chunk(2, dim=-1)
-        of_product, of_difference = self.out.weight.chunk(2, dim=1)
+        of_product, of_difference = (half.contiguous() for half in self.out.weight.chunk(2, dim=1))
         # The difference's share is linear, so it is projected once a residue rather than once a pair.
         by_column, by_row = product(column, of_difference, self.out.bias), product(row, of_difference)
 
@@ -114,23 +124,37 @@ class TriangleProduct(nn.Module):
         self.gate = Linear(width, width)
         self.out = Linear(width, width)
 
+    @fused
     def _sides(self, tile: Pair) -> Tensor:
         x = self.norm(tile).to(self.sides.weight.dtype)
-        return self.sides.gated(x, self.side_gates(x, "sigmoid"))
+        return self.sides.by_channel(x).mul_(self.side_gates.by_channel(x).sigmoid_())
+
+    def _combine(self, a: Tensor, b: Tensor, mask: Mask) -> Tensor:
+        a, b = (a, b) if self.outgoing else (a.mT, b.mT)
+        return paired_products(a if mask is None else a * mask[:, None], b)
+
+    def _triangles(self, pair: Pair, mask: Mask) -> Float[Tensor, "pair batch residues residues"]:
+        if whole():
+            a, b = self._sides(pair).chunk(2)
+            return self._combine(a, b, mask)
+        width = pair.shape[-1]
+        sides = large_buffer((2 * width, *pair.shape[:-1]), self.sides.weight)
+        for rows in row_tiles(pair):
+            sides[:, :, rows] = self._sides(pair[:, rows])
+        a, b = sides.chunk(2)
+        for channels in tiles_of(width, a):
+            a[channels] = self._combine(a[channels], b[channels], mask)
+        return a
+
+    @fused
+    def _update(self, tile: Pair, by_channel: Tensor) -> Tensor:
+        # Gathering a tile and then transposing it, in the cache, is faster than doing both at once.
+        summed = by_channel.contiguous().flatten(1).T.contiguous().view(tile.shape)
+        return self.out.gated(self.out_norm(summed.float()), self.gate(self.norm(tile), "sigmoid"))
 
     def forward(self, pair: Pair, mask: Mask) -> Pair:
-        a, b = map_rows(pair, self._sides).permute(3, 0, 1, 2).contiguous().chunk(2)
-        if not self.outgoing:
-            a, b = a.mT, b.mT
-        if mask is not None:
-            a = a * mask[:, None]
-        triangles = (a @ b.mT).permute(1, 2, 3, 0)
-        return add_to_rows(
-            pair,
-            lambda tile, rows: self.out.gated(
-                self.out_norm(triangles[:, rows].float()), self.gate(self.norm(tile), "sigmoid")
-            ),
-        )
+        triangles = self._triangles(pair, mask)
+        return add_to_rows(pair, lambda tile, rows: self._update(tile, triangles[:, :, rows]))
 
 
 class Block(nn.Module):

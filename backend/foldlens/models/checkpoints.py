@@ -36,7 +36,7 @@ def load_whole(
     try:
         loaded = kind.from_pretrained(
             source,
-            revision=revision,
+            revision=revision or "main",
             dtype=torch.float32,
             weights_only=True,
             output_loading_info=True,
@@ -60,4 +60,4 @@ def load_whole(
     for fault, found in faults.items():
         if names := [name for name in found if not name.startswith(unused)]:
             raise Refusal(f"The checkpoint {source} {fault} {len(names)} tensor(s): {', '.join(names[:5])}.")
-    return model.eval().requires_grad_(False)
+    return model.requires_grad_(False)

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from transformers import EsmConfig, EsmForProteinFolding
 from transformers.models.esm.modeling_esmfold import categorical_lddt
-from transformers.models.esm.openfold_utils import Rigid, residue_constants
+from transformers.models.esm.openfold_utils import residue_constants
+from transformers.models.esm.openfold_utils.rigid_utils import Rigid
 
 from foldlens.errors import Refusal
 from foldlens.models.block import Widths

@@ -26,7 +26,7 @@ class LanguageModel:
         use_fast_products(esm.encoder, dtype)
         esm.embeddings.float()
         esm.contact_head.float()
-        self.esm: Any = esm.to(device)  # type: ignore[arg-type]
+        self.esm: Any = esm.to(device)
         self.device = device
         self.layers: int = esm.config.num_hidden_layers
         self.heads: int = esm.config.num_attention_heads

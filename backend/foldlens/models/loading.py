@@ -61,6 +61,6 @@ def load_model(
         source=source,
         revision=found,
         max_length=esmfold.MAX_LENGTH,
-        confidence=f"pLDDT at Cα, from {name}",
+        confidence=f"pLDDT at C-alpha, from {name}",
     )
     return esmfold.EsmFold.load(config, info, where, dtype)

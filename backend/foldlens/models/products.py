@@ -50,6 +50,11 @@ def on_onednn(x: Tensor) -> bool:
     return _ONEDNN and x.is_cpu and not torch.compiler.is_compiling()
 
 
+def _dense(weight: Tensor) -> Tensor:
+    """Given a weight with gaps, oneDNN falls back to a kernel that is a thousand times slower."""
+    return weight if weight.is_contiguous() or weight.T.is_contiguous() else weight.contiguous()
+
+
 class _FrozenProduct(torch.autograd.Function):
     """oneDNN's product with a gradient for the input alone, which is all that attribution needs."""
 
@@ -77,10 +82,10 @@ def product(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: Activat
     if not on_onednn(x) or recorded(weight):
         out = functional.linear(x, weight, bias)
     elif recorded(x):
-        out = _FrozenProduct.apply(x, weight, bias)
+        out = _FrozenProduct.apply(x, weight, bias)  # type: ignore[no-untyped-call]
     else:
-        out = torch.ops.mkldnn._linear_pointwise(x, weight, bias, then, [], "")
-        return out
+        finished: Tensor = torch.ops.mkldnn._linear_pointwise(x, _dense(weight), bias, then, [], "")
+        return finished
     return out if then == "none" else relu(out) if then == "relu" else out.sigmoid()
 
 
@@ -88,8 +93,31 @@ def gated_product(x: Tensor, weight: Tensor, bias: Tensor | None, gate: Tensor) 
     """`(x @ weight.T + bias) * gate`, in the weight's type."""
     if not on_onednn(x) or recorded(x, weight, gate):
         return product(x, weight, bias) * gate
-    out: Tensor = torch.ops.mkldnn._linear_pointwise.binary(x.to(weight.dtype), gate, weight, bias, "mul")
+    out: Tensor = torch.ops.mkldnn._linear_pointwise.binary(x.to(weight.dtype), gate, _dense(weight), bias, "mul")
     return out
+
+
+def _unrecorded_fp32(x: Tensor, y: Tensor) -> bool:
+    """In bf16 torch calls oneDNN itself."""
+    return on_onednn(x) and y.dtype == torch.float32 and not recorded(x, y)
+
+
+def product_by_channel(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """`x @ weight.T + bias` with the channels first, written that way rather than transposed afterwards."""
+    rows = x.flatten(0, -2).to(weight.dtype)
+    if _unrecorded_fp32(rows, weight):
+        out = product(weight, rows).add_(bias[:, None])
+    else:
+        out = torch.addmm(bias[:, None], weight, rows.T)
+    return out.view(-1, *x.shape[:-1])
+
+
+def paired_products(a: Tensor, b: Tensor) -> Tensor:
+    """`a @ b.mT`, for two stacks of matrices."""
+    # oneDNN takes one matrix a call, which only large ones repay.
+    if a.shape[-1] < 160 or not _unrecorded_fp32(a, b):
+        return a @ b.mT
+    return torch.stack([product(*one) for one in zip(a.flatten(0, -3), b.flatten(0, -3), strict=True)]).view(a.shape)
 
 
 class _Linear(nn.Module):

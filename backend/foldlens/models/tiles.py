@@ -1,7 +1,9 @@
 """Work through a pair state a few rows at a time, so that every temporary stays in the cache."""
 
+import math
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -18,10 +20,22 @@ def whole() -> bool:
     return torch.is_grad_enabled() or torch.compiler.is_compiling()
 
 
+def tiles_of(count: int, tensor: Tensor, scale: int = 1) -> list[slice]:
+    """Slices of an axis of `tensor` that is `count` long: equal, and each about `scale` tiles."""
+    tiles = math.ceil(tensor.numel() / (scale * TILE_VALUES[tensor.device.type]))
+    step = math.ceil(count / tiles)
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
 def row_tiles(pair: Pair) -> list[slice]:
-    batch, length, _, width = pair.shape
-    step = max(1, TILE_VALUES[pair.device.type] // (batch * length * width))
-    return [slice(start, start + step) for start in range(0, length, step)]
+    return tiles_of(pair.shape[1], pair)
+
+
+def large_buffer(shape: tuple[int, ...], like: Tensor) -> Tensor:
+    if not like.is_cpu:
+        return like.new_empty(shape)
+    # NumPy asks for huge pages, which fault in many times faster than the small ones that torch would get.
+    return torch.from_numpy(np.empty(math.prod(shape) * like.itemsize, np.uint8)).view(like.dtype).view(shape)
 
 
 def map_rows(pair: Pair, function: Callable[[Pair], Tensor]) -> Tensor:

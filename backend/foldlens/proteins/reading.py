@@ -89,7 +89,7 @@ def _entries(text: str, stem: str, chain: str | None, every_chain: bool) -> list
     if text.lstrip().startswith(("{", "[")):
         return read_json(text)
     if start := re.search(r"^ID   \S+ .* AA\.", text, re.MULTILINE):
-        return read_records(text[start.start() :], "swiss")
+        return read_records(re.sub(r"\n\s*\n", "\n", text[start.start() :]).rstrip(), "swiss")
     if header := TABLE_HEADER.search(text, endpos=20_000):
         return read_table(text, header)
     return read_fasta(text)
@@ -106,7 +106,7 @@ def read_contents(
 ) -> Reading:
     """Read sequences, FASTA, a UniProt export, PDB or mmCIF. `stem` names a structure's chains."""
     text = contents if isinstance(contents, str) else _decode(contents)
-    text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", ""))
+    text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " "))
     if "\0" in text:
         raise Refusal("The input is not text: give FASTA, a UniProt export, PDB or mmCIF, gzipped or not.")
     if not text.strip():

@@ -53,8 +53,12 @@ def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_c
         if len(polymer) and polymer.check_polymer_type() in (gemmi.PolymerType.PeptideL, gemmi.PolymerType.PeptideD):
             entity = structure.get_entity_of(polymer)
             deposited = [gemmi.Entity.first_mon(names) for names in entity.full_sequence] if entity else []
-            residues = deposited or [residue.name for residue in polymer.first_conformer()]
-            notes = [] if deposited else ["The file states no sequence, so only its observed residues were read."]
+            residues = max(deposited, [residue.name for residue in polymer.first_conformer()], key=len)
+            notes = (
+                []
+                if residues is deposited
+                else ["The file states no whole sequence, so its observed residues were read."]
+            )
             if odd := sorted({name for name in residues if not gemmi.find_tabulated_residue(name).is_standard()}):
                 notes.append("Read " + ", ".join(f"{name} as {_letter(name)}" for name in odd) + ".")
             letters = "".join(map(_letter, residues))

@@ -59,8 +59,10 @@ def to_mmcif(
     structure.add_model(gemmi.Model(1)).add_chain(chain)
     structure.entities.append(entity)
     structure.info["_struct.title"] = " ".join(
-        [f"Predicted by {model.name} ({model.revision}). B-factors, from 0 to 100: {model.confidence}."]
-        + model.notes(len(sequence))
+        [
+            f"Predicted by {model.name} ({model.revision}). B-factors, from 0 to 100: {model.confidence}.",
+            *model.notes(len(sequence)),
+        ]
     )
     groups = gemmi.MmcifOutputGroups(
         False, block_name=True, entry=True, title_keywords=True, entity=True, entity_poly=True, entity_poly_seq=True,

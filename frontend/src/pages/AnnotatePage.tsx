@@ -4,7 +4,7 @@ import { useNavigate } from "react-router";
 import { useAtlases, useSubmit } from "../api/hooks";
 import { useView } from "../view";
 
-const UBIQUITIN = `>ubiquitin Human ubiquitin
+const UBIQUITIN = `>Ubiquitin (human)
 MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG`;
 
 export function AnnotatePage() {

@@ -37,7 +37,7 @@ function Examples({ feature, chosen }: { feature: Feature; chosen?: string }) {
             <tr key={protein}>
               <td>
                 <button aria-pressed={protein === chosen} title={name} onClick={() => view.set({ protein })}>
-                  <b>{protein}</b> {name}
+                  <b>{protein}</b> {name.startsWith(`${protein} `) ? name.slice(protein.length) : name}
                 </button>
               </td>
               <td className="number">{sites}</td>

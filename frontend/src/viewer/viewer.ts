@@ -1,8 +1,10 @@
 /** Mol* without its panels: one structure, a colour for each residue, and lines between pairs. */
+import type { Canvas3D } from "molstar/lib/mol-canvas3d/canvas3d";
 import { addCylinder } from "molstar/lib/mol-geo/geometry/mesh/builder/cylinder";
 import { Mesh } from "molstar/lib/mol-geo/geometry/mesh/mesh";
 import { MeshBuilder } from "molstar/lib/mol-geo/geometry/mesh/mesh-builder";
 import { Vec3 } from "molstar/lib/mol-math/linear-algebra";
+import { PrincipalAxes } from "molstar/lib/mol-math/linear-algebra/matrix/principal-axes";
 import { Shape } from "molstar/lib/mol-model/shape";
 import { StructureElement, StructureProperties } from "molstar/lib/mol-model/structure";
 import { PluginBehaviors } from "molstar/lib/mol-plugin/behavior";
@@ -56,6 +58,19 @@ function pairShape({ protein, painting }: { protein: Protein; painting: Painting
   return Shape.create("pairs", pairs, MeshBuilder.getMesh(builder), colour, () => 1, () => "");
 }
 
+/** Look at the protein's broadest side, from as near as shows all of it. */
+function frame(canvas: Canvas3D, protein: Protein, aspect: number) {
+  const { origin, dirA, dirB, dirC } = PrincipalAxes.ofPositions(protein.ca.flat()).boxAxes;
+  const radius = 3 + Math.max(Vec3.magnitude(dirA) / aspect, Vec3.magnitude(dirB)) + 0.2 * Vec3.magnitude(dirC);
+  canvas.requestCameraReset({
+    // Three residues or fewer have no depth to find an axis in.
+    snapshot: (scene, camera) =>
+      protein.ca.length > 3
+        ? { ...camera.getInvariantFocus(origin, radius, dirB, dirC), radius: 1.5 * scene.boundingSphere.radius }
+        : camera.getFocus(scene.boundingSphere.center, scene.boundingSphere.radius),
+  });
+}
+
 export interface Viewer {
   show: (protein: Protein, painting: Painting) => Promise<void>;
   dispose: () => void;
@@ -84,6 +99,7 @@ export async function createViewer(element: HTMLElement, onHover: (residue?: num
   canvas.setProps({
     camera: { helper: { axes: { name: "off", params: {} } } },
     postprocessing: { occlusion: { name: "off", params: {} } },
+    renderer: { ambientIntensity: 0.6 },
     cameraResetDurationMs: 0,
   });
   plugin.representation.structure.themes.colorThemeRegistry.add(paintedTheme);
@@ -116,7 +132,7 @@ export async function createViewer(element: HTMLElement, onHover: (residue?: num
     );
     await plugin.runTask(lines.createOrUpdate({}, { protein, painting }));
     canvas.add(lines);
-    if (fresh) plugin.managers.camera.reset(undefined, 0);
+    if (fresh) frame(canvas, protein, element.clientWidth / element.clientHeight);
   }
 
   let queue = Promise.resolve();

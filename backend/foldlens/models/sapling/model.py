@@ -40,7 +40,7 @@ class Sapling(FoldingModel):
             revision=revision,
             max_length=config.max_length,
             trained_lengths=list(config.trained_lengths),
-            confidence="Sapling's expected Cα lDDT, not ESMFold's pLDDT",
+            confidence="Sapling's expected C-alpha lDDT, not ESMFold's pLDDT",
         )
         self.dtype, self.widths = dtype, config.shape.widths
         self.language = LanguageModel.load(config.language_model, config.language_model_revision, device, dtype)

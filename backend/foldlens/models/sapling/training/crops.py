@@ -54,7 +54,7 @@ def two_segments(length: int, size: int, random: np.random.Generator) -> np.ndar
     """`size` residues, usually in two separate runs, so that pairs far apart in sequence are seen."""
     first = size if random.random() < 0.2 else random.integers(size // 3, size - size // 3 + 1)
     skips = np.sort(random.integers(-size // 8, length - size + size // 8 + 1, 2).clip(0, length - size))
-    return np.arange(size) + np.where(np.arange(size) < first, *skips)
+    return np.append(skips[0] + np.arange(first), skips[1] + np.arange(first, size))
 
 
 def load_crop(folder: Path, index: int, chain: Chain, kept: np.ndarray) -> Crop:

@@ -1,0 +1,29 @@
+"""On a GPU, the norms, casts and gates around each product are compiled into a few Triton kernels."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
+
+import torch
+from torch import Tensor
+from torch.utils._triton import has_triton
+
+from foldlens.models.tiles import whole
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def compiles(x: Tensor) -> bool:
+    """A CPU gets its fusion from oneDNN instead, with no compiler and no wait."""
+    return x.is_cuda and has_triton()
+
+
+def fused(method: Method) -> Method:
+    """Compile a module's method, for any size of tile, where that pays. Every block shares the result."""
+    compiled = cache(lambda: torch.compile(method, dynamic=True))
+
+    @wraps(method)
+    def call(module: torch.nn.Module, x: Tensor, *rest: Tensor) -> Any:
+        return (compiled() if not whole() and compiles(x) else method)(module, x, *rest)
+
+    return cast(Method, call)

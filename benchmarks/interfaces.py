@@ -1,0 +1,69 @@
+"""What users wait for, through each interface, with the bundled atlas. The baseline is the bare fold."""
+
+import os
+import tempfile
+import time
+from functools import partial
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+import foldlens
+from benchmarks.timing import best_seconds, header, row
+from foldlens.proteins.sequences import ALPHABET
+from tests import commands
+from tests.browser import FLAGS, find_chromium
+
+LENGTHS = (40, 150, 500)
+
+
+def seconds(work, rounds=2) -> str:
+    return f"{best_seconds({0: work}, rounds)[0]:.3f}"
+
+
+def time_annotation(client, page) -> None:
+    atlas = foldlens.open_atlas()
+
+    def through_page(sequence):
+        page.goto("/annotate")
+        page.get_by_label("Sequence").fill(sequence)
+        page.get_by_role("button", name="Fold and annotate").click()
+        page.wait_for_selector(".structure[aria-busy=false]", timeout=120_000)
+        page.goto("about:blank")
+
+    header("residues", "bare fold (s)", "Python", "HTTP", "page", "CLI, from a cold start")
+    for length in LENGTHS:
+        sequence = "".join(np.random.default_rng(length).choice(list(ALPHABET[:20]), length))
+        warm = [atlas.annotator.model.fold, atlas.annotate, partial(commands.finished, client), through_page]
+        cold = seconds(partial(commands.foldlens, "annotate", sequence, check=True), 1)
+        row(length, *(seconds(partial(work, sequence)) for work in warm), cold)
+
+
+def time_browsing(client, page) -> None:
+    feature = client.get("/api/features?track=pair").json()["items"][0]["id"]
+    protein = client.get(f"/api/features/{feature}").json()["examples"][0]["protein"]
+    for path in ("features?q=contact", f"features/{feature}", f"features/{feature}/edges", f"proteins/{protein}"):
+        row(f"`GET /api/{path}`", seconds(partial(client.get, f"/api/{path}"), 5))
+    for name, path, ready in [
+        ("the feature list", "/", "tbody tr"),
+        ("a feature's page, structure drawn", f"/features/{feature}", ".structure[aria-busy=false]"),
+    ]:
+        row(name, seconds(lambda path=path, ready=ready: (page.goto(path), page.wait_for_selector(ready))))
+    page.goto("about:blank")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        os.environ["FOLDLENS_HOME"] = home
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS)
+        header("step", "seconds")
+        row("`foldlens --help`", seconds(partial(commands.foldlens, "--help")))
+        start = time.perf_counter()
+        with commands.serving() as (_, server):
+            server.get("/")
+            row("`foldlens serve`, to its first reply", f"{time.perf_counter() - start:.3f}")
+            commands.finished(server, "MKV")  # The worker has now loaded its model, and is idle.
+            tab = browser.new_page(base_url=str(server.base_url))
+            time_browsing(server, tab)
+            print()
+            time_annotation(server, tab)

@@ -1,0 +1,47 @@
+"""Dictionaries trained on the same real states of Sapling, for the same steps, and scored on unrelated proteins."""
+
+from functools import partial
+
+import numpy as np
+import torch
+
+import foldlens
+from benchmarks import peers
+from benchmarks.timing import header, row
+from foldlens.atlas.layout import BUNDLED
+from foldlens.build.plan import SAMPLE_PAIRS
+from foldlens.build.sampling import pair_odds
+from foldlens.proteins.homology import hold_out
+from foldlens.proteins.paths import read_input
+
+# Features, k and batch size.
+SIZES = {"single.4": (512, 16, 2048), "pair.7": (1024, 8, 2048)}
+STEPS = 1000
+RATE = 1e-3
+
+
+def sample_states() -> dict[str, list[torch.Tensor]]:
+    """For each tap, the training rows and the held-out ones."""
+    proteins = read_input(BUNDLED.parent / "corpus.fasta").within("", 300).proteins
+    sequences = [protein.sequence for protein in proteins]
+    held = hold_out(sequences, 0.25, np.random.default_rng(0))
+    rows = {tap: ([], []) for tap in SIZES}
+    for index, fold in foldlens.load_model("sapling").fold_many(sequences, taps=SIZES):
+        pairs = pair_odds(fold).multinomial(min(SAMPLE_PAIRS, len(fold.sequence) ** 2))
+        for tap, state in fold.states.items():
+            rows[tap][int(held[index])].append(state.flatten(0, 1)[pairs] if state.ndim == 3 else state)
+    return {tap: [torch.cat(side) for side in sides] for tap, sides in rows.items()}
+
+
+if __name__ == "__main__":
+    torch.manual_seed(0)
+    samples = sample_states()
+    header("tap", "trainer", "held-out explained variance", "features that fire there")
+    trainers = {"sparsify": peers.sparsify, "sae-lens": peers.sae_lens, "ours, fp32": peers.ours}
+    for tap, (train, test) in samples.items():
+        for name, trainer in (trainers | {"ours, auto": partial(peers.ours, precision="auto")}).items():
+            trained = trainer(peers.Job(train, *SIZES[tap], STEPS, RATE))
+            with torch.no_grad():
+                rebuilt, live = trained(test)
+            explained = 1 - (rebuilt - test).square().sum() / (test - test.mean(0)).square().sum()
+            row(tap, name, f"{explained:.4f}", f"{len(live) / SIZES[tap][0]:.1%}")

@@ -1,0 +1,68 @@
+"""Build, serve and submit at ESMFold's true size, on random weights. It needs 17 GB of memory and 10 GB of disk."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import torch
+from transformers.models.esm.configuration_esm import EsmFoldConfig
+
+from benchmarks.memory import status_bytes
+from benchmarks.timing import header, row
+from tests import commands
+from tests.samples import PEPTIDES, UBIQUITIN, flat_file, random_esmfold, small_esmfold_config
+
+LAYERS, BLOCKS = 36, 48
+BUILD = "--features 8192 --pair-features 4096 --min-steps 20 --edge-targets 2 --edge-steps 2"
+
+
+def save_random_esmfold(folder: Path) -> None:
+    """Laid out as the published one: a pickle with a 16-bit language model. One layer and one block are repeated."""
+    config = small_esmfold_config()
+    config.update({"hidden_size": 2560, "intermediate_size": 10240, "num_attention_heads": 40, "num_hidden_layers": 1})
+    config.esmfold_config = EsmFoldConfig(fp16_esm=False, trunk={"num_blocks": 1, "chunk_size": None})
+    tensors = {"esm_s_combine": torch.randn(LAYERS + 1)}
+    for name, tensor in random_esmfold(config).state_dict().items():
+        stored = tensor.half() if name.startswith("esm.") else tensor
+        for copy in range(LAYERS if "encoder.layer.0." in name else BLOCKS if "trunk.blocks.0." in name else 1):
+            renamed = re.sub(r"(encoder\.layer|trunk\.blocks)\.0\.", rf"\1.{copy}.", name)
+            tensors.setdefault(renamed, stored.roll(copy, 0) if copy else stored)
+    config.num_hidden_layers, config.esmfold_config.trunk.num_blocks = LAYERS, BLOCKS
+    config.save_pretrained(folder)
+    torch.save(tensors, folder / "pytorch_model.bin")
+
+
+def report(step: str, start: float, peak: int) -> None:
+    row(step, f"{time.perf_counter() - start:.1f}", f"{peak / 1e9:.1f}")
+
+
+def main(folder: Path) -> None:
+    os.environ["FOLDLENS_HOME"] = str(folder)
+    save_random_esmfold(folder / "random")
+    print(f"The checkpoint is {(folder / 'random/pytorch_model.bin').stat().st_size / 1e9:.2f} GB.\n")
+    (folder / "three.dat").write_text(flat_file(dict(list(PEPTIDES.items())[-3:])))
+    header("step", "seconds", "peak resident memory (GB)")
+    start = time.perf_counter()
+    build = ["build", folder / "three.dat", "-o", folder / "atlas", "--model", folder / "random", *BUILD.split()]
+    _, status, usage = os.wait4(subprocess.Popen([*commands.COMMAND, *build], stdout=2).pid, 0)
+    assert status == 0
+    report("`build`: 3 proteins of 26 to 35 residues", start, 1024 * usage.ru_maxrss)
+
+    start = time.perf_counter()
+    with commands.serving("--atlas", folder / "atlas") as (server, client):
+        assert client.get("/api/features").json()["total"]
+        report("`serve`, to its first listing", start, status_bytes("VmHWM", server.pid))
+        for step in ("first submission: ubiquitin, loading included", "second submission"):
+            start = time.perf_counter()
+            job = commands.finished(client, UBIQUITIN)
+            assert job["status"] == "done", job["error"]
+            report(step, start, status_bytes("VmHWM", psutil.Process(server.pid).children()[0].pid))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
