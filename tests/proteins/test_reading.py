@@ -68,6 +68,7 @@ def test_rare_residues_are_replaced_in_place_and_noted():
         ("Entry\tLength\nP1\t5", "no Sequence column"),
         ('{"results": [1]}', "UniProt's layout"),
         (flat_file()[:-30], "cut short"),
+        (flat_file().replace("ID   P00974", "XD   P00974"), "only 5 start with an ID line"),
         (b"\x1f\x8b\x08\x00", "gzip"),
         (b"PK\x03\x04\x00\x00", "not text"),
     ],

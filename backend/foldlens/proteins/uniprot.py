@@ -31,6 +31,8 @@ def read_records(text: str, layout: str) -> list[Entry]:
             records = list(SeqIO.parse(handle, layout))
     except Exception as error:  # Biopython reports a malformed entry with anything from AssertionError to KeyError.
         raise Refusal(f"This looks like a UniProt export but cannot be read as one: {error}") from error
+    if layout == "swiss" and len(records) != (ends := text.count("\n//")):
+        raise Refusal(f"The UniProt text ends {ends} entries, but only {len(records)} start with an ID line.")
     entries = []
     for record in records:
         full = _FULL_NAME.search(record.description)
