@@ -17,7 +17,10 @@ def atomic(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
+        partial.touch()
+        mode = partial.stat().st_mode
         yield partial
+        partial.chmod(mode)  # safetensors makes its files private, which would lock a lab out of a shared atlas.
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(path)

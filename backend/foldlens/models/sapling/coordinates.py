@@ -21,7 +21,6 @@ _SCALING_STEPS = 30
 _MIRROR_STEPS = 10
 _FINAL_STEPS = 40
 _CLASH = 4.4  # Å between the Cα of residues that are not neighbours.
-_DISTANCE_WEIGHT = 1.0
 _ARMS = torch.from_numpy(IDEAL[[N, C]]).float()
 
 
@@ -53,7 +52,7 @@ class _Restraints:
         self.unbonded = other.triu(2) + other.tril(-2)
 
         # The offsets were learned on near pairs only, so they count as far as a pair is likely to be one.
-        near = Distogram(geometry.ca_logits, EDGES).below(LDDT_RADIUS) ** 2 * other
+        near = Distogram(geometry.ca_logits, EDGES).below(LDDT_RADIUS) * other
         self.scale = geometry.log_scales[..., 0].exp()
         self.near = near
         self.offsets = geometry.offsets[:, :, CA].mT.contiguous()
@@ -74,7 +73,7 @@ class _Restraints:
     def _distance_terms(self, points: Points) -> tuple[Tensor, Points]:
         apart = _apart(points)
         target = torch.where(apart > self.distance, self.distance.lerp(apart, self.far), self.distance)
-        weight = _DISTANCE_WEIGHT * self.weight / (1 + (apart - target) ** 2 / (4 * self.variance)).sqrt()
+        weight = self.weight / (1 + (apart - target) ** 2 / (4 * self.variance)).sqrt()
         clash = 2 * self.unbonded * (apart < _CLASH)
         return weight + clash, _laplacian((weight * target + clash * _CLASH) / apart) @ points
 

@@ -28,7 +28,7 @@ _VALIDATION_CHAINS = 40
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 5000
+    steps: int = 1900
     pairs: int = 12_000
     """The fewest residue pairs in a step."""
     crops: tuple[tuple[float, int], ...] = ((0, 64), (0.35, 80), (0.6, 96), (0.78, 128), (0.92, 192))
