@@ -87,6 +87,20 @@ def test_restarts_revive_dead_features(monkeypatch):
     assert measure(dictionary, Samples.of(states)).live_share > 0.9
 
 
+def test_restarts_do_not_harm_states_that_a_few_directions_dominate(monkeypatch):
+    generator = torch.Generator().manual_seed(0)
+    states = torch.randn(8000, 32, generator=generator) / torch.arange(1, 33)
+    states *= (0.5 * torch.randn(8000, 1, generator=generator)).exp()
+
+    def explained():
+        dictionary = foldlens.train_dictionary(states, 256, 8, 1024, 25, "float32", learning_rate=1e-3)
+        return measure(dictionary, Samples.of(states)).explained_variance
+
+    restarted = explained()
+    monkeypatch.setattr(training, "_LAST_RESTART", 0)
+    assert restarted > explained() - 0.005
+
+
 def test_a_seed_repeats_a_run_and_the_states_are_left_alone():
     states = planted(500, 1)[1]
     first, again, other = (foldlens.train_dictionary(states, 32, 3, 128, 2, seed=seed).W_dec for seed in (1, 1, 2))

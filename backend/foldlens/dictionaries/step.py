@@ -23,7 +23,7 @@ class Step:
     """The forward pass over a batch. `encoder` is the weights' own, in the type to multiply in."""
 
     def __init__(self, weights: Weights, encoder: Tensor, batch: Float[Tensor, "rows width"], k: int) -> None:
-        self._decoder, self._batch = weights.W_dec, batch
+        self._decoder, self.batch = weights.W_dec, batch
         self.code = select(batch, encoder, weights.b_enc.to(encoder.dtype), k)
         indices, values = self.code
         self.error = functional.embedding_bag(indices, weights.W_dec, mode="sum", per_sample_weights=values).sub_(batch)
@@ -43,7 +43,7 @@ class Step:
         d_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(decoder, self.error, rows, starts, bags, 0)
         d_values *= values.sign()
         return Weights(
-            functional.embedding_bag(rows, self._batch, starts, mode="sum", per_sample_weights=d_values),
+            functional.embedding_bag(rows, self.batch, starts, mode="sum", per_sample_weights=d_values),
             decoder.new_zeros(len(decoder)).index_add_(0, bags, d_values),
             functional.embedding_bag(rows, self.error, starts, mode="sum", per_sample_weights=values),
         )

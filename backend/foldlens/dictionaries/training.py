@@ -74,12 +74,19 @@ class _Learner:
             self.encoder[tile] = weights.encoder
 
     def restart(self, dead: Tensor, step: Step) -> None:
-        """Aim each dead feature at one state's residual, just strongly enough to enter that state's code."""
+        """Aim each dead feature between one state and its residual, just strongly enough to enter that state's code.
+
+        Any stronger, and it pushes live features out of other states' codes, which then die in their turn.
+        """
         size, worst = step.error.norm(dim=1).topk(min(len(dead), len(step.error) // 4))
-        dead, worst, size = dead[: len(worst)][size > 0], worst[size > 0], size[size > 0]
-        directions = functional.normalize(-step.error[worst])
-        self.weights.W_dec[dead], self.weights.encoder[dead] = directions, 0.5 * directions
-        self.weights.b_enc[dead] = (step.code.values[worst].amin(1) - 0.25 * size).clamp_min(0)
+        states = step.batch[worst]
+        directions = functional.normalize(functional.normalize(states) - functional.normalize(step.error[worst]))
+        reach = (directions * states).sum(1)
+        gain = 1.1 * step.code.values[worst].amin(1).maximum(0.05 * size) / reach
+        usable = (size > 0) & (reach > 0.01 * size)
+        dead = dead[: len(worst)][usable]
+        self.weights.W_dec[dead], self.weights.b_enc[dead] = directions[usable], 0
+        self.weights.encoder[dead] = (gain[:, None] * directions)[usable]
         self.encoder.copy_(self.weights.encoder)
         for means in self._means:
             means[dead] = 0
