@@ -28,7 +28,7 @@ pages: $(PAGES)
 
 # Rebuilds the bundled atlas. The old one stays until the new one is whole.
 atlas: $(ENVIRONMENT)
-	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --features 512 --pair-features 512
+	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --features 512 --pair-features 512 --examples 4
 	rm -rf $(BUNDLED)/atlas
 	mv .venv/atlas $(BUNDLED)/atlas
 

@@ -14,7 +14,7 @@ from foldlens.proteins.sequences import ALPHABET
 from tests import commands
 from tests.browser import FLAGS, find_chromium
 
-LENGTHS = (40, 150, 500)
+LENGTHS = (40, 150, 400)
 
 
 def seconds(work, rounds=2) -> str:

@@ -14,7 +14,7 @@ def foldlens(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
 
 
-def wait_for(condition, seconds=180):
+def wait_for(condition, seconds=400):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "timed out"

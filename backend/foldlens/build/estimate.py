@@ -14,9 +14,9 @@ from foldlens.dictionaries.training import train_dictionary
 from foldlens.models.model import FoldingModel
 from foldlens.models.trunk import State, run_blocks
 
-_PROBE_LENGTH = 64
+_PROBE_LENGTH = 128  # Much shorter, and a narrow block is mostly overhead.
 _PROBE_STEPS = 4
-_STORED_PER_RESIDUE = 250  # Bytes of coordinates, contacts and mmCIF.
+_STORED_PER_RESIDUE = 140  # Bytes of coordinates, contacts and mmCIF.
 
 
 class Estimate(NamedTuple):
@@ -78,7 +78,7 @@ def estimate(plan: Plan, model: FoldingModel) -> Estimate:
     for tap, size in plan.dictionaries.items():
         width = model.width(tap)
         seconds += size.steps * step_seconds(width, size.features, size.k, min(size.batch_size, size.rows))
-        examples = size.features * plan.options.examples * (6 * PAIR_SITES if tap.track == "pair" else 80)
+        examples = size.features * plan.options.examples * (4 * PAIR_SITES if tap.track == "pair" else 80)
         atlas += 8 * width * size.features + examples
         work += 2 * width * sum(sampled_rows(tap, protein) for shard in plan.samples.values() for protein in shard)
         work += examples * (1 + len(plan.shards).bit_length()) + 300 * size.features * len(plan.shards)
