@@ -1,4 +1,4 @@
-"""Build, serve and submit at ESMFold's true size, on random weights. It needs 17 GB of memory and 10 GB of disk."""
+"""Build, serve and submit at ESMFold's true size, on random weights. It needs 18 GB of memory and 10 GB of disk."""
 
 import os
 import re

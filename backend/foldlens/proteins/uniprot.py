@@ -26,13 +26,13 @@ def read_records(text: str, layout: str) -> list[Entry]:
     handle = io.StringIO(text) if layout == "swiss" else io.BytesIO(text.encode())
     if layout == "swiss" and not text.rstrip().endswith("//"):
         raise Refusal("The UniProt text ends in the middle of an entry: the download may have been cut short.")
+    if layout == "swiss" and (starts := f"\n{text}".count("\nID   ")) < (ends := text.count("\n//")):
+        raise Refusal(f"The UniProt text ends {ends} entries, but only {starts} start with an ID line.")
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonWarning):
             records = list(SeqIO.parse(handle, layout))
     except Exception as error:  # Biopython reports a malformed entry with anything from AssertionError to KeyError.
         raise Refusal(f"This looks like a UniProt export but cannot be read as one: {error}") from error
-    if layout == "swiss" and len(records) != (ends := text.count("\n//")):
-        raise Refusal(f"The UniProt text ends {ends} entries, but only {len(records)} start with an ID line.")
     entries = []
     for record in records:
         full = _FULL_NAME.search(record.description)
