@@ -1,6 +1,6 @@
 """Matrix products, each sent to the fastest kernel that the device has.
 
-On x86 CPUs torch's default fp32 product goes to MKL, which runs at under half of oneDNN's rate on AMD processors.
+On x86 CPUs torch's default fp32 product goes to MKL, which runs at under half of oneDNN's rate on AMD's Zen 5.
 oneDNN also applies an activation or a gate while the result is still in registers.
 """
 
