@@ -21,13 +21,19 @@ def _name(protein: str | None, organism: str | None) -> str:
     return ", ".join(filter(None, [(protein or "").strip(), species]))
 
 
+def _require_whole_entries(text: str) -> None:
+    if not text.rstrip().endswith("//"):
+        raise Refusal("The UniProt text ends in the middle of an entry: the download may have been cut short.")
+    starts, ends = text.startswith("ID   ") + text.count("\nID   "), text.count("\n//")
+    if starts < ends:
+        raise Refusal(f"The UniProt text ends {ends} entries, but only {starts} start with an ID line.")
+
+
 def read_records(text: str, layout: str) -> list[Entry]:
     """`layout` is Biopython's name for it: `swiss` or `uniprot-xml`."""
     handle = io.StringIO(text) if layout == "swiss" else io.BytesIO(text.encode())
-    if layout == "swiss" and not text.rstrip().endswith("//"):
-        raise Refusal("The UniProt text ends in the middle of an entry: the download may have been cut short.")
-    if layout == "swiss" and (starts := f"\n{text}".count("\nID   ")) < (ends := text.count("\n//")):
-        raise Refusal(f"The UniProt text ends {ends} entries, but only {starts} start with an ID line.")
+    if layout == "swiss":
+        _require_whole_entries(text)
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonWarning):
             records = list(SeqIO.parse(handle, layout))
