@@ -17,6 +17,7 @@ def atomic(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
+        partial.unlink(missing_ok=True)  # A killed run may have left one, with another mode.
         partial.touch()
         mode = partial.stat().st_mode
         yield partial
@@ -56,3 +57,8 @@ def claim_folder(folder: Path, settings: dict[str, Any]) -> None:
 def require_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal(f"{folder} already holds other files: choose a new or empty folder.")
+
+
+def require_new(path: Path) -> None:
+    if path.exists():
+        raise Refusal(f"{path} already exists: choose a new name.")

@@ -111,3 +111,12 @@ def test_no_tensor_is_cubic_in_the_length(ours, dtype, backward, monkeypatch):
         if backward:
             pair.sum().backward()
     assert length**2 < watcher.largest < length**3 / 2
+
+
+@pytest.mark.parametrize("shift", [0, 200, -200])
+@torch.no_grad()
+def test_bfloat16_attention_survives_logits_whose_exponentials_do_not(shift):
+    query, key, value = torch.randn(3, 1, 4, 2, 9, 8, generator=torch.Generator().manual_seed(0)).bfloat16() / 8
+    found = attention.attend(query, key, value, torch.full((1, 2, 9, 9), shift, dtype=torch.bfloat16))
+    expected = torch.nn.functional.scaled_dot_product_attention(query.float(), key.float(), value.float())
+    assert relative_error(found, expected) < 0.05

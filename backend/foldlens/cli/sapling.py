@@ -16,18 +16,22 @@ Chains = Annotated[Path, typer.Argument(help="A Parquet table of chains, in the 
 def train(
     chains: Chains,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model's folder. Repeat a command to resume it.")],
+    start: Annotated[Path | None, typer.Option(help="A trained Sapling's folder, to go on from.")] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="By default, as many as the bundled weights had.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Seeds the projection, the weights and the crops.")] = 0,
+    seed: Annotated[int | None, typer.Option(min=0, help="Seeds the projection, the weights and the crops.")] = None,
     compiled: Annotated[bool, typer.Option("--compile/--no-compile", help="Compiling needs a C++ compiler.")] = True,
     device: Device = "auto",
 ) -> None:
     """Train Sapling on experimental structures."""
+    from dataclasses import replace
+
     from foldlens.models.sapling.network import Shape
     from foldlens.models.sapling.training import run
-    from foldlens.models.sapling.training.fit import Recipe
+    from foldlens.models.sapling.training.fit import FURTHER, Recipe
 
-    recipe = Recipe(steps=steps or Recipe.steps, seed=seed)
-    run.train(chains, output, output / "work", Shape(), recipe, device=device, compiled=compiled)
+    recipe = FURTHER if start else Recipe()
+    recipe = replace(recipe, steps=steps or recipe.steps, seed=recipe.seed if seed is None else seed)
+    run.train(chains, output, start or Shape(), recipe, device=device, compiled=compiled)
 
 
 @app.command()
@@ -42,8 +46,8 @@ def score(
     import json
 
     from foldlens.models.loading import load_model
-    from foldlens.models.sapling.training.chains import read_chains
     from foldlens.models.sapling.training.scoring import score_chains
+    from foldlens.proteins.chains import read_chains
 
     chosen = [chain for chain in read_chains(chains) if chain.held_out or not held_out]
     for row in score_chains(load_model(model, precision=precision, device=device), chosen):

@@ -1,5 +1,8 @@
 """Attention with a bias that a group of rows shares, without a tensor that grows as the cube of the length."""
 
+import math
+
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -11,10 +14,31 @@ Bias = Float[Tensor, "batch heads residues residues"]
 
 # Attention weights that one call may keep for its backward pass. Beyond this they are recomputed, a tile at a time.
 KEPT_WEIGHTS = 1 << 24
+_LOG2_E = math.log2(math.e)
+_SAFE_SUM = 2.0**90
 
 
 def _explicit(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
     return (query.mul(query.shape[-1] ** -0.5) @ key.mT).add_(bias[:, None]).softmax(-1) @ value
+
+
+def _unshifted(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
+    """A CPU's bf16 softmax takes longer than both products, and is mostly its search for each row's maximum.
+
+    bf16 has fp32's range, so the exponentials rarely need that shift. Their sums show when they did.
+    """
+    out, scale = torch.empty_like(query), query.shape[-1] ** -0.5 * _LOG2_E
+    for one in np.ndindex(len(bias), bias.shape[1]):
+        part = one[0], slice(None), one[1]
+        weights = torch.baddbmm(
+            bias[one], query[part].contiguous(), key[part].contiguous().mT, beta=_LOG2_E, alpha=scale
+        )
+        totals = weights.exp2_().sum(-1, keepdim=True)
+        least, most = totals.aminmax()
+        if not 1 / _SAFE_SUM < least.item() <= most.item() < _SAFE_SUM:
+            return _explicit(query, key, value, bias)
+        torch.div(weights @ value[part].contiguous(), totals, out=out[part])
+    return out
 
 
 def _fused(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
@@ -27,8 +51,10 @@ def _fused(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
 
 def attend(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
     if not torch.is_grad_enabled():
+        if not query.is_cpu or query.dtype != torch.bfloat16:
+            return _fused(query, key, value, bias)
         # The CPU's fused kernel has no fast bf16 product, so there a tile of explicit weights is quicker.
-        return (_explicit if query.is_cpu and query.dtype == torch.bfloat16 else _fused)(query, key, value, bias)
+        return (_unshifted if query.shape[1] > 1 else _explicit)(query, key, value, bias)
     # With a gradient for the bias, torch's kernels would hold it once for every row.
     rows = max(1, KEPT_WEIGHTS // bias.numel())
     if rows >= query.shape[1] or torch.compiler.is_compiling():

@@ -42,8 +42,8 @@ class Linear(nn.Linear):
     def gated(self, x: Tensor, gate: Tensor) -> Tensor:
         return gated_product(x, self.weight, self.bias, gate)
 
-    def by_channel(self, x: Tensor) -> Tensor:
-        return product_by_channel(x, self.weight, self.bias)
+    def by_channel(self, x: Tensor, channels: slice) -> Tensor:
+        return product_by_channel(x, self.weight[channels], self.bias[channels])
 
 
 class Mlp(nn.Module):
@@ -125,22 +125,23 @@ class TriangleProduct(nn.Module):
         self.out = Linear(width, width)
 
     @fused
-    def _sides(self, tile: Pair) -> Tensor:
+    def _sides(self, tile: Pair, *parts: slice) -> list[Tensor]:
         x = self.norm(tile).to(self.sides.weight.dtype)
-        return self.sides.by_channel(x).mul_(self.side_gates.by_channel(x).sigmoid_())
+        return [self.sides.by_channel(x, part).mul_(self.side_gates.by_channel(x, part).sigmoid_()) for part in parts]
 
     def _combine(self, a: Tensor, b: Tensor, mask: Mask) -> Tensor:
         a, b = (a, b) if self.outgoing else (a.mT, b.mT)
         return paired_products(a if mask is None else a * mask[:, None], b)
 
     def _triangles(self, pair: Pair, mask: Mask) -> Float[Tensor, "pair batch residues residues"]:
-        if whole():
-            a, b = self._sides(pair).chunk(2)
-            return self._combine(a, b, mask)
         width = pair.shape[-1]
+        if whole():
+            # One side at a time: splitting a merged result costs the backward pass a slow copy.
+            a, b = self._sides(pair, slice(width), slice(width, None))
+            return self._combine(a, b, mask)
         sides = large_buffer((2 * width, *pair.shape[:-1]), self.sides.weight)
         for rows in row_tiles(pair):
-            sides[:, :, rows] = self._sides(pair[:, rows])
+            sides[:, :, rows] = self._sides(pair[:, rows], slice(None))[0]
         a, b = sides.chunk(2)
         for channels in tiles_of(width, a):
             a[channels] = self._combine(a[channels], b[channels], mask)

@@ -23,7 +23,7 @@ def fused(method: Method) -> Method:
     compiled = cache(lambda: torch.compile(method, dynamic=True))
 
     @wraps(method)
-    def call(module: torch.nn.Module, x: Tensor, *rest: Tensor) -> Any:
+    def call(module: torch.nn.Module, x: Tensor, *rest: Any) -> Any:
         return (compiled() if not whole() and compiles(x) else method)(module, x, *rest)
 
     return cast(Method, call)

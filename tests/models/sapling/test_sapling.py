@@ -9,8 +9,8 @@ from transformers import AutoTokenizer, EsmForMaskedLM
 
 import foldlens
 from foldlens.models.sapling.inputs import LANGUAGE_MODEL, LANGUAGE_MODEL_REVISION
-from foldlens.models.sapling.training.chains import read_chains
 from foldlens.models.sapling.training.scoring import score_chains
+from foldlens.proteins.chains import read_chains
 from foldlens.proteins.geometry import tm_score
 from foldlens.results.mmcif import to_mmcif
 from tests.samples import DEVICES, SHARED, UBIQUITIN, needs_shared, relative_error
@@ -44,8 +44,8 @@ def test_the_inputs_equal_transformers_hidden_states_maps_and_contacts(sapling):
 def test_the_backbone_has_near_ideal_bonds_flat_peptides_and_l_residues(sapling, sequence):
     n, ca, c, o, cb = sapling.fold(sequence).atoms[:, :5].numpy().swapaxes(0, 1)
     for first, second, ideal in [(n, ca, 1.458), (ca, c, 1.525), (c[:-1], n[1:], 1.329), (c, o, 1.231)]:
-        assert np.mean((distance(first, second) - ideal) ** 2) < 0.02**2
-    assert np.mean((np.degrees(angle(n, ca, c)) - 111) ** 2) < 5**2
+        assert np.abs(distance(first, second) - ideal).max() < 0.03
+    assert np.abs(np.degrees(angle(n, ca, c)) - 111).max() < 4
     assert np.abs(np.sin(dihedral(ca[:-1], c[:-1], n[1:], ca[1:]))).max() < np.sin(np.radians(10))
     assert np.nanmin((np.cross(n - ca, c - ca) * (cb - ca)).sum(-1)) > 2
 

@@ -6,14 +6,16 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.nn.utils import parameters_to_vector
 
 import foldlens
 from foldlens.files import checksum
+from foldlens.models.sapling import weights
 from foldlens.models.sapling.network import Shape
 from foldlens.models.sapling.training import fit
-from foldlens.models.sapling.training.chains import read_chains
 from foldlens.models.sapling.training.crops import two_segments
 from foldlens.models.sapling.training.run import train
+from foldlens.proteins.chains import read_chains
 from tests.samples import UBIQUITIN
 
 SHAPE = Shape(blocks=1, single=32, pair=16, pair_head=16, channels=4)
@@ -47,7 +49,7 @@ def test_positions_skip_what_a_break_leaves_out(table):
 
 def test_a_resumed_run_equals_an_unbroken_one_which_learns_and_folds(table, tmp_path, monkeypatch):
     def run(name):
-        train(table, tmp_path / name, tmp_path / name / "work", SHAPE, RECIPE, device="cpu", compiled=False)
+        train(table, tmp_path / name, SHAPE, RECIPE, device="cpu", compiled=False, processes=1)
 
     monkeypatch.setattr(fit, "_CHECKPOINT_EVERY", 5)
     run("unbroken")
@@ -63,6 +65,21 @@ def test_a_resumed_run_equals_an_unbroken_one_which_learns_and_folds(table, tmp_
     run("resumed")
     assert checksum(tmp_path / "resumed/model.safetensors") == checksum(tmp_path / "unbroken/model.safetensors")
     assert len((tmp_path / "resumed/work/log.jsonl").read_text().splitlines()) == 4
+
+
+def test_two_processes_go_on_from_a_model_as_one_does(table, tmp_path):
+    recipe = fit.Recipe(steps=3, pairs=1, crops=((0, 32),), learning_rate=0.05)
+    for processes in (1, 2):
+        train(
+            table, tmp_path / str(processes), weights.BUNDLED, recipe, device="cpu", compiled=False, processes=processes
+        )
+    start, alone, shared = (
+        parameters_to_vector(weights.load(folder)[2].parameters())
+        for folder in (weights.BUNDLED, tmp_path / "1", tmp_path / "2")
+    )
+    assert (alone - start).norm() < 0.1 * start.norm()
+    assert (shared - alone).norm() < 0.2 * (alone - start).norm()
+    assert weights.load(tmp_path / "2")[0].training["after"]["weights"] == checksum(weights.BUNDLED / weights.TENSORS)
 
 
 @given(st.integers(32, 200), st.integers(0, 100), st.integers(0, 1000))

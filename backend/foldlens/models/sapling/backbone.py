@@ -2,11 +2,14 @@
 
 Frames placed one by one leave the peptide bonds between them short or twisted. Each round fits an ideal peptide plane
 to every bond, then moves the atoms to agree with those planes, under a tether to the start that keeps loosening.
+That settles slowly where two frames disagree, so Newton's method finishes: the least move that makes the geometry ideal.
 """
 
 import numpy as np
 from jaxtyping import Float
+from scipy import sparse
 from scipy.linalg import solveh_banded
+from scipy.sparse.linalg import spsolve
 
 from foldlens.proteins.geometry import CA, CB, IDEAL, Backbone, C, N, O, Points, best_rotations, frames, unit
 
@@ -15,13 +18,39 @@ _TRANS = np.array([[0, 0, 0], [1.525, 0, 0], [2.112, 1.192, 0], [3.561, 1.358, 0
 _CIS = np.array([[0, 0, 0], [1.525, 0, 0], [2.169, 1.163, 0], [1.529, 2.473, 0], [2.141, -1.066, 0]])
 _WITHIN_RESIDUE = ((N, CA, 1.458), (CA, C, 1.525), (N, C, 2.462))
 _SPRING = 0.25
-_TETHERS = np.geomspace(0.3, 3e-4, 40)
+_TETHERS = np.geomspace(0.3, 1e-3, 25)
+_NEWTON_STEPS = 30
+_TOLERANCE = 0.02
+_LARGEST_MOVE = 0.4  # Å, like the tolerance.
 
 
 def _fit_planes(atoms: np.ndarray, planes: np.ndarray, members: np.ndarray) -> np.ndarray:
     """The ideal planes, turned onto the atoms, about their centres."""
     found = atoms[members]
     return planes @ best_rotations((found - found.mean(1, keepdims=True)).mT @ planes[:, :4]).mT  # type: ignore[no-any-return]
+
+
+def _idealise(atoms: np.ndarray, planes: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Bond lengths and angles are distances between atoms; a flat peptide is a tetrahedron with no volume."""
+    residues = np.arange(0, len(atoms), 3)[:, None]
+    spans = [(residues + np.array(ends), np.full(len(residues), apart)) for *ends, apart in _WITHIN_RESIDUE]
+    for ends in ([0, 2], [1, 2], [1, 3]):
+        spans.append((members[:, ends], np.linalg.norm(planes[:, ends[0]] - planes[:, ends[1]], axis=1)))
+    pairs, ideal = map(np.concatenate, zip(*spans, strict=True))
+    rows = np.append(np.arange(len(pairs)).repeat(6), len(pairs) + np.arange(len(members)).repeat(12))
+    columns = (3 * np.append(pairs, members)[:, None] + np.arange(3)).ravel()
+    for _ in range(_NEWTON_STEPS):
+        between = atoms[pairs[:, 1]] - atoms[pairs[:, 0]]
+        edges = atoms[members[:, 1:]] - atoms[members[:, :1]]
+        faces = np.cross(np.roll(edges, -1, axis=1), np.roll(edges, -2, axis=1)) / 4
+        faults = np.append(np.linalg.norm(between, axis=1) - ideal, np.vecdot(faces[:, 0], edges[:, 0]))
+        if np.abs(faults).max() < _TOLERANCE:
+            break
+        slopes = np.append(np.stack([-unit(between), unit(between)], 1), np.hstack([-faces.sum(1)[:, None], faces]))
+        jacobian = sparse.csr_array((slopes, (rows, columns)), (len(faults), atoms.size))
+        move = jacobian.T @ spsolve(jacobian @ jacobian.T + 1e-3 * sparse.eye_array(len(faults)), faults)
+        atoms = atoms - move.reshape(-1, 3) * min(1, _LARGEST_MOVE / np.abs(move).max())
+    return atoms
 
 
 def build_backbone(sequence: str, ca: Points, axes: Float[np.ndarray, "residues 3 3"]) -> Backbone:
@@ -53,6 +82,7 @@ def build_backbone(sequence: str, ca: Points, axes: Float[np.ndarray, "residues 
             pull[first::3] -= span
         atoms = solveh_banded(np.vstack([bands[0] + tether * firmness, bands[1:]])[: 3 * length], pull, lower=True)
 
+    atoms = _idealise(atoms, planes, members)
     backbone = np.full((length, 5, 3), np.nan)
     backbone[:, : C + 1] = atoms.reshape(-1, 3, 3)
     fitted, turned = _fit_planes(atoms, planes, members), frames(backbone)

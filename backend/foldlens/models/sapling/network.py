@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from foldlens.models.block import Block, Linear, Widths
 from foldlens.models.products import relu
-from foldlens.models.tiles import Pair, Single
+from foldlens.models.tiles import Pair, Single, row_tiles, whole
 from foldlens.proteins.sequences import ALPHABET
 
 BINS = 32
@@ -83,8 +83,12 @@ class Network(nn.Module):
         # The contact logit, unlike the whitened channels, has a long tail.
         maps = torch.cat([maps[..., :-1], (maps[..., -1:] + 3).asinh()], dim=-1)
         separation = (positions[:, None] - positions[:, :, None]).clamp(-_REACH, _REACH) + _REACH
-        mixed = self.from_maps(torch.cat([maps, maps.transpose(1, 2)], dim=-1)) + self.separation(separation)
-        return single, self.to_pair(relu(mixed)).float()
+
+        def embed_rows(rows: slice) -> Pair:
+            both_ways = torch.cat([maps[:, rows], maps[:, :, rows].transpose(1, 2)], dim=-1)
+            return self.to_pair(relu(self.from_maps(both_ways) + self.separation(separation[:, rows]))).float()  # type: ignore[no-any-return]
+
+        return single, torch.cat([embed_rows(rows) for rows in ([slice(None)] if whole() else row_tiles(maps))], dim=1)
 
     def geometry(self, pair: Tensor) -> Geometry:
         logits, offsets, log_scales = self.pair_head(pair).split([2 * BINS, 9, 2], dim=-1)

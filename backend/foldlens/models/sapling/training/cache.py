@@ -2,7 +2,7 @@
 
 1. Sample pairs from some chains, with all their attention maps.
 2. Fit a linear map to a few channels, through a throw-away network that predicts each pair's geometry.
-3. Store every chain's channels and last hidden state in 16 bits, one file a chain.
+3. Store the channels and last hidden state of each chain that the run will draw, in 16 bits.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from torch.nn import functional
 from foldlens.files import atomic
 from foldlens.models.language import LanguageModel
 from foldlens.models.sapling.inputs import MapProjection, compress
-from foldlens.models.sapling.training.chains import Chain
+from foldlens.models.sapling.training.team import Team
+from foldlens.proteins.chains import Chain
 from foldlens.proteins.geometry import CA, LDDT_RADIUS, beta_carbons, distances, frames
 
 _FIT_CHAINS = 500
@@ -93,20 +94,33 @@ def cached_path(folder: Path, index: int) -> Path:
     return folder / "chains" / f"{index}.safetensors"
 
 
-def fill_cache(
-    folder: Path, language: LanguageModel, chains: Sequence[Chain], channels: int, seed: int
+def keep_projection(
+    folder: Path, language: LanguageModel, chains: Sequence[Chain], channels: int, seed: int, team: Team
 ) -> MapProjection:
-    """Do whatever part of the three steps `folder` lacks."""
+    """The projection in `folder`, which is fitted if there is none."""
     path = folder / "projection.safetensors"
-    if not path.exists():
+    if team.rank == 0 and not path.exists():
         fitted = fit_projection(language, [chain for chain in chains if not chain.held_out], channels, seed)
         with atomic(path) as partial:
             save_file(fitted.state_dict(), partial)
-    projection = MapProjection(language.layers * language.heads, channels).to(language.device)
+    team.wait()
+    projection = MapProjection(language.layers * language.heads, channels)
     projection.load_state_dict(load_file(path))
-    for index, chain in enumerate(track(chains, "Caching the language model")):
+    return projection
+
+
+def fill_cache(
+    folder: Path,
+    language: LanguageModel,
+    projection: MapProjection,
+    chains: Sequence[Chain],
+    wanted: Sequence[int],
+    team: Team,
+) -> None:
+    for index in track(team.share(wanted), "Caching the language model", disable=team.rank > 0):
         if not cached_path(folder, index).exists():
+            chain = chains[index]
             states, maps = projection.read(language, [chain.sequence], torch.from_numpy(chain.positions)[None])
             with atomic(cached_path(folder, index)) as partial:
                 save_file({"hidden": states[-1][0].half(), "maps": maps[0].half()}, partial)
-    return projection
+    team.wait()

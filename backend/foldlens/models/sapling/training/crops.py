@@ -14,7 +14,7 @@ from torch import Tensor
 from foldlens.errors import Refusal
 from foldlens.models.sapling.network import ANGLE_BINS
 from foldlens.models.sapling.training.cache import cached_path
-from foldlens.models.sapling.training.chains import Chain
+from foldlens.proteins.chains import Chain
 from foldlens.proteins.geometry import CA, C, N, beta_carbons, distances, frames
 from foldlens.proteins.sequences import residue_ids
 
@@ -79,22 +79,23 @@ def load_crop(folder: Path, index: int, chain: Chain, kept: np.ndarray) -> Crop:
 class Cropper:
     """Draws long chains more often than short ones, and members of large families less often than orphans."""
 
-    def __init__(self, folder: Path, chains: Sequence[Chain]) -> None:
-        self.folder, self.chains = folder, chains
+    def __init__(self, chains: Sequence[Chain]) -> None:
         members = Counter(chain.cluster for chain in chains)
-        lengths = np.array([len(chain.sequence) for chain in chains])
+        self.lengths = lengths = np.array([len(chain.sequence) for chain in chains])
         odds = np.array([0 if chain.held_out else members[chain.cluster] ** -0.5 for chain in chains])
         odds = odds * lengths * (lengths >= SHORTEST)
         if not odds.any():
             raise Refusal(f"There is no chain of {SHORTEST} residues or more to train on.")
         self.odds = odds / odds.sum()
 
-    def draw(self, longest: int, pairs: int, random: np.random.Generator) -> list[Crop]:
-        """At least two crops of up to `longest` residues, and enough to hold `pairs` pairs."""
-        crops: list[Crop] = []
-        while len(crops) < 2 or sum(crop.length**2 for crop in crops) < pairs:
-            index = random.choice(len(self.odds), p=self.odds)
-            length = len(self.chains[index].sequence)
-            size = min(length, longest) // 16 * 16  # Whole vector registers, and few shapes for oneDNN to prepare.
-            crops.append(load_crop(self.folder, index, self.chains[index], two_segments(length, size, random)))
+    def draw(self, longest: int, pairs: int, random: np.random.Generator) -> list[tuple[int, np.ndarray]]:
+        """Chains and the residues to keep: enough crops to hold `pairs` pairs, in twos of equal size."""
+        # Whole vector registers, and few shapes for oneDNN to prepare.
+        sizes = self.lengths.clip(max=longest) // 16 * 16
+        crops: list[tuple[int, np.ndarray]] = []
+        while sum(len(kept) ** 2 for _, kept in crops) < pairs:
+            first = random.choice(len(sizes), p=self.odds)
+            alike = self.odds * (sizes == sizes[first])
+            for index in (first, random.choice(len(sizes), p=alike / alike.sum())):
+                crops.append((index, two_segments(self.lengths[index], sizes[index], random)))
         return crops

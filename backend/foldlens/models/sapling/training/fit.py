@@ -16,10 +16,11 @@ from torch.utils._pytree import tree_leaves
 from foldlens.files import atomic
 from foldlens.models.block import Block
 from foldlens.models.products import choose_dtype
-from foldlens.models.sapling.network import Network, Shape
-from foldlens.models.sapling.training.chains import Chain
+from foldlens.models.sapling.network import Network
 from foldlens.models.sapling.training.crops import Crop, Cropper, load_crop
 from foldlens.models.sapling.training.losses import LOSS_WEIGHTS, losses
+from foldlens.models.sapling.training.team import Team
+from foldlens.proteins.chains import Chain
 
 _CHECKPOINT_EVERY = 100
 _VALIDATE_EVERY = 1000
@@ -34,12 +35,34 @@ class Recipe:
     crops: tuple[tuple[float, int], ...] = ((0, 64), (0.35, 80), (0.6, 96), (0.78, 128), (0.92, 192))
     """The longest crop, after the share of the steps at which it comes in."""
     learning_rate: float = 3e-3
+    fall: float = 0.6
+    """The share of the steps over which the rate falls to zero."""
     weight_decay: float = 0.05
     seed: int = 0
 
     def rate(self, step: int) -> float:
-        """A short warm-up, a plateau, then a straight fall over the last 60% of the steps."""
-        return self.learning_rate * min((step + 1) / 100, 1, (1 - step / self.steps) / 0.6)
+        """A short warm-up, a plateau, then a straight fall."""
+        return self.learning_rate * min((step + 1) / 100, 1, (1 - step / self.steps) / self.fall)
+
+    def draw(self, step: int, cropper: Cropper) -> list[tuple[int, np.ndarray]]:
+        longest = max(size for share, size in self.crops if step >= share * self.steps)
+        return cropper.draw(longest, self.pairs, np.random.default_rng([self.seed, step]))
+
+
+FURTHER = Recipe(steps=1900, crops=((0, 96), (0.45, 128), (0.8, 192)), learning_rate=1.6e-3, fall=0.9, seed=1)
+"""For a network that has been trained once."""
+
+
+def _validation_chains(chains: Sequence[Chain]) -> list[int]:
+    held_out = [index for index, chain in enumerate(chains) if chain.held_out and chain.unbroken]
+    return held_out[:: len(held_out) // _VALIDATION_CHAINS + 1]
+
+
+def chains_used(chains: Sequence[Chain], recipe: Recipe) -> list[int]:
+    """Every chain that a run will read, shortest first."""
+    cropper = Cropper(chains)
+    drawn = {index for step in range(recipe.steps) for index, _ in recipe.draw(step, cropper)}
+    return sorted(drawn.union(_validation_chains(chains)), key=lambda index: (len(chains[index].sequence), index))
 
 
 def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
@@ -86,22 +109,18 @@ def _measure(network: Network, device: torch.device, compiled: bool) -> Callable
 
 def _validate(network: Network, device: torch.device, folder: Path, chains: Sequence[Chain]) -> list[float]:
     """Mean losses over whole held-out chains."""
-    held_out = [(index, chain) for index, chain in enumerate(chains) if chain.held_out and chain.unbroken]
     measure = _measure(network.eval(), device, compiled=False)
     values = [
-        measure(load_crop(folder, index, chain, np.arange(len(chain.sequence)))).tolist()
-        for index, chain in held_out[:: len(held_out) // _VALIDATION_CHAINS + 1]
+        measure(load_crop(folder, index, chains[index], np.arange(len(chains[index].sequence)))).tolist()
+        for index in _validation_chains(chains)
     ]
     network.train()
     return np.mean(values, axis=0).tolist() if values else []
 
 
-def fit(
-    folder: Path, chains: Sequence[Chain], shape: Shape, recipe: Recipe, device: torch.device, compiled: bool
-) -> Network:
+def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe, compiled: bool, team: Team) -> None:
     """Train on the cache in `folder`, from its checkpoint if it has one. Losses go to its `log.jsonl`."""
-    torch.manual_seed(recipe.seed)
-    network = Network(shape).to(device)
+    device = network.residue.weight.device
     optimisers = _optimisers(network, recipe)
     parts: list[Network | torch.optim.Optimizer] = [network, *optimisers]
     path, start = folder / "checkpoint.pt", 0
@@ -110,28 +129,30 @@ def fit(
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
 
-    cropper = Cropper(folder, chains)
+    cropper = Cropper(chains)
     measure = _measure(network, device, compiled)
     weights = torch.tensor(list(LOSS_WEIGHTS.values()), device=device)
     recent, clock = [], time.monotonic()
-    for step in track(range(start, recipe.steps), "Training", completed=start, total=recipe.steps):
-        random = np.random.default_rng([recipe.seed, step])
-        torch.manual_seed(random.integers(2**62))
-        longest = max(size for share, size in recipe.crops if step >= share * recipe.steps)
-        crops = cropper.draw(longest, recipe.pairs, random)
+    steps = range(start, recipe.steps)
+    for step in track(steps, "Training", completed=start, total=recipe.steps, disable=team.rank > 0):
+        crops = recipe.draw(step, cropper)
+        residues = sum(len(kept) for _, kept in crops)
         network.zero_grad()
-        for crop in crops:
-            values = measure(crop)
-            share = crop.length / sum(other.length for other in crops)
-            (values @ weights * share).backward()
-            recent.append(values.tolist())
+        mean = torch.zeros_like(weights)
+        for place, (index, kept) in team.share(list(enumerate(crops))):
+            torch.manual_seed(np.random.default_rng([recipe.seed, step, place]).integers(2**62))
+            values = measure(load_crop(folder, index, chains[index], kept)) * (len(kept) / residues)
+            (values @ weights).backward()
+            mean += values.detach()
+        team.add_up([mean, *(weight.grad for weight in network.parameters() if weight.grad is not None)])
+        recent.append(mean.tolist())
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = recipe.rate(step)
             optimiser.step()
 
         done = step + 1
-        if done % _CHECKPOINT_EVERY == 0 or done == recipe.steps:
+        if team.rank == 0 and (done % _CHECKPOINT_EVERY == 0 or done == recipe.steps):
             entry = {"step": done, "seconds": time.monotonic() - clock, "losses": np.mean(recent, axis=0).tolist()}
             if done % _VALIDATE_EVERY == 0 or done == recipe.steps:
                 entry["held_out"] = _validate(network, device, folder, chains)
@@ -140,4 +161,3 @@ def fit(
             with (folder / "log.jsonl").open("a") as log:
                 print(json.dumps(entry), file=log)
             recent, clock = [], time.monotonic()
-    return network.eval()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from foldlens.models.model import FoldingModel
-from foldlens.models.sapling.training.chains import Chain
+from foldlens.proteins.chains import Chain
 from foldlens.proteins.geometry import CA, beta_carbons, contact_precision, lddt, tm_score
 
 

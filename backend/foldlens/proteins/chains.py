@@ -1,10 +1,11 @@
-"""The experimental chains that Sapling learns from and is scored on."""
+"""Tables of experimental chains, which Sapling learns from and labels are scored on."""
 
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldlens.errors import Refusal
@@ -41,14 +42,19 @@ def _positions(backbone: Backbone, numbers: np.ndarray) -> np.ndarray:
     return np.concatenate([[1], 1 + np.cumsum(steps)]).astype(np.int64)
 
 
-def read_chains(path: Path) -> list[Chain]:
-    """Read the Parquet layout that Sapling's model card describes. Residues that lack N, Cα or C are left out."""
+def read_parquet(path: Path, *columns: str) -> pa.Table:
     try:
         table = pq.read_table(path)
     except (OSError, ValueError) as error:
         raise Refusal(f"Cannot read {path} as Parquet: {error}") from error
-    if missing := [name for name in _COLUMNS if name not in table.column_names]:
+    if missing := [name for name in columns if name not in table.column_names]:
         raise Refusal(f"{path} lacks the column(s) {', '.join(missing)}.")
+    return table
+
+
+def read_chains(path: Path) -> list[Chain]:
+    """Read the Parquet layout that Sapling's model card describes. Residues that lack N, Cα or C are left out."""
+    table = read_parquet(path, *_COLUMNS)
     clusters = table["cluster30" if "cluster30" in table.column_names else "id"]
     chains = []
     for name, sequence, numbers, coords, cluster in zip(*(table[name] for name in _COLUMNS), clusters, strict=True):
