@@ -21,10 +21,10 @@ def test_planted_families_are_found_and_unrelated_sequences_stay_apart():
 
 
 def test_a_family_is_held_out_whole():
-    held = hold_out(families(), 0.2, np.random.default_rng(0)).reshape(20, 3)
+    held = hold_out(clusters(families()), 0.2, np.random.default_rng(0)).reshape(20, 3)
     assert held.sum() == 12
     assert (held.all(1) == held.any(1)).all()
 
 
 def test_nothing_is_held_out_of_one_family():
-    assert not hold_out(families(count=1), 0.5, np.random.default_rng(0)).any()
+    assert not hold_out(clusters(families(count=1)), 0.5, np.random.default_rng(0)).any()

@@ -1,10 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 from Bio.Data.PDBData import protein_letters_3to1_extended
 
 from foldlens import Refusal
-from foldlens.proteins.paths import read_input
+from foldlens.proteins.paths import read_corpus, read_input
 from foldlens.proteins.reading import read_contents
 from tests.samples import SHARED, needs_shared
 
@@ -63,3 +64,45 @@ def test_every_awkward_file_with_a_protein_is_read():
                 read_input(path)
         else:
             assert len(read_input(path).proteins) == 1, path
+
+
+@needs_shared
+def test_coordinates_lie_where_each_files_own_table_puts_them():
+    checked = 0
+    for name, rows in json.loads((FOLDER / "numbering.json").read_text())["files"].items():
+        chains = {}
+        for _, chain, position, _, number, insertion, observed in rows:
+            chains.setdefault(chain, {}).setdefault(position, (number, insertion) if observed else None)
+        for path in {FOLDER / name, FOLDER / name.replace(".cif", ".pdb")} & set(FOLDER.iterdir()):
+            for protein in read_corpus([path]).proteins if name != "4p5j.cif.gz" else []:
+                assert list(protein.structure.authors) == list(chains[protein.structure.chain].values()), path.name
+                checked += 1
+    assert checked >= 10
+
+
+def test_a_gap_in_the_coordinates_is_placed_where_the_chain_is_broken():
+    lines = pdb({"A": "GLY ALA ALA ALA TRP"}, "SEQRES   1 A    5  GLY ALA ALA ALA TRP\n").split("\n")
+    structure = read_contents("\n".join(lines[:3] + lines[4:])).proteins[0].structure
+    assert [author and author.number for author in structure.authors] == [1, 2, None, 4, 5]
+    np.testing.assert_allclose(structure.backbone[:, 1, 0], [3.8, 7.6, np.nan, 15.2, 19.0], rtol=1e-6)
+
+
+@needs_shared
+def test_a_structure_goes_to_the_sequence_whose_accession_it_names(tmp_path):
+    (chain,) = read_input(FOLDER / "1A8O.cif.gz").proteins
+    longer = "MGSW" + chain.sequence[:30] + "W" + chain.sequence[31:] + "KK"
+    (tmp_path / "a.fasta").write_text(f">{chain.structure.accessions[0]}\n{longer}\n>other\n{longer}")
+    joined, other, _ = read_corpus([tmp_path, FOLDER / "1A8O.cif.gz"]).proteins
+    assert (joined.structure.letters, other.structure) == (f"----{chain.sequence}--", None)
+    np.testing.assert_array_equal(joined.structure.backbone[4:-2], chain.structure.backbone)
+    assert chain.structure.along(chain.sequence[::-1]) is None
+
+
+@needs_shared
+def test_a_prediction_never_passes_for_an_experiment():
+    def source(path):
+        return read_input(path).proteins[0].structure.source
+
+    assert {source(path) for path in FOLDER.glob("AF-*")} == {"prediction"}
+    assert "experiment" not in {source(path) for path in (SHARED / "files" / "esmfold").iterdir()}
+    assert {source(path) for path in FOLDER.glob("1A8O*")} == {"experiment"}

@@ -1,6 +1,5 @@
 """Routes that accept a sequence and report on its job."""
 
-from dataclasses import asdict
 from typing import Literal
 
 from fastapi import APIRouter
@@ -44,8 +43,9 @@ class Submission(Record):
 def submit(request: Request, atlas: ChosenAtlas, jobs: Queue) -> Accepted:
     text = request.input.encode(errors="replace").decode()  # JSON can carry half of a surrogate pair; a reply cannot.
     reading = read_contents(text, chain=request.chain, force_protein=request.force_protein, max_records=MAX_RECORDS)
-    reading = reading.within(atlas.model.name, atlas.model.max_length).required()
-    return Accepted(id=jobs.submit("annotate", atlas.manifest.key, asdict(reading)), model=atlas.model.name)
+    reading.within(atlas.model.name, atlas.model.max_length).required()
+    arguments = {"contents": text, "chain": request.chain, "force_protein": request.force_protein}
+    return Accepted(id=jobs.submit("annotate", atlas.manifest.key, arguments), model=atlas.model.name)
 
 
 @router.get("/{submission}")

@@ -47,12 +47,11 @@ def clusters(sequences: Sequence[str]) -> np.ndarray:
     return labels
 
 
-def hold_out(sequences: Sequence[str], share: float, random: np.random.Generator) -> np.ndarray:
-    """Which sequences to hold out: whole clusters, about `share` of the sequences, and none if all are related."""
-    labels = clusters(sequences)
+def hold_out(labels: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
+    """Given each sequence's cluster, which to hold out: whole clusters, about `share`, and none if all are related."""
     sizes = np.bincount(labels)
     chosen: list[int] = []
-    room = max(1, round(share * len(sequences)))
+    room = max(1, round(share * len(labels)))
     for label in random.permutation(len(sizes)):
         if sizes[label] <= room and len(chosen) < len(sizes) - 1:
             chosen.append(label)

@@ -4,19 +4,27 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from foldlens.errors import Refusal
-from foldlens.proteins.reading import Reading, distinct, read_contents
+from foldlens.proteins.joining import join_known, join_structures
+from foldlens.proteins.reading import Reading, check_entries, distinct, read_contents
 
-_SUFFIXES = "fa|faa|fas|fasta|fsa|pep|pro|seq|aln|a2m|a3m|txt|dat|sw|tsv|csv|tab|json|xml|pdb|ent|cif|mmcif|gz"
+_SUFFIXES = (
+    "fa|faa|fas|fasta|fsa|pep|pro|seq|aln|a2m|a3m|txt|dat|sw|tsv|csv|tab|json|xml|gff|gff3|parquet|pdb|ent|cif|mmcif|gz"
+)
 _FILE_NAME = re.compile(rf"[^\n>]*(\.({_SUFFIXES})|\\[^\n]*|(?<!/)/(?!/)[^\n]*)", re.IGNORECASE)
 # Gaps in a row of an alignment aside, a dot before a few last letters is a file's extension.
 _OTHER_FILE_NAME = re.compile(r"\w+(-\w+)*\.[a-z][a-z0-9]{0,4}")
 
 
 def _read_file(path: Path, **options: Any) -> Reading:
+    if path.suffix == ".parquet":
+        from foldlens.proteins.tables import read_bulk  # Arrow and SciPy are slow to import.
+
+        return check_entries(read_bulk(path), options["force_protein"])
     try:
         return read_contents(path.read_bytes(), path.name.split(".")[0], **options)
     except OSError as error:
@@ -49,6 +57,8 @@ def read_corpus(paths: Iterable[Path], *, force_protein: bool = False) -> Readin
                     raise
                 corpus.refused.append(str(refusal))
             else:
-                corpus.proteins += reading.proteins
+                corpus.proteins += [replace(one, origin=one.origin or given.name) for one in reading.proteins]
+                corpus.loose |= reading.loose
                 corpus.refused += [f"{path}: {cause}" for cause in reading.refused]
-    return Reading(distinct(corpus.proteins), corpus.refused)
+    proteins, refused = join_known(corpus.proteins, corpus.loose)
+    return Reading(distinct(join_structures(proteins)), corpus.refused + refused)

@@ -11,9 +11,12 @@ from bs4 import UnicodeDammit
 
 from foldlens.errors import Refusal
 from foldlens.proteins.fasta import read_fasta
+from foldlens.proteins.joining import join_known, with_known
+from foldlens.proteins.known import Known
 from foldlens.proteins.records import Entry
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence, safe_id
 from foldlens.proteins.uniprot import TABLE_HEADER, read_json, read_records, read_table
+from foldlens.proteins.uniprot_sites import from_gff
 
 MAX_BYTES = 2_000_000_000
 """Of one file, after decompression."""
@@ -24,10 +27,12 @@ class Reading:
     proteins: list[Protein] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
     """Each record that cannot be used, with the cause."""
+    loose: dict[str, Known] = field(default_factory=dict)
+    """A GFF file's annotations, by accession, when their sequences are in another file."""
 
     def within(self, model: str, limit: int) -> "Reading":
         """Move the proteins that are too long for the model to `refused`."""
-        kept = Reading(refused=list(self.refused))
+        kept = Reading(refused=list(self.refused), loose=self.loose)
         for protein in self.proteins:
             try:
                 check_length(protein, model, limit)
@@ -38,6 +43,8 @@ class Reading:
 
     def required(self) -> "Reading":
         """Refuse a reading in which nothing can be used."""
+        if self.loose and not self.proteins:
+            raise Refusal("A GFF file holds no sequences: export the same entries as FASTA.")
         if not self.proteins:
             more = [f"And {len(self.refused) - 10:,} more."] if len(self.refused) > 10 else []
             raise Refusal("\n".join(self.refused[:10] + more) or "The input holds no protein.")
@@ -81,9 +88,7 @@ def _entries(text: str, stem: str, chain: str | None, every_chain: bool) -> list
     if chain is not None:
         raise Refusal("A chain can be chosen only in a PDB or mmCIF structure.")
     if re.search(r"^[ \t]*>", text, re.MULTILINE) and not text.lstrip().startswith("<"):
-        return read_fasta(text.partition("##FASTA")[2] or text)
-    if text.lstrip().startswith("##gff"):
-        raise Refusal("A GFF file holds no sequences: export the same entries as FASTA.")
+        return read_fasta(text)
     if text.lstrip().startswith("<"):
         return read_records(text.lstrip(), "uniprot-xml")
     if text.lstrip().startswith(("{", "[")):
@@ -111,16 +116,29 @@ def read_contents(
         raise Refusal("The input is not text: give FASTA, a UniProt export, PDB or mmCIF, gzipped or not.")
     if not text.strip():
         raise Refusal("The input is empty.")
+    loose = {}
+    if text.lstrip().startswith("##gff"):
+        features, text = [*re.split(r"^##FASTA|^(?=>)", text, maxsplit=1, flags=re.MULTILINE), ""][:2]
+        loose = from_gff(features)
+        if not text.strip():
+            return Reading(loose=loose)
     entries = _entries(text, stem, chain, every_chain)
     if max_records is not None and len(entries) > max_records:
         raise Refusal(f"The input has {len(entries):,} records, and the limit is {max_records}: split it.")
+    reading = check_entries(entries, force_protein)
+    proteins, refused = join_known(reading.proteins, loose)
+    return Reading(proteins, reading.refused + refused)
+
+
+def check_entries(entries: Iterable[Entry], force_protein: bool) -> Reading:
     proteins, refused = [], []
     for number, entry in enumerate(entries, 1):
         try:
             if entry.fault:
                 raise Refusal(entry.fault)
             sequence, notes = clean_sequence(entry.letters, force_protein=force_protein)
-            proteins.append(Protein(safe_id(entry.id), sequence, entry.name, (*entry.notes, *notes)))
+            protein = Protein(safe_id(entry.id), sequence, entry.name, structure=entry.structure, origin=entry.origin)
+            proteins.append(with_known(protein.noted(*entry.notes, *notes), entry.known))
         except Refusal as refusal:
             refused.append(f"Record {number} ({safe_id(entry.id)}): {refusal}.")
     return Reading(distinct(proteins), refused)

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from foldlens.proteins.coordinates import Coordinates
+from foldlens.proteins.known import Known
+
 
 class Entry(NamedTuple):
     id: str
@@ -10,3 +13,6 @@ class Entry(NamedTuple):
     notes: tuple[str, ...] = ()
     fault: str | None = None
     """Why the entry cannot be used, if its format's reader already knows."""
+    known: Known = Known()
+    structure: Coordinates | None = None
+    origin: str = ""

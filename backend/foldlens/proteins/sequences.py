@@ -1,9 +1,11 @@
 """Protein sequences, from the letters that people paste to the ones that a model takes."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from foldlens.errors import Refusal
+from foldlens.proteins.coordinates import Coordinates
+from foldlens.proteins.known import Known
 
 ALPHABET = "ARNDCQEGHILKMFPSTWYVX"
 """In the order of ESMFold's input ids."""
@@ -23,6 +25,10 @@ class Protein:
     """The header or description as it was given. Always to be treated as text."""
     notes: tuple[str, ...] = ()
     """What reading changed."""
+    known: Known = field(default_factory=Known)
+    structure: Coordinates | None = field(default=None, compare=False)
+    origin: str = field(default="", compare=False)
+    """The file or collection that it came from. Detectors are scored on each apart."""
 
     def noted(self, *notes: str) -> "Protein":
         return replace(self, notes=(*self.notes, *notes))

@@ -3,9 +3,12 @@
 import re
 
 import gemmi
+import numpy as np
 from biotite.structure.info import one_letter_code
 
 from foldlens.errors import Refusal
+from foldlens.proteins.coordinates import AuthorId, Coordinates, Source
+from foldlens.proteins.geometry import ATOMS
 from foldlens.proteins.records import Entry
 
 # Names that simulation packages give to protonation states. Some mean other molecules in the PDB's dictionary.
@@ -40,6 +43,51 @@ def _parse(text: str, mmcif: bool) -> gemmi.Structure:
     return structure
 
 
+def _source(structure: gemmi.Structure, text: str) -> Source:
+    method = dict(structure.info.items()).get("_exptl.method", "").upper()
+    if method and not re.search("THEORETICAL|PREDICT", method):
+        return "experiment"
+    return "prediction" if method or re.search(r"ALPHAFOLD|ESMFOLD|^_ma_", text, re.MULTILINE) else "unstated"
+
+
+def _positions(polymer: gemmi.ResidueSpan, deposited: list[str]) -> list[int] | None:
+    """Where each observed residue is in the deposited sequence, from 0; None if they do not all fit in it."""
+    observed = list(polymer.first_conformer())
+    stated = [residue.label_seq - 1 for residue in observed if residue.label_seq]
+    if len(set(stated)) == len(observed) and max(stated) < len(deposited):
+        return stated
+    # gemmi's alignment prefers to open a gap where the chain is broken.
+    alignment = gemmi.align_sequence_to_polymer(deposited, polymer, polymer.check_polymer_type())
+    rows = zip(alignment.add_gaps("x" * len(deposited), 1), alignment.add_gaps("x" * len(observed), 2), strict=True)
+    placed = [at for at, (_, seen) in enumerate(row for row in rows if row[0] == "x") if seen == "x"]
+    return placed if len(placed) == len(observed) else None
+
+
+def _read_chain(structure: gemmi.Structure, chain: gemmi.Chain, source: Source) -> tuple[Coordinates, list[str]]:
+    polymer = chain.get_polymer()
+    observed = list(polymer.first_conformer())
+    entity = structure.get_entity_of(polymer)
+    names = [gemmi.Entity.first_mon(names) for names in entity.full_sequence] if entity else []
+    notes = []
+    if len(names) < len(observed) or (positions := _positions(polymer, names)) is None:
+        names, positions = [residue.name for residue in observed], list(range(len(observed)))
+        notes.append("The file states no whole sequence, so its observed residues were read.")
+    if odd := sorted({name for name in names if not gemmi.find_tabulated_residue(name).is_standard()}):
+        notes.append("Read " + ", ".join(f"{name} as {_letter(name)}" for name in odd) + ".")
+    backbone = np.full((len(names), len(ATOMS), 3), np.nan, np.float32)
+    authors: list[AuthorId | None] = [None] * len(names)
+    for at, residue in zip(positions, observed, strict=True):
+        if residue.seqid.num is not None:
+            authors[at] = AuthorId(residue.seqid.num, residue.seqid.icode.strip())
+        for atom in residue.first_conformer():
+            if atom.name in ATOMS:
+                backbone[at, ATOMS.index(atom.name)] = atom.pos.tolist()
+    block = structure.make_mmcif_block(gemmi.MmcifOutputGroups(False, struct_ref=True))
+    references = block.find("_struct_ref.", ["entity_id", "pdbx_db_accession"])
+    accessions = tuple(row.str(1) for row in references if entity and row.str(0) == entity.name)
+    return Coordinates(source, chain.name, backbone, tuple(authors), "".join(map(_letter, names)), accessions), notes
+
+
 def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_chain: bool) -> list[Entry]:
     """The named author chain, else the first protein chain or every distinct one, from the first model.
 
@@ -47,22 +95,14 @@ def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_c
     """
     structure = _parse(text, mmcif)
     title = dict(structure.info.items()).get("_struct.title", "")
+    source = _source(structure, text)
     found: dict[str, Entry] = {}
     for candidate in structure[0]:
         polymer = candidate.get_polymer()
         if len(polymer) and polymer.check_polymer_type() in (gemmi.PolymerType.PeptideL, gemmi.PolymerType.PeptideD):
-            entity = structure.get_entity_of(polymer)
-            deposited = [gemmi.Entity.first_mon(names) for names in entity.full_sequence] if entity else []
-            residues = max(deposited, [residue.name for residue in polymer.first_conformer()], key=len)
-            notes = (
-                []
-                if residues is deposited
-                else ["The file states no whole sequence, so its observed residues were read."]
-            )
-            if odd := sorted({name for name in residues if not gemmi.find_tabulated_residue(name).is_standard()}):
-                notes.append("Read " + ", ".join(f"{name} as {_letter(name)}" for name in odd) + ".")
-            letters = "".join(map(_letter, residues))
-            found.setdefault(candidate.name, Entry(f"{stem}_{candidate.name}", title, letters, tuple(notes)))
+            laid, notes = _read_chain(structure, candidate, source)
+            entry = Entry(f"{stem}_{candidate.name}", title, laid.letters, tuple(notes), structure=laid)
+            found.setdefault(candidate.name, entry)
     if not found:
         names = ", ".join(dict.fromkeys(repr(other.name) for other in structure[0]))
         raise Refusal(f"The structure has no protein chain. Its chains are {names}.")

@@ -1,4 +1,4 @@
-"""Sequences and names from UniProt's exports: flat text, XML, JSON and tables."""
+"""Sequences, names and known sites from UniProt's exports: flat text, XML, JSON and tables."""
 
 import csv
 import io
@@ -6,10 +6,13 @@ import json
 import re
 import warnings
 from typing import Any
+from xml.etree import ElementTree
 
 from Bio import BiopythonWarning, SeqIO
 
 from foldlens.errors import Refusal
+from foldlens.proteins import uniprot_sites
+from foldlens.proteins.known import Known
 from foldlens.proteins.records import Entry
 
 TABLE_HEADER = re.compile(r'^(?:[^\n>]*[\t,;])? *"?(?:Entry|Sequence)"? *[\t,;][^\n]*$', re.MULTILINE | re.IGNORECASE)
@@ -37,21 +40,26 @@ def read_records(text: str, layout: str) -> list[Entry]:
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonWarning):
             records = list(SeqIO.parse(handle, layout))
+        if layout == "swiss":
+            known = [uniprot_sites.from_flat(entry) for entry in text.split("\n//")[:-1]]
+        else:
+            known = [uniprot_sites.from_xml(entry) for entry in ElementTree.fromstring(text).iterfind("{*}entry")]
+        annotated = list(zip(records, known, strict=True))
     except Exception as error:  # Biopython reports a malformed entry with anything from AssertionError to KeyError.
         raise Refusal(f"This looks like a UniProt export but cannot be read as one: {error}") from error
     entries = []
-    for record in records:
+    for record, sites in annotated:
         full = _FULL_NAME.search(record.description)
         name = _name(full[1] if full else record.description, record.annotations.get("organism"))
-        entries.append(Entry(record.id, name, str(record.seq)))
+        entries.append(Entry(record.id, name, str(record.seq), known=sites))
     return entries
 
 
-def _from_json(entry: dict[str, Any]) -> Entry:
+def _from_json(entry: dict[str, Any], known: Known) -> Entry:
     description = entry.get("proteinDescription", {})
     named = description.get("recommendedName") or description.get("submissionNames", [{}])[0]
     name = _name(named.get("fullName", {}).get("value"), entry.get("organism", {}).get("scientificName"))
-    return Entry(str(entry["primaryAccession"]), name, str(entry.get("sequence", {}).get("value", "")))
+    return Entry(str(entry["primaryAccession"]), name, str(entry.get("sequence", {}).get("value", "")), known=known)
 
 
 def read_json(text: str) -> list[Entry]:
@@ -59,8 +67,9 @@ def read_json(text: str) -> list[Entry]:
     try:
         document = json.loads(text)
         results = document if isinstance(document, list) else document.get("results", [document])
-        return [_from_json(result.get("to", result)) for result in results]
-    except (ValueError, KeyError, AttributeError, IndexError, RecursionError) as error:
+        entries = [result.get("to", result) for result in results]
+        return list(map(_from_json, entries, uniprot_sites.from_json(entries)))
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError) as error:
         raise Refusal(f"This is not JSON in UniProt's layout: {error!r}") from error
 
 
@@ -73,13 +82,16 @@ def read_table(text: str, header: re.Match[str]) -> list[Entry]:
         raise Refusal("The table has no Sequence column: add it to the export with UniProt's 'Customize columns'.")
     entries = []
     for row in rows:
-        cells = {column: cell.strip() for column, cell in zip(columns, row, strict=False)}
+        cells = dict.fromkeys(columns, "") | {column: cell.strip() for column, cell in zip(columns, row, strict=False)}
         if any(cells.values()) and [cell.strip().lower() for cell in row] != columns:
             name = _name(
                 cells.get("protein names", "").split(" (")[0] or cells.get("entry name"), cells.get("organism")
             )
-            fault = "the row has more cells than the header" if any(map(str.strip, row[len(columns) :])) else None
-            entries.append(
-                Entry(cells.get("entry") or f"row{rows.line_num}", name, cells.get("sequence", ""), fault=fault)
-            )
+            entry = Entry(cells.get("entry") or f"row{rows.line_num}", name, cells["sequence"])
+            try:
+                if any(map(str.strip, row[len(columns) :])):
+                    raise Refusal("the row has more cells than the header")
+                entries.append(entry._replace(known=uniprot_sites.from_row(cells)))
+            except Refusal as refusal:
+                entries.append(entry._replace(fault=str(refusal)))
     return entries

@@ -1,0 +1,50 @@
+"""A structure that came with a protein, laid along its sequence."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from Bio.Align import PairwiseAligner
+from jaxtyping import Float
+
+Source = Literal["experiment", "prediction", "unstated"]
+
+_SAME_PROTEIN = 0.9
+
+
+class AuthorId(NamedTuple):
+    number: int
+    insertion: str
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """One row for each position of the sequence, whether or not it was observed."""
+
+    source: Source
+    chain: str
+    backbone: Float[np.ndarray, "residues 5 3"]
+    """N, Cα, C, O and Cβ; NaN where an atom is missing."""
+    authors: tuple[AuthorId | None, ...]
+    """None where the file gives a position no number."""
+    letters: str
+    """The structure's own residue at each position, which may differ from the protein's; `-` where it has none."""
+    accessions: tuple[str, ...] = ()
+    """The database entries that the file says this chain is."""
+
+    def along(self, sequence: str) -> "Coordinates | None":
+        """The same structure laid along another sequence of the protein, or None if that is not the same protein."""
+        aligner = PairwiseAligner(match_score=2, mismatch_score=-1, open_gap_score=-5, extend_gap_score=-0.1)
+        aligner.end_gap_score = 0
+        alignment = aligner.align(sequence, self.letters)[0]
+        theirs = alignment.indices[1, alignment.indices[0] >= 0]
+        letters = "".join(self.letters[at] if at >= 0 else "-" for at in theirs)
+        same = sum(ours == letter for ours, letter in zip(sequence, letters, strict=True))
+        if same < _SAME_PROTEIN * max((theirs >= 0).sum(), min(len(sequence), len(self.letters)) / 2):
+            return None
+        return replace(
+            self,
+            backbone=np.where(theirs[:, None, None] >= 0, self.backbone[theirs], np.nan),
+            authors=tuple(self.authors[at] if at >= 0 else None for at in theirs),
+            letters=letters,
+        )

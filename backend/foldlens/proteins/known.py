@@ -1,0 +1,102 @@
+"""Functional sites that UniProt records, the same whichever of its formats they came in."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from jaxtyping import Bool
+
+SiteType = Literal[
+    "disulfide",
+    "glycosylation",
+    "active_site",
+    "metal_binding",
+    "ligand_binding",
+    "modified_residue",
+    "transmembrane",
+    "signal_peptide",
+]
+SITE_TYPES: tuple[SiteType, ...] = get_args(SiteType)
+
+# Each kind of feature, by its flat-text key and by its names in the other formats.
+_KINDS: dict[SiteType, str] = {
+    "disulfide": "disulfid|disulfide bond",
+    "glycosylation": "carbohyd|glycosylation|glycosylation site",
+    "active_site": "act_site|active site",
+    "metal_binding": "metal|metal binding|metal ion-binding site",
+    "ligand_binding": "binding|binding site|np_bind|nucleotide binding|nucleotide phosphate-binding region",
+    "modified_residue": "mod_res|modified residue",
+    "transmembrane": "transmem|transmembrane|transmembrane region",
+    "signal_peptide": "signal|signal peptide",
+}
+TYPE_OF = {name: kind for kind, names in _KINDS.items() for name in names.split("|")}
+
+# Since 2022 a metal is one more ligand of a binding site, and only its name tells it apart.
+_METAL = re.compile(
+    r"\b(Zn|Ca|Mg|Mn|Fe|Cu|Co|Ni|K|Na|Cd|Hg|Mo|W|Li)(\(\d?\+\)| cation|$)|\dFe-|\bmetal\b|valent cation"
+    r"|^(?i:zinc|calcium|magnesium|manganese|iron|copper|cobalt|nickel|potassium|sodium|cadmium|molybdenum)\b"
+)
+
+
+class Written(NamedTuple):
+    """A feature as a file gives it."""
+
+    kind: str
+    start: int | None
+    end: int | None
+    """None where the position is uncertain."""
+    ligand: str = ""
+    """With the part of it that is bound, such as a heme's `Fe`."""
+    isoform: bool = False
+
+
+class KnownSite(NamedTuple):
+    type: SiteType
+    start: int
+    end: int
+    partner: int | None = None
+    """A disulfide is two sites, one for each cysteine."""
+
+
+class Known(NamedTuple):
+    sites: tuple[KnownSite, ...] = ()
+    covered: frozenset[SiteType] = frozenset()
+    """The types for which no site means that there is none. The others are unknown."""
+    left_out: int = 0
+    """Sites with an uncertain position, or on another isoform."""
+
+    def marks(self, length: int) -> Bool[np.ndarray, "residues types"]:
+        marks = np.zeros((length, len(SITE_TYPES)), bool)
+        for site in self.sites:
+            marks[site.start - 1 : site.end, SITE_TYPES.index(site.type)] = True
+        return marks
+
+
+def exact(position: str) -> int | None:
+    """None for `?`, `?12`, `<1` and `>90`."""
+    return int(position) if position.isascii() and position.isdigit() else None
+
+
+def types_in(kinds: Iterable[str]) -> frozenset[SiteType]:
+    """The types that a source covers, if it carries these kinds of feature."""
+    types = {TYPE_OF[kind.lower()] for kind in kinds if kind.lower() in TYPE_OF}
+    return frozenset(types | {"metal_binding"} if "ligand_binding" in types else types)
+
+
+def gather(features: Iterable[Written], covered: Iterable[SiteType] = SITE_TYPES) -> Known:
+    sites, certain, left_out = set(), set(covered), 0
+    for name, start, end, ligand, isoform in features:
+        if (kind := TYPE_OF.get(name.lower())) is None:
+            continue
+        if kind == "ligand_binding" and _METAL.search(ligand.strip()):
+            kind = "metal_binding"
+        if isoform or start is None or end is None:
+            left_out += 1
+            # A site that is somewhere leaves no residue that can be counted as without it.
+            certain -= set() if isoform else {kind}
+        elif kind == "disulfide" and start != end:
+            sites |= {KnownSite(kind, start, start, end), KnownSite(kind, end, end, start)}
+        else:
+            sites.add(KnownSite(kind, start, end))
+    return Known(tuple(sorted(sites, key=lambda site: (*site[:3], site.partner or 0))), frozenset(certain), left_out)

@@ -1,0 +1,41 @@
+"""Proteins in bulk, from Parquet: a table of experimental chains, or of annotated sequences."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from foldlens.proteins.chains import read_chains, read_parquet
+from foldlens.proteins.coordinates import AuthorId, Coordinates
+from foldlens.proteins.known import SITE_TYPES, Written, gather, types_in
+from foldlens.proteins.records import Entry
+
+_FEATURES = "features.parquet"
+
+
+def _chains(path: Path) -> list[Entry]:
+    """A chain with a break is left out: its sequence is not a real protein's."""
+    entries = []
+    for chain in read_chains(path):
+        if chain.unbroken:
+            authors = tuple(AuthorId(position, "") for position in chain.positions.tolist())
+            structure = Coordinates("experiment", "A", chain.backbone, authors, chain.sequence)
+            entries.append(Entry(chain.id, "", chain.sequence, structure=structure))
+    return entries
+
+
+def _annotated(path: Path) -> list[Entry]:
+    proteins = read_parquet(path, "accession", "sequence", "types_covered").to_pylist()
+    features = defaultdict(list)
+    for row in read_parquet(path.with_name(_FEATURES), "accession", "type", "start", "end").to_pylist():
+        kind = "metal" if row.get("is_metal") else row["type"]
+        features[row["accession"]].append(Written(kind, row["start"], row["end"], row.get("ligand") or ""))
+    entries = []
+    for row in proteins:
+        covered = SITE_TYPES if row["types_covered"] == "all" else types_in((row["types_covered"] or "").split(";"))
+        known = gather(features[row["accession"]], covered)
+        name, letters, origin = (row.get(column) or "" for column in ("name", "sequence", "origin"))
+        entries.append(Entry(str(row["accession"]), name, letters, known=known, origin=origin))
+    return entries
+
+
+def read_bulk(path: Path) -> list[Entry]:
+    return _chains(path) if "coords" in read_parquet(path).column_names else _annotated(path)
