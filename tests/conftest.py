@@ -4,7 +4,7 @@ from rich.progress import Progress
 
 import foldlens
 from foldlens.atlas.manifest import Options
-from foldlens.build.run import build_atlas
+from foldlens.build.run import Source, build_atlas
 from foldlens.proteins.reading import read_contents
 from tests.samples import flat_file, random_esmfold
 
@@ -52,5 +52,7 @@ def small_options():
 def small_atlas(esmfold, small_options, tmp_path_factory):
     """Six peptides through the random ESMFold, in a folder whose name is a glob pattern and holds a quote."""
     folder = tmp_path_factory.mktemp("atlases") / "it's [small]"
-    build_atlas(folder, esmfold, read_contents(flat_file()), ["six.dat"], small_options, Progress(disable=True))
+    build_atlas(
+        folder, esmfold, Source(read_contents(flat_file()).proteins, ["six.dat"]), small_options, Progress(disable=True)
+    )
     return foldlens.open_atlas(folder, precision="float32", device="cpu")

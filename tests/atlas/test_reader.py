@@ -43,8 +43,17 @@ def test_a_swapped_dictionary_is_refused(moved):
         foldlens.open_atlas(moved).annotate("MKV")
 
 
+def test_labels_and_detectors_of_another_dictionary_are_refused(moved):
+    shutil.copy(BUNDLED / "detectors.json", moved)
+    with pytest.raises(foldlens.Refusal, match="belong to other dictionaries"):
+        foldlens.open_atlas(moved).annotate("MKV")
+    shutil.copy(BUNDLED / "labels/0.parquet", moved / "labels")
+    with pytest.raises(foldlens.Refusal, match="belong to another dictionary"):
+        foldlens.open_atlas(moved)
+
+
 def test_the_bundled_atlas_is_small_and_belongs_to_the_bundled_weights(sapling):
     atlas = foldlens.open_atlas()
     assert atlas.model == sapling.info
     assert atlas.manifest.corpus.proteins >= 100
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 15e6
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 50e6

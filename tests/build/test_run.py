@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import torch
@@ -10,8 +11,8 @@ from rich.progress import Progress
 
 import foldlens
 from foldlens.build import plan
-from foldlens.build.run import build_atlas
-from foldlens.build.sampling import pair_odds
+from foldlens.build.run import Source, build_atlas
+from foldlens.build.sampling import sample_pairs
 from foldlens.files import checksum
 from foldlens.proteins.reading import read_contents
 from tests.samples import PEPTIDES, UBIQUITIN, flat_file
@@ -19,10 +20,12 @@ from tests.samples import PEPTIDES, UBIQUITIN, flat_file
 
 @pytest.fixture
 def build(esmfold, small_options):
-    def run(folder, corpus=None, **changes):
+    def run(folder, corpus=None, reference=None, processes=1, **changes):
         options = small_options.model_copy(update=changes)
+        corpus = Source(read_contents(corpus or flat_file()).proteins, ["six.dat"])
+        reference = reference and Source(read_contents(reference).proteins, ["known.dat"])
         return build_atlas(
-            folder, esmfold, read_contents(corpus or flat_file()), ["six.dat"], options, Progress(disable=True)
+            folder, esmfold, corpus, options, Progress(disable=True), reference=reference, processes=processes
         )
 
     return run
@@ -37,11 +40,10 @@ def test_the_manifest_records_how_the_atlas_was_made(small_atlas, esmfold):
     made = manifest["provenance"]
     assert (manifest["format_version"], made["recycles"], made["precision"]) == (1, 0, "float32")
     assert (made["model"]["name"], made["model"]["revision"]) == ("folder:random", esmfold.info.revision)
-    assert (manifest["corpus"]["proteins"], manifest["corpus"]["held_out"], manifest["options"]["seed"]) == (6, 1, 0)
+    assert (manifest["corpus"]["proteins"], manifest["sample"]["held_out"], manifest["options"]["seed"]) == (6, 2, 0)
     assert list(made["dictionaries"]) == esmfold.default_taps
     for tap, recorded in made["dictionaries"].items():
         assert checksum(small_atlas.folder / "dictionaries" / tap / "sae_weights.safetensors") == recorded
-        assert 0 < manifest["dictionaries"][tap]["live_share"] <= 1
         assert manifest["dictionaries"][tap]["explained_variance"] < 1
     assert not (small_atlas.folder / plan.WORK).exists()
 
@@ -102,9 +104,14 @@ def test_a_build_stopped_before_every_file_in_turn_repeats_no_finished_one(build
                 foldlens.open_atlas(tmp_path / "broken")
     assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
     finished = [
-        path for path in written if path.parent.name in ("samples", "proteins", "edges") or path.name == "cfg.json"
+        path
+        for path in written
+        if path.match("samples/*.safetensors")
+        or path.match(f"{plan.WORK}/labels/*")
+        or path.parent.name in ("detectors", "proteins", "edges")
+        or path.name == "cfg.json"
     ]
-    assert len(finished) == len(set(finished)) == 3 + 4 + 2 + 2
+    assert len(finished) == len(set(finished)) == 3 + 4 + 4 + 8 + 2 + 2
 
 
 def test_nothing_that_is_there_is_overwritten(build, small_atlas, tmp_path):
@@ -139,10 +146,46 @@ def test_one_residue_is_a_corpus_but_cannot_be_scored(build, tmp_path):
     assert foldlens.open_atlas(tmp_path).protein("protein").sequence == "M"
 
 
-def test_near_pairs_are_sampled_far_more_than_their_share(sapling):
-    odds = pair_odds(sapling.fold(UBIQUITIN)).view(76, 76)
-    local = (torch.arange(76) - torch.arange(76)[:, None]).abs() <= 5
-    assert odds[local].sum() / odds.sum() > 2 * local.float().mean()
+def test_near_pairs_are_sampled_far_more_than_their_share_and_weighted_back_to_it(sapling):
+    pairs, weights = sample_pairs(sapling.fold(UBIQUITIN), 500, np.random.default_rng(0))
+    local = (np.abs(np.arange(76) - np.arange(76)[:, None]) <= 5).ravel()
+    assert len(set(pairs)) == 500
+    assert local[pairs].mean() > 2 * local.mean()
+    assert (weights.sum(), weights @ local[pairs]) == pytest.approx((76**2, local.sum()))
+
+
+def test_two_processes_build_the_atlas_that_one_does(build, small_atlas, tmp_path):
+    build(tmp_path, processes=2)
+    shared = foldlens.open_atlas(tmp_path)
+    for tap, info in small_atlas.manifest.dictionaries.items():
+        assert shared.manifest.dictionaries[tap].explained_variance == pytest.approx(info.explained_variance, abs=0.02)
+    np.testing.assert_allclose(shared.protein("P01542").ca, small_atlas.protein("P01542").ca, atol=0.01)
+    assert shared.edges(shared.features().items[0].id).total > 0
+
+
+def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_path):
+    """Planted in random sequences: every tryptophan is an active site, and every other cysteine is bonded."""
+    random, rows = np.random.default_rng(0), ["Entry\tSequence\tActive site\tDisulfide bond"]
+    for number in range(80):
+        sequence = "".join(random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 30))
+        active = [f"ACT_SITE {at}" for at, letter in enumerate(sequence, 1) if letter == "W"]
+        bonded = [f"DISULFID {at}" for at, letter in enumerate(sequence, 1) if letter == "C" and random.random() < 0.5]
+        rows.append(f"secret{number}\t{sequence}\t{'; '.join(active)}\t{'; '.join(bonded)}")
+    manifest = build(tmp_path, reference="\n".join(rows), taps=["lm.0", "pair.0"], features=32, min_steps=200)
+    assert (manifest.corpus.proteins, manifest.sample.proteins, manifest.sample.annotated) == (6, 86, 86)
+
+    atlas = foldlens.open_atlas(tmp_path, precision="float32", device="cpu")
+    result = atlas.annotate("GSAWKCELVWTD")
+    assert [(site.type, site.start) for site in result.proteins[0].sites] == [("active_site", 4), ("active_site", 10)]
+    assert [one.type for one in result.detectors if one.called] == ["active_site"]
+    assert "disulfide" in result.proteins[0].notes[0]
+    # The embedding knows nothing but residue type, so that is all that its labels may say.
+    named = [feature for feature in atlas.features(track="lm").items if feature.label_score]
+    assert len(named) > 10
+    assert sum(feature.kind == "identity" or "site" in feature.label for feature in named) >= 0.9 * len(named)
+    quoted = {site.protein for one in atlas.evidence([one.id for one in named]).values() for site in one.sites}
+    assert quoted
+    assert quoted <= PEPTIDES.keys()
 
 
 def test_esmfolds_dictionaries_have_the_papers_sizes(esmfold, small_options, monkeypatch):

@@ -1,25 +1,26 @@
 """Fold proteins as an atlas's own were folded, and rank the features that fire on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from foldlens.annotation.folded import folded_protein
+from foldlens.annotation.sites import SiteCaller
 from foldlens.atlas.layout import DICTIONARY_WEIGHTS, dictionary_folder
 from foldlens.atlas.reader import Atlas
+from foldlens.dictionaries.dictionary import Code
 from foldlens.dictionaries.firing import Firing
 from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.errors import Refusal
 from foldlens.files import checksum
-from foldlens.models.fold import Fold
 from foldlens.models.loading import load_model
 from foldlens.proteins.reading import Reading
 from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature
+from foldlens.results.labels import UNEXPLAINED
 from foldlens.results.provenance import installed_version
 from foldlens.results.taps import Tap
 
 TOP = 10
-_NO_DETECTORS = "This atlas has no detectors, so no functional site was looked for."
 
 
 def top_features(firing: Firing) -> np.ndarray:
@@ -40,6 +41,7 @@ class Annotator:
         for tap, folder in folders.items():
             if checksum(folder / DICTIONARY_WEIGHTS) != built.dictionaries.get(str(tap)):
                 raise Refusal(f"The dictionary in {folder} is not the one that the atlas was built with.")
+        self.caller = SiteCaller(atlas)
         self.model = load_model(
             model or built.model.source, precision=precision, device=device, revision=built.model.revision
         )
@@ -58,18 +60,22 @@ class Annotator:
             except Refusal as refusal:
                 refused.append(f"{protein.id}: {refusal}")
             else:
-                record = folded_protein(protein.noted(_NO_DETECTORS), fold)
-                proteins.append(AnnotatedProtein(**dict(record), features=self._rank(fold), sites=[]))
+                codes = {tap: one.encode(fold.states[str(tap)]) for tap, one in self.dictionaries.items()}
+                record = folded_protein(protein.noted(*self.caller.notes), fold)
+                sites = self.caller.sites(fold, codes)
+                proteins.append(AnnotatedProtein(**dict(record), features=self._rank(codes), sites=sites))
             on_progress(done / len(reading.proteins))
         if not proteins:
             raise Refusal("\n".join(refused))
-        return Annotation(provenance=self.provenance, proteins=proteins, refused=refused)
+        return Annotation(
+            provenance=self.provenance, detectors=self.caller.coverage, proteins=proteins, refused=refused
+        )
 
-    def _rank(self, fold: Fold) -> list[RankedFeature]:
+    def _rank(self, codes: Mapping[Tap, Code]) -> list[RankedFeature]:
         """Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap."""
         found = []
         for tap, dictionary in self.dictionaries.items():
-            firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
+            firing = Firing(codes[tap], dictionary.features)
             chosen = top_features(firing)
             rows = [
                 {
@@ -85,8 +91,14 @@ class Annotator:
             found += sorted(rows, key=lambda row: -row["max"])
         known = self.atlas.features_by_id([row["id"] for row in found])
         return [
-            RankedFeature(**row, label=feature.label, atlas_max=feature.max)
+            RankedFeature(
+                **row,
+                label=feature.label,
+                label_origin=feature.label_origin,
+                label_score=feature.label_score,
+                atlas_max=feature.max,
+            )
             if (feature := known.get(row["id"]))
-            else RankedFeature(**row, label="Fires nowhere in the atlas", atlas_max=None)
+            else RankedFeature(**row, label=UNEXPLAINED, label_origin=None, label_score=None, atlas_max=None)
             for row in found
         ]

@@ -7,15 +7,34 @@ from typing import TYPE_CHECKING
 from foldlens.atlas.reader import Atlas
 from foldlens.proteins.paths import read_input
 from foldlens.results.annotation import Annotation
+from foldlens.results.labels import Edit
+from foldlens.settings import Settings
 
 if TYPE_CHECKING:
     from foldlens.annotation.annotator import Annotator
+    from foldlens.catalog.edits import Edits
 
 
 class OpenAtlas(Atlas):
     def __init__(self, folder: str | Path | None, model: str | None, precision: str, device: str) -> None:
         super().__init__(folder)
         self._loading = model, precision, device
+        self._settings = Settings()
+        self.edits = lambda: self._edits.current() if self._settings.catalog.exists() else {}
+
+    @cached_property
+    def _edits(self) -> "Edits":
+        from foldlens.catalog.database import open_catalog  # Those who have no catalog should not wait for SQLAlchemy.
+        from foldlens.catalog.edits import Edits
+
+        return Edits(open_catalog(self._settings.home), self)
+
+    def edit_label(self, feature: str, label: str | None, author: str = "") -> None:
+        """Record a label in the catalog. With None, the feature goes back to the atlas's own."""
+        self._edits.add(feature, label, author)
+
+    def label_history(self, feature: str) -> list[Edit]:
+        return self._edits.history(feature)
 
     @cached_property
     def annotator(self) -> "Annotator":

@@ -14,6 +14,8 @@ MANIFEST = "manifest.json"
 FEATURES = "features.parquet"
 EXAMPLES = "examples.parquet"
 EDGES = "edges.parquet"
+EVIDENCE = "evidence.parquet"
+DETECTORS = "detectors.json"
 DICTIONARY_CONFIG = "cfg.json"
 DICTIONARY_WEIGHTS = "sae_weights.safetensors"
 
@@ -48,16 +50,55 @@ FEATURE_SCHEMA = pa.schema(
         "id": pa.string(),
         "track": pa.string(),
         "block": pa.int16(),
-        "label": pa.string(),
-        "label_origin": pa.string(),
-        "label_score": pa.float32(),
         "max": pa.float32(),
         "frequency": pa.float32(),
         "proteins": pa.int32(),
+        "clusters": pa.int32(),
         "residues": _NUMBERS,
         "separations": _NUMBERS,
     }
 )
+
+
+def _typed(kind: pa.DataType, names: str) -> dict[str, pa.DataType]:
+    return dict.fromkeys(names.split(), kind)
+
+
+_MEASUREMENT = (
+    _typed(pa.float32(), "fit background specificity f1")
+    | _typed(pa.int32(), "sites clusters")
+    | {"scored_on": pa.string()}
+)
+LABEL_SCHEMA = pa.schema(
+    _typed(pa.string(), "id dictionary label origin category kind")
+    | {"score": pa.float32(), "plain": pa.bool_(), "measurement": pa.struct(_MEASUREMENT)}
+)
+CONCEPT_SCHEMA = pa.schema(_typed(pa.string(), "id concept"))
+_END = (
+    _typed(pa.string(), "context shape")
+    | _typed(pa.int16(), "position exposure contacts far_contacts")
+    | {"known": pa.list_(pa.string())}
+)
+_SITE = (
+    _typed(pa.string(), "role protein source relation")
+    | _typed(pa.int16(), "strength distance")
+    | {"ends": pa.list_(pa.struct(_END))}
+)
+EVIDENCE_SCHEMA = pa.schema(
+    _typed(pa.string(), "id dominant_residue")
+    | _typed(pa.float32(), "purity annotation_density")
+    | {"profile": pa.map_(pa.string(), pa.float32()), "sites": pa.list_(pa.struct(_SITE))}
+)
+
+
+def label_set(atlas: Path, number: int) -> Path:
+    """Set 0 is the measured labels."""
+    return atlas / "labels" / f"{number}.parquet"
+
+
+def concept_set(atlas: Path, number: int) -> Path:
+    """The concepts of the labels that were shown once that label set had been added."""
+    return atlas / "concepts" / f"{number}.parquet"
 
 
 def dictionary_folder(atlas: Path, tap: Tap) -> Path:

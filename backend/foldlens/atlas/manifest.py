@@ -4,10 +4,11 @@ import hashlib
 import json
 from pathlib import Path
 
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from foldlens.atlas.layout import MANIFEST
 from foldlens.errors import Refusal
+from foldlens.files import write_text
 from foldlens.results.provenance import Provenance, Record
 from foldlens.results.taps import Tap
 
@@ -21,10 +22,15 @@ class Options(Record):
     """By default, the model's own."""
     recycles: int | None = None
     features: PositiveInt | None = None
-    """In each `single` and `lm` dictionary."""
+    """In each `single` dictionary."""
+    lm_features: PositiveInt | None = None
+    """By default, as many."""
     pair_features: PositiveInt | None = None
     sample_proteins: PositiveInt = 2000
-    """How many proteins, at most, the dictionaries are trained and scored on."""
+    """How many of the corpus's proteins, at most, the dictionaries are trained and scored on."""
+    reference_proteins: PositiveInt = 3000
+    reference_structures: PositiveInt = 800
+    """How many of the reference's proteins are taken, at most: without a structure, and with one."""
     min_steps: PositiveInt = 1000
     """A sample too small to fill this many training steps is repeated until it does."""
     examples: PositiveInt = 6
@@ -44,29 +50,58 @@ class DictionaryInfo(Record):
     seed: int
     explained_variance: float | None
     """On held-out homology clusters; null if the corpus is all one cluster."""
-    live_share: float | None
-    """The share of features that fire on the held-out sample."""
+
+
+class LabelSummary(Record):
+    """One dictionary's measured labels, on held-out homology clusters."""
+
+    live: int
+    """Features that fire in five or more of the clusters. The other counts are of these."""
+    labelled: int
+    good: int
+    """With a label that fits 70% of their strong sites, at three times its background rate."""
+    beyond_plain: int
+    """With a label that says more than residue type and separation."""
+    mean_f1: float | None
 
 
 class Corpus(Record):
     files: list[str]
     checksum: str
-    """Of the proteins' ids, names and sequences."""
+    """Of the proteins' ids, names, sequences, known sites and structures."""
     proteins: int
     residues: int
     refused: int
     """Records that were left out."""
     shards: int
+
+
+class Sample(Record):
+    """The proteins that dictionaries, labels and detectors were fitted and scored on."""
+
+    reference_files: list[str]
+    reference_checksum: str
+    proteins: int
+    annotated: int
+    experimental: int
+    """How many have known sites of some type covered, and how many an experimental structure."""
+    clusters: int
     held_out: int
-    """Proteins that the dictionaries were scored on rather than trained on."""
+    held_out_clusters: int
+    scored_on: str
+    """The kind of structure that structural labels were scored on."""
 
 
 class Manifest(Record):
     format_version: int = FORMAT_VERSION
     provenance: Provenance
     corpus: Corpus
+    sample: Sample
     options: Options
     dictionaries: dict[str, DictionaryInfo]
+    labels: dict[str, LabelSummary]
+    label_sets: list[str] = Field(min_length=1)
+    """The origin of each set of labels, oldest first."""
 
     @field_validator("dictionaries")
     @classmethod
@@ -77,6 +112,9 @@ class Manifest(Record):
     def key(self) -> str:
         """Names this set of dictionaries in the catalog and in `?atlas=`, wherever the folder moves."""
         return hashlib.sha256(json.dumps(self.provenance.dictionaries, sort_keys=True).encode()).hexdigest()[:16]
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / MANIFEST, self.model_dump_json(indent=2) + "\n")
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import torch
 
-from foldlens.build.plan import Plan, sampled_rows
+from foldlens.build.plan import Plan
 from foldlens.build.tracing import PROTEINS_PER_TARGET
 from foldlens.dictionaries.firing import PAIR_SITES
 from foldlens.dictionaries.training import train_dictionary
@@ -17,6 +17,8 @@ from foldlens.models.trunk import State, run_blocks
 _PROBE_LENGTH = 128  # Much shorter, and a narrow block is mostly overhead.
 _PROBE_STEPS = 4
 _STORED_PER_RESIDUE = 140  # Bytes of coordinates, contacts and mmCIF.
+_EVIDENCE_BYTES = 500
+_LABEL_SECONDS = 0.025  # For one feature and its share of the detectors, on a thousand proteins or more.
 
 
 class Estimate(NamedTuple):
@@ -52,9 +54,8 @@ def _folding_seconds(plan: Plan, model: FoldingModel) -> float:
         # Reading out, encoding and reducing cost about as much as eight more blocks.
         return language * length / _PROBE_LENGTH + ((plan.recycles + 1) * len(model.blocks) + 8) * block_seconds(length)
 
-    folded = [
-        protein for shard in [*plan.samples.values(), *plan.shards, plan.traced, plan.traced] for protein in shard
-    ]
+    sampled = [one.protein for one in plan.sampled]
+    folded = [protein for shard in [sampled, *plan.shards, plan.traced, plan.traced] for protein in shard]
     seconds = sum(fold_seconds(len(protein.sequence)) for protein in folded)
     # Two source tracks and two target tracks; a backward pass costs about a forward pass and a half.
     passes = 4 * plan.options.edge_targets * min(PROTEINS_PER_TARGET, len(plan.traced)) * plan.options.edge_steps
@@ -79,7 +80,8 @@ def estimate(plan: Plan, model: FoldingModel) -> Estimate:
         width = model.width(tap)
         seconds += size.steps * step_seconds(width, size.features, size.k, min(size.batch_size, size.rows))
         examples = size.features * plan.options.examples * (4 * PAIR_SITES if tap.track == "pair" else 80)
-        atlas += 8 * width * size.features + examples
-        work += 2 * width * sum(sampled_rows(tap, protein) for shard in plan.samples.values() for protein in shard)
+        seconds += _LABEL_SECONDS * size.features * min(1, len(plan.sampled) / 1000) ** 0.5
+        atlas += (8 * width + _EVIDENCE_BYTES) * size.features + examples
+        work += 2 * width * sum(one.rows(tap) for one in plan.sampled)
         work += examples * (1 + len(plan.shards).bit_length()) + 300 * size.features * len(plan.shards)
     return Estimate(seconds, atlas, work)

@@ -12,13 +12,15 @@ import pyarrow.parquet as pq
 from foldlens.annotation.folded import folded_protein
 from foldlens.atlas import layout
 from foldlens.atlas.reader import sql_path
+from foldlens.build.labelling import read_labelled
 from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.firing import Firing
 from foldlens.files import atomic
-from foldlens.labels.preferences import Tally, feature_table
+from foldlens.labels.preferences import Tally
 from foldlens.models.model import FoldingModel
+from foldlens.results.labels import LIVE_CLUSTERS
 from foldlens.results.taps import Tap
 
 
@@ -65,10 +67,9 @@ def index_shard(
     tallies: dict[Tap, Tally] = {}
     for index, fold in model.fold_many([protein.sequence for protein in proteins], plan.recycles, plan.taps):
         records.append(folded_protein(proteins[index], fold).model_dump())
-        contacts = fold.contacts.numpy()
         for tap, dictionary in dictionaries.items():
             firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
-            tally = Tally.of(firing, fold.sequence, contacts)
+            tally = Tally.of(firing, fold.sequence)
             tallies[tap] = tallies[tap] + tally if tap in tallies else tally
             chosen = leaders.admit(tap, firing.peaks)
             columns = [
@@ -92,13 +93,21 @@ def index_shard(
 
 
 def merge_features(plan: Plan) -> None:
+    """One row for each feature that fires in the corpus, or is alive in the reference."""
     totals: dict[Tap, Tally] = {}
     for shard in range(len(plan.shards)):
         with np.load(_tally_path(plan, shard)) as stored:
             for tap in plan.dictionaries:
                 tally = Tally(*(stored[f"{tap} {field.name}"] for field in fields(Tally)))
                 totals[tap] = totals[tap] + tally if tap in totals else tally
-    layout.write_table(plan.folder / layout.FEATURES, pa.concat_tables(feature_table(*item) for item in totals.items()))
+    rows = []
+    for tap, tally in totals.items():
+        sampled = read_labelled(plan, tap, ["peak", "clusters"])
+        peaks, clusters = np.maximum(tally.peaks, sampled["peak"]), sampled["clusters"].to_numpy()
+        for index in np.flatnonzero((tally.counts > 0) | (clusters >= LIVE_CLUSTERS)).tolist():
+            row = {"id": tap.feature(index), **tap._asdict(), "max": peaks[index], "clusters": clusters[index]}
+            rows.append(row | tally.row(index) | ({} if tap.track == "pair" else {"separations": None}))
+    layout.write_table(plan.folder / layout.FEATURES, pa.Table.from_pylist(rows, layout.FEATURE_SCHEMA))
 
 
 def merge_examples(plan: Plan) -> None:

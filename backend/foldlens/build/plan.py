@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +22,10 @@ from foldlens.results.taps import TRUNK_TRACKS, Tap
 WORK = ".foldlens-build"
 """The folder, inside an unfinished atlas, of everything that the finished one does not keep."""
 
-SAMPLE_RESIDUES = 512
-SAMPLE_PAIRS = 4000
-"""The most that one protein gives to the training sample."""
-
-_HELD_OUT = 0.1
+_SAMPLE_PAIRS = 4_000_000
+_PAIRS_A_PROTEIN = 4000
+_STRUCTURE_SHARE = 4  # A protein with a structure gives this many times the pairs, since pair labels are scored on it.
+_HELD_OUT = 0.3
 _SHARD_PROTEINS = 128
 _SHARD_PAIRS = 600_000
 _TRACED_PROTEINS = 12
@@ -35,9 +35,17 @@ _ROWS_PER_FEATURE = 24
 Shard = list[Protein]
 
 
-def sampled_rows(tap: Tap, protein: Protein) -> int:
-    length = len(protein.sequence)
-    return min(length**2, SAMPLE_PAIRS) if tap.track == "pair" else min(length, SAMPLE_RESIDUES)
+class Sampled(NamedTuple):
+    """A protein of the first pass, which gives all its residues and some of its pairs."""
+
+    protein: Protein
+    cluster: int
+    held: bool
+    in_corpus: bool
+    pairs: int
+
+    def rows(self, tap: Tap) -> int:
+        return self.pairs if tap.track == "pair" else len(self.protein.sequence)
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class Plan:
     options: Options
     recycles: int
     dictionaries: dict[Tap, DictionaryPlan]
-    samples: dict[str, Shard]
+    samples: dict[str, list[Sampled]]
     """By name: `train-0`, `held-0` and so on."""
     shards: list[Shard]
     traced: list[Protein]
@@ -69,6 +77,10 @@ class Plan:
     @property
     def work(self) -> Path:
         return self.folder / WORK
+
+    @property
+    def sampled(self) -> list[Sampled]:
+        return [one for shard in self.samples.values() for one in shard]
 
     @property
     def taps(self) -> list[str]:
@@ -87,7 +99,10 @@ class Plan:
 def corpus_checksum(proteins: Sequence[Protein]) -> str:
     digest = hashlib.sha256()
     for protein in proteins:
-        digest.update(json.dumps([protein.id, protein.name, protein.sequence]).encode())
+        known = protein.known.sites, sorted(protein.known.covered)
+        digest.update(json.dumps([protein.id, protein.name, protein.sequence, known]).encode())
+        if protein.structure:
+            digest.update(protein.structure.backbone.tobytes())
     return digest.hexdigest()
 
 
@@ -105,10 +120,13 @@ def _shards(proteins: Sequence[Protein]) -> list[Shard]:
 def _plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options) -> DictionaryPlan:
     """The paper's sizes at ESMFold's widths, scaled down for a narrower model or a small sample."""
     if tap.track == "pair":
-        chosen, usual, batch_size, epochs = options.pair_features, model.widths.pair**2 // 4, 8192, 25
+        chosen, usual, batch_size, epochs = options.pair_features, model.widths.pair**2 // 4, 8192, 25.0
     else:
-        chosen, usual, batch_size, epochs = options.features, 8 * model.widths.single, 2048, 10
+        chosen = options.lm_features if tap.track == "lm" and options.lm_features else options.features
+        usual, batch_size, epochs = 8 * model.widths.single, 2048, 10
     features = chosen or max(32, min(usual, 2 ** int(math.log2(max(1, rows / _ROWS_PER_FEATURE)))))
+    if tap.track == "pair":
+        epochs *= min(1, features / 4096)  # Each feature then sees as many pairs as one of the paper's.
     return DictionaryPlan(
         features=features,
         k=min(16, max(1, model.width(tap) // 8), features),
@@ -127,25 +145,50 @@ def _choose_traced(proteins: Sequence[Protein]) -> list[Protein]:
     return [near[index] for index in sorted(firsts)[:_TRACED_PROTEINS]]
 
 
-def make_plan(folder: Path, model: FoldingModel, proteins: Sequence[Protein], options: Options) -> Plan:
+def _sample(corpus: Sequence[Protein], reference: Sequence[Protein], options: Options) -> dict[str, list[Sampled]]:
+    random = np.random.default_rng(options.seed)
+
+    def some(proteins: Sequence[Protein], most: int) -> list[Protein]:
+        return [proteins[index] for index in random.permutation(len(proteins))[:most]]
+
+    own = some(corpus, options.sample_proteins)
+    proteins = [
+        *own,
+        *some([protein for protein in reference if not protein.structure], options.reference_proteins),
+        *some([protein for protein in reference if protein.structure], options.reference_structures),
+    ]
+    labels = clusters([protein.sequence for protein in proteins])
+    held = hold_out(labels, _HELD_OUT, random)
+    shares = np.array([_STRUCTURE_SHARE if protein.structure else 1 for protein in proteins])
+    quotas = (_SAMPLE_PAIRS * shares // shares.sum()).clip(100, _PAIRS_A_PROTEIN)
+    sampled = {
+        id(protein): Sampled(protein, int(label), bool(out), place < len(own), min(quota, len(protein.sequence) ** 2))
+        for place, (protein, label, out, quota) in enumerate(zip(proteins, labels, held, quotas.tolist(), strict=True))
+    }
+    return {
+        f"{side}-{index}": [sampled[id(protein)] for protein in shard]
+        for side in ("train", "held")
+        for index, shard in enumerate(
+            _shards([one.protein for one in sampled.values() if one.held == (side == "held")])
+        )
+    }
+
+
+def make_plan(
+    folder: Path, model: FoldingModel, corpus: Sequence[Protein], reference: Sequence[Protein], options: Options
+) -> Plan:
     taps = list(dict.fromkeys(map(model.tap, options.taps or model.default_taps)))
     if options.seed < 0:
         raise Refusal("The seed cannot be negative.")
-    model.check_fits(max(proteins, key=lambda protein: len(protein.sequence)), taps)
-    random = np.random.default_rng(options.seed)
-    sample = [proteins[index] for index in random.permutation(len(proteins))[: options.sample_proteins]]
-    held = hold_out([protein.sequence for protein in sample], _HELD_OUT, random)
-    sides = {
-        side: [protein for protein, out in zip(sample, held, strict=True) if out == (side == "held")]
-        for side in ("train", "held")
-    }
-    rows = {tap: sum(sampled_rows(tap, protein) for protein in sides["train"]) for tap in taps}
+    model.check_fits(max([*corpus, *reference], key=lambda protein: len(protein.sequence)), taps)
+    samples = _sample(corpus, reference, options)
+    rows = {tap: sum(one.rows(tap) for shard in samples.values() for one in shard if not one.held) for tap in taps}
     return Plan(
         folder=folder,
         options=options,
         recycles=model.check_recycles(options.recycles),
         dictionaries={tap: _plan_dictionary(model, tap, rows[tap], options) for tap in taps},
-        samples={f"{side}-{index}": shard for side in sides for index, shard in enumerate(_shards(sides[side]))},
-        shards=_shards(proteins),
-        traced=_choose_traced(proteins) if options.edge_targets > 0 else [],
+        samples=samples,
+        shards=_shards(corpus),
+        traced=_choose_traced(corpus) if options.edge_targets > 0 else [],
     )

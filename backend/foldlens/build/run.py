@@ -1,28 +1,35 @@
 """Build an atlas. Each unit of work ends by renaming a file into place, and is skipped if that file is there."""
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 from rich.filesize import decimal
 from rich.progress import Progress
 
 from foldlens.atlas import layout
-from foldlens.atlas.manifest import Corpus, Manifest, Options, read_manifest
-from foldlens.build import indexing, sampling, tracing
+from foldlens.atlas.manifest import Corpus, Manifest, Options, Sample, read_manifest
+from foldlens.build import indexing, labelling, sampling, tracing
+from foldlens.build.crew import Crew, best_size
 from foldlens.build.estimate import estimate
 from foldlens.build.plan import WORK, Plan, corpus_checksum, make_plan
-from foldlens.dictionaries.saelens import load_dictionary
+from foldlens.build.workshop import Workshop
 from foldlens.errors import Refusal
-from foldlens.files import checksum, claim_folder, require_empty, write_text
+from foldlens.files import checksum, claim_folder, require_empty
+from foldlens.labels.environment import SOURCES
 from foldlens.models.model import FoldingModel
-from foldlens.proteins.reading import Reading
+from foldlens.proteins.known import SITE_TYPES
+from foldlens.proteins.sequences import Protein
+from foldlens.results.labels import MEASURED
 from foldlens.results.provenance import Provenance, installed_version
 
-Unit = TypeVar("Unit")
+
+class Source(NamedTuple):
+    proteins: list[Protein]
+    files: list[str]
+    refused: int = 0
 
 
 def check_destination(folder: Path) -> None:
@@ -31,26 +38,13 @@ def check_destination(folder: Path) -> None:
         require_empty(folder)
 
 
-def _stage(
-    progress: Progress,
-    title: str,
-    sizes: Mapping[Unit, int],
-    product: Callable[[Unit], Path],
-    work: Callable[[Unit, sampling.Advance], None],
-) -> None:
-    pending = [unit for unit in sizes if not product(unit).exists()]
-    total = sum(sizes.values())
-    task = progress.add_task(title, total=total, completed=total - sum(sizes[unit] for unit in pending))
-    for unit in pending:
-        work(unit, partial(progress.advance, task))
-
-
-def _announce(plan: Plan, model: FoldingModel, progress: Progress) -> None:
+def _announce(plan: Plan, model: FoldingModel, progress: Progress) -> float:
     seconds, atlas_bytes, work_bytes = estimate(plan, model)
     duration = f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"
     written = sum(path.stat().st_size for path in plan.folder.rglob("*") if path.is_file())
     progress.console.print(
-        f"{sum(map(len, plan.shards)):,} proteins through {model.info.name} ({model.device}, {model.precision}), "
+        f"{sum(map(len, plan.shards)):,} proteins, and {len(plan.sampled):,} to fit on, "
+        f"through {model.info.name} ({model.device}, {model.precision}), "
         f"{len(plan.taps)} taps. The whole build should take about {duration} and leave about {decimal(atlas_bytes)}, "
         f"with {decimal(work_bytes)} more while it runs.",
         markup=False,
@@ -59,99 +53,125 @@ def _announce(plan: Plan, model: FoldingModel, progress: Progress) -> None:
         raise Refusal(
             f"The build needs about {decimal(atlas_bytes + work_bytes)} of disk, and {decimal(free)} is free."
         )
+    return seconds
 
 
-def _run_stages(plan: Plan, model: FoldingModel, progress: Progress) -> Mapping[str, object]:
-    """Returns what each dictionary recorded of its training."""
-    folders = {tap: layout.dictionary_folder(plan.folder, tap) for tap in plan.dictionaries}
-    _stage(
-        progress,
+def _run_stages(plan: Plan, crew: Crew) -> None:
+    crew.run(
         "Sampling states",
         {name: len(shard) for name, shard in plan.samples.items()},
         partial(sampling.sample_path, plan),
-        partial(sampling.sample_shard, plan, model),
+        Workshop.sample,
     )
-    _stage(
-        progress,
+    crew.run(
         "Training dictionaries",
         {tap: size.steps for tap, size in plan.dictionaries.items()},
-        lambda tap: folders[tap] / layout.DICTIONARY_CONFIG,
-        partial(sampling.train_at, plan, model),
+        lambda tap: layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_CONFIG,
+        Workshop.train,
     )
-    dictionaries = {tap: load_dictionary(folder).to(model.device) for tap, folder in folders.items()}
-    _stage(
-        progress,
+    crew.run(
+        "Labelling features",
+        {tap: size.features for tap, size in plan.dictionaries.items()},
+        partial(labelling.labelled_path, plan),
+        Workshop.label,
+    )
+    crew.run("Fitting detectors", dict.fromkeys(SITE_TYPES, 1), partial(labelling.detector_path, plan), Workshop.detect)
+    crew.run(
         "Indexing proteins",
         dict(enumerate(map(len, plan.shards))),
         partial(layout.protein_shard, plan.folder),
-        partial(indexing.index_shard, plan, model, dictionaries, indexing.Leaders(plan)),
+        Workshop.index,
     )
-    targets = tracing.choose_targets(plan, model, dictionaries)
-    _stage(
-        progress,
+    crew.run(
         "Tracing edges",
-        dict(enumerate(map(len, targets))),
+        dict(enumerate(map(len, crew.workshop.targets))),
         partial(tracing.trace_path, plan),
-        partial(tracing.trace_protein, plan, model, dictionaries, targets),
+        Workshop.trace,
     )
+
+
+def _describe_sample(plan: Plan, workshop: Workshop, reference: Source) -> Sample:
+    sampled = plan.sampled
+    return Sample(
+        reference_files=reference.files,
+        reference_checksum=corpus_checksum(reference.proteins),
+        proteins=len(sampled),
+        annotated=sum(bool(one.protein.known.covered) for one in sampled),
+        experimental=sum(bool(given := one.protein.structure) and given.source == "experiment" for one in sampled),  # type: ignore[union-attr]
+        clusters=len({one.cluster for one in sampled}),
+        held_out=sum(one.held for one in sampled),
+        held_out_clusters=len({one.cluster for one in sampled if one.held}),
+        scored_on=SOURCES[workshop.measurements.population.best_source],
+    )
+
+
+def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -> None:
+    model = workshop.model
+    checksums = {
+        str(tap): checksum(layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_WEIGHTS)
+        for tap in plan.dictionaries
+    }
     for merge in (indexing.merge_features, indexing.merge_examples, tracing.merge_edges):
         merge(plan)
-    return {str(tap): dictionary.metadata["foldlens"] for tap, dictionary in dictionaries.items()}
-
-
-def _build(
-    folder: Path, model: FoldingModel, corpus: Reading, files: Sequence[str], options: Options, progress: Progress
-) -> None:
-    plan = make_plan(folder, model, corpus.proteins, options)
-    _announce(plan, model, progress)
-    claim_folder(plan.work, _settings(corpus_checksum(corpus.proteins), model.info.revision, model.precision, options))
-    trained = _run_stages(plan, model, progress)
-    manifest = Manifest(
+    labelling.merge_labels(plan, checksums)
+    Manifest(
         provenance=Provenance(
             foldlens=installed_version(),
             model=model.info,
             recycles=plan.recycles,
             precision=model.precision,
-            dictionaries={
-                str(tap): checksum(layout.dictionary_folder(folder, tap) / layout.DICTIONARY_WEIGHTS)
-                for tap in plan.dictionaries
-            },
+            dictionaries=checksums,
         ),
         corpus=Corpus(
-            files=list(files),
+            files=corpus.files,
             checksum=corpus_checksum(corpus.proteins),
             proteins=len(corpus.proteins),
             residues=sum(len(protein.sequence) for protein in corpus.proteins),
-            refused=len(corpus.refused),
+            refused=corpus.refused,
             shards=len(plan.shards),
-            held_out=sum(len(shard) for name, shard in plan.samples.items() if name.startswith("held")),
         ),
-        options=options,
-        dictionaries=trained,  # type: ignore[arg-type]
-    )
-    write_text(folder / layout.MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+        sample=_describe_sample(plan, workshop, reference),
+        options=plan.options,
+        dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in workshop.dictionaries.items()},
+        labels={str(tap): labelling.summarise(plan, tap) for tap in plan.dictionaries},
+        label_sets=[MEASURED],
+    ).write(plan.folder)
 
 
-def _settings(corpus: str, revision: str, precision: str, options: Options) -> dict[str, object]:
-    return {"corpus": corpus, "model": revision, "precision": precision, **options.model_dump()}
+def _settings(corpus: str, reference: str, revision: str, precision: str, options: Options) -> dict[str, object]:
+    return {"corpus": corpus, "reference": reference, "model": revision, "precision": precision, **options.model_dump()}
 
 
 def build_atlas(
-    folder: Path, model: FoldingModel, corpus: Reading, files: Sequence[str], options: Options, progress: Progress
+    folder: Path,
+    model: FoldingModel,
+    corpus: Source,
+    options: Options,
+    progress: Progress,
+    *,
+    reference: Source | None = None,
+    processes: int | None = 1,
 ) -> Manifest:
-    """Build, or resume, an atlas of `corpus.proteins`, which must be within the model's length limit."""
+    """Build, or resume, an atlas of the corpus. Every protein must be within the model's length limit."""
     check_destination(folder)
+    reference = reference or Source([], [])
+    checksums = corpus_checksum(corpus.proteins), corpus_checksum(reference.proteins)
+    settings = _settings(*checksums, model.info.revision, model.precision, options)
     if not (folder / layout.MANIFEST).exists():
         (folder / WORK).mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(folder / WORK / "lock", timeout=0):
-                _build(folder, model, corpus, files, options, progress)
+                plan = make_plan(folder, model, corpus.proteins, reference.proteins, options)
+                seconds = _announce(plan, model, progress)
+                claim_folder(plan.work, settings)
+                with Crew(plan, model, processes or best_size(model, seconds), progress) as crew:
+                    _run_stages(plan, crew)
+                _finish(plan, crew.workshop, corpus, reference)
         except Timeout as error:
             raise Refusal(f"Another build is running in {folder}.") from error
     manifest = read_manifest(folder)
-    built = manifest.provenance
-    found = _settings(manifest.corpus.checksum, built.model.revision, built.precision, manifest.options)
-    if found != _settings(corpus_checksum(corpus.proteins), model.info.revision, model.precision, options):
+    built, checksums = manifest.provenance, (manifest.corpus.checksum, manifest.sample.reference_checksum)
+    if _settings(*checksums, built.model.revision, built.precision, manifest.options) != settings:
         raise Refusal(f"{folder} already holds a different atlas: choose another folder.")
     shutil.rmtree(folder / WORK, ignore_errors=True)
     return manifest

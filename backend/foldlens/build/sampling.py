@@ -4,21 +4,26 @@ import zlib
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from foldlens.atlas.layout import dictionary_folder
 from foldlens.atlas.manifest import DictionaryInfo
-from foldlens.build.plan import Plan, sampled_rows
+from foldlens.build.plan import Plan
 from foldlens.dictionaries.saelens import save_dictionary
 from foldlens.dictionaries.samples import Samples, write_shard
 from foldlens.dictionaries.training import measure, train_dictionary
+from foldlens.files import atomic
+from foldlens.labels.environment import Residues, measure_residues
 from foldlens.models.fold import Fold
 from foldlens.models.model import FoldingModel
 from foldlens.results.taps import Tap
 
 Advance = Callable[[], None]
+Part = TypeVar("Part")
 
 _SEPARATION_STRATA = torch.tensor([2, 5, 11, 23])
 _DISTANCE_STRATA = (8.0, 15.0)
@@ -28,28 +33,54 @@ def sample_path(plan: Plan, name: str) -> Path:
     return plan.work / "samples" / f"{name}.safetensors"
 
 
-def pair_odds(fold: Fold) -> Tensor:
-    """Odds that even out strata of separation and predicted distance, so that far pairs do not take the dictionary."""
+def sites_path(plan: Plan, name: str) -> Path:
+    return sample_path(plan, name).with_suffix(".npz")
+
+
+def sample_pairs(fold: Fold, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Flat indices of `count` pairs, and how many pairs each stands for.
+
+    Strata of separation and predicted distance get even shares, so that far pairs do not take the dictionary.
+    """
     index = torch.arange(len(fold.sequence))
-    strata = torch.bucketize((index - index[:, None]).abs(), _SEPARATION_STRATA) * (len(_DISTANCE_STRATA) + 1)
+    grid = torch.bucketize((index - index[:, None]).abs(), _SEPARATION_STRATA) * (len(_DISTANCE_STRATA) + 1)
     cumulative = fold.distogram.cumulative()
     for distance in _DISTANCE_STRATA:
-        strata += fold.distogram.below(distance, cumulative).cpu() > 0.5
-    return 1 / strata.flatten().bincount()[strata.flatten()]
+        grid += fold.distogram.below(distance, cumulative).cpu() > 0.5
+    strata = sorted((np.flatnonzero(grid.numpy() == stratum) for stratum in grid.unique().tolist()), key=len)
+    chosen, weights = [], []
+    for done, stratum in enumerate(strata):
+        taken = min(len(stratum), count // (len(strata) - done))
+        chosen.append(random.choice(stratum, taken, replace=False))
+        weights.append(np.full(taken, len(stratum) / taken, np.float32))
+        count -= taken
+    return np.concatenate(chosen), np.concatenate(weights)
 
 
 def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -> None:
-    proteins = plan.samples[name]
-    generator = torch.Generator().manual_seed(zlib.crc32(f"{plan.options.seed} {name}".encode()))
-    rows: dict[str, list[Tensor]] = {tap: [] for tap in plan.taps}
-    for index, fold in model.fold_many([protein.sequence for protein in proteins], plan.recycles, plan.taps):
-        pairs, residues = pair_odds(fold), torch.ones(len(fold.sequence))
+    """Store the states, and beside them what is true of each site, so that labels need no second fold."""
+    shard, seed = plan.samples[name], zlib.crc32(f"{plan.options.seed} {name}".encode())
+    random = np.random.default_rng(seed)
+    rows: dict[str, dict[int, Tensor]] = {tap: {} for tap in plan.taps}
+    firsts = np.cumsum([0, *(len(one.protein.sequence) for one in shard)])
+    residues, ends, weights = {}, {}, {}
+    for index, fold in model.fold_many([one.protein.sequence for one in shard], plan.recycles, plan.taps):
+        pairs, weights[index] = sample_pairs(fold, shard[index].pairs, random)
+        ends[index] = (firsts[index] + np.stack(np.divmod(pairs, len(fold.sequence)))).astype(np.int32).T
+        residues[index] = measure_residues(shard[index].protein, fold.atoms[:, :5].numpy())
         for tap in plan.dictionaries:
-            odds = pairs if tap.track == "pair" else residues
-            chosen = odds.multinomial(sampled_rows(tap, proteins[index]), generator=generator)
-            rows[str(tap)].append(fold.states[str(tap)].flatten(0, -2)[chosen].cpu())
+            state = fold.states[str(tap)]
+            rows[str(tap)][index] = (state.flatten(0, 1)[pairs] if tap.track == "pair" else state).cpu()
         advance()
-    write_shard(sample_path(plan, name), {tap: torch.cat(rows.pop(tap)) for tap in plan.taps}, generator)
+
+    def in_order(parts: dict[int, Part]) -> list[Part]:
+        return [parts.pop(index) for index in range(len(shard))]
+
+    with atomic(sites_path(plan, name)) as partial, partial.open("wb") as file:
+        columns = vars(Residues.joined(in_order(residues)))
+        np.savez(file, ends=np.concatenate(in_order(ends)), weights=np.concatenate(in_order(weights)), **columns)
+    states = {tap: torch.cat(in_order(rows[tap])) for tap in plan.taps}
+    write_shard(sample_path(plan, name), states, torch.Generator().manual_seed(seed))
 
 
 def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> None:
@@ -65,7 +96,7 @@ def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> Non
         device=str(model.device),
         on_step=advance,
     )
-    variance, live = measure(dictionary, Samples.mapped(held, str(tap))) if held else (None, None)
+    variance = measure(dictionary, Samples.mapped(held, str(tap))).explained_variance if held else None
     info = DictionaryInfo(
         width=dictionary.width,
         features=dictionary.features,
@@ -74,7 +105,6 @@ def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> Non
         steps=wanted.steps,
         seed=wanted.seed,
         explained_variance=variance,
-        live_share=live,
     )
     metadata = {
         "model_name": model.info.name,

@@ -8,9 +8,20 @@ import typer
 from foldlens.cli.options import REFUSED, Device, ForceProtein, MovedModel, Precision, printable, report
 
 if TYPE_CHECKING:
-    from foldlens.results.annotation import Annotation
+    from foldlens.results.annotation import AnnotatedProtein, Annotation
 
 _SHOWN_PER_TAP = 3
+
+
+def _list_sites(protein: "AnnotatedProtein") -> None:
+    typer.echo(
+        f"\n{'site':<18}{'at':<12}{'score':>6}{'confidence':>12}  check" if protein.sites else "\nNo site called."
+    )
+    for site in protein.sites:
+        at = f"{protein.sequence[site.start - 1]}{site.start}" if site.start == site.end else f"{site.start}-{site.end}"
+        check = f"{'passed' if site.check.passed else 'FAILED'}: {site.check.name}" if site.check else ""
+        partner = f" (C{site.partner})" if site.partner else ""
+        typer.echo(f"{site.type:<18}{at:<12}{site.score:>6.2f}{site.plddt:>12.0f}  {check}{partner}".rstrip())
 
 
 def _summarise(result: "Annotation") -> None:
@@ -19,6 +30,7 @@ def _summarise(result: "Annotation") -> None:
         confidence = sum(protein.plddt) / len(protein.plddt)
         typer.echo(printable(f"{protein.id}: {len(protein.sequence)} residues, folded by {model.name}"))
         typer.echo(printable(f"Mean confidence {confidence:.0f} of 100 ({model.confidence})"))
+        _list_sites(protein)
         typer.echo(f"\n{'feature':<18}{'max':>8}{'prevalence':>12}  {'peak':<12}label")
         for tap in result.provenance.dictionaries:
             for feature in [feature for feature in protein.features if feature.tap == tap][:_SHOWN_PER_TAP]:
@@ -45,7 +57,7 @@ def annotate(
     precision: Precision = "auto",
     device: Device = "auto",
 ) -> None:
-    """Fold proteins and rank the features that fire on them."""
+    """Fold proteins, call their functional sites, and rank the features that fire on them."""
     from foldlens.annotation.opening import open_atlas
     from foldlens.files import require_empty
 

@@ -12,10 +12,18 @@ def build(
     corpus: Annotated[list[Path], typer.Argument(help="FASTA files, UniProt exports, structures, or folders of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The atlas's folder. Repeat a command to resume it.")],
     model: Annotated[str, typer.Option(help="esmfold, sapling, a hub id or a folder.")] = "esmfold",
+    reference: Annotated[
+        list[Path] | None,
+        typer.Option(help="Annotated proteins or structures to fit labels and detectors on; repeatable."),
+    ] = None,
+    reference_proteins: Annotated[int, typer.Option(min=1, help="Of the reference's sequences, at most.")] = 3000,
+    reference_structures: Annotated[int, typer.Option(min=1, help="Of the reference's structures, at most.")] = 800,
+    reference_length: Annotated[int | None, typer.Option(min=1, help="Skip longer proteins of the reference.")] = None,
     tap: Annotated[list[str] | None, typer.Option(help="Repeat for each tap; by default, the model's eleven.")] = None,
     recycles: Annotated[int | None, typer.Option(min=0, help="By default 3 for ESMFold and 0 for Sapling.")] = None,
     max_length: Annotated[int | None, typer.Option(min=1, help="Skip longer proteins, without an error.")] = None,
     features: Annotated[int | None, typer.Option(min=1, help="Features in each single and lm dictionary.")] = None,
+    lm_features: Annotated[int | None, typer.Option(min=1, help="Features in each lm dictionary instead.")] = None,
     pair_features: Annotated[int | None, typer.Option(min=1, help="Features in each pair dictionary.")] = None,
     sample_proteins: Annotated[int, typer.Option(min=1, help="Proteins to train dictionaries on, at most.")] = 2000,
     min_steps: Annotated[int, typer.Option(min=1, help="Training steps for each dictionary, at least.")] = 1000,
@@ -23,36 +31,49 @@ def build(
     edge_targets: Annotated[int, typer.Option(min=0, help="Features of each tap to trace edges into.")] = 16,
     edge_steps: Annotated[int, typer.Option(min=1, help="Steps of integrated gradients.")] = 8,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Seeds the sample, the split and the training.")] = 0,
+    processes: Annotated[int | None, typer.Option(min=1, help="That share the work, each with its own model.")] = None,
     force_protein: ForceProtein = False,
     precision: Precision = "auto",
     device: Device = "auto",
 ) -> None:
-    """Fold a corpus, train dictionaries, index the proteins and trace edges."""
+    """Fold a corpus, train dictionaries, fit labels and detectors, index the proteins and trace edges."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
     from foldlens.atlas.manifest import Options
+    from foldlens.atlas.reader import Atlas
+    from foldlens.atlas.scores import describe_scores
     from foldlens.proteins.paths import read_corpus
+    from foldlens.proteins.reading import Reading
 
     reading = read_corpus(corpus, force_protein=force_protein).required()
     if max_length:
         short = reading.within("this build", max_length).required().proteins
         report([f"Skipping {len(reading.proteins) - len(short):,} protein(s) over {max_length:,} residues."])
         reading.proteins = short
+    known = read_corpus(reference, force_protein=force_protein).required() if reference else Reading()
 
-    from foldlens.build.run import build_atlas, check_destination
+    from foldlens.build.run import Source, build_atlas, check_destination
     from foldlens.models.loading import load_model
 
     check_destination(output)
     loaded = load_model(model, precision=precision, device=device)
     reading = reading.within(loaded.info.name, loaded.info.max_length).required()
-    report(reading.refused)
+    longest = min(loaded.info.max_length, reference_length or max_length or loaded.info.max_length)
+    usable = known.within("the reference", longest).required().proteins if reference else []
+    if skipped := len(known.proteins) - len(usable):
+        report([f"Skipping {skipped:,} protein(s) of the reference over {longest:,} residues."])
+    refused = reading.refused + known.refused
+    report(refused)
     options = Options(
         taps=tap,
         recycles=recycles,
         features=features,
+        lm_features=lm_features,
         pair_features=pair_features,
         sample_proteins=sample_proteins,
+        reference_proteins=reference_proteins,
+        reference_structures=reference_structures,
         min_steps=min_steps,
         examples=examples,
         edge_targets=edge_targets,
@@ -61,16 +82,20 @@ def build(
     )
     columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True, highlight=False), refresh_per_second=2) as progress:
-        manifest = build_atlas(output, loaded, reading, [path.name for path in corpus], options, progress)
-    for name, info in manifest.dictionaries.items():
-        scores = "not scored: the corpus has no unrelated protein to hold out"
-        if info.explained_variance is not None:
-            scores = f"held-out explained variance {info.explained_variance:.2f}, {info.live_share:.0%} live"
-        typer.echo(f"{name:<10}{info.features:>6} features, {scores}")
-    left_out = f", without the {len(reading.refused):,} refused above" if reading.refused else ""
+        manifest = build_atlas(
+            output,
+            loaded,
+            Source(reading.proteins, [path.name for path in corpus], len(reading.refused)),
+            options,
+            progress,
+            reference=Source(usable, [path.name for path in reference or []]),
+            processes=processes,
+        )
+    typer.echo(printable(describe_scores(Atlas(output))))
+    left_out = f", without the {len(refused):,} refused above" if refused else ""
     typer.echo(
         printable(
             f"Built an atlas of {manifest.corpus.proteins:,} proteins through {loaded.info.name} in {output}{left_out}."
         )
     )
-    raise typer.Exit(REFUSED if reading.refused else 0)
+    raise typer.Exit(REFUSED if refused else 0)

@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from jaxtyping import Float, Int
+from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
 from foldlens.dictionaries.topk import top_k
 from foldlens.errors import Refusal
 from foldlens.models.products import product
+from foldlens.results.features import ACTIVE
 
 # Scores computed before their top k is taken.
 _TILE_SCORES = {"cpu": 1 << 22, "cuda": 1 << 27}
@@ -21,6 +24,13 @@ class Code(NamedTuple):
 
     indices: Int[Tensor, "*sites k"]
     values: Float[Tensor, "*sites k"]
+
+    def matrix(self, features: int) -> sparse.csr_array:
+        """One row a site, holding the features that fire there."""
+        indices, values = (part.flatten(0, -2).cpu().numpy() for part in self)
+        active = values > ACTIVE
+        starts = np.append(0, active.sum(1).cumsum()).astype(np.int32)
+        return sparse.csr_array((values[active], indices[active].astype(np.int32), starts), (len(values), features))
 
 
 def select(

@@ -27,10 +27,18 @@ def write_shard(path: Path, states: Mapping[str, Float[Tensor, "rows width"]], g
             raise Refusal(f"The model's states at {tap} are not finite. Try --precision float32.")
         scale, mean = torch.std_mean(rows, dim=0, correction=0)
         scale = scale.clamp_min(1e-12)
-        shuffled = rows[torch.randperm(len(rows), generator=generator)]
-        tensors |= {tap: shuffled.sub_(mean).div_(scale).half(), f"{tap}.mean": mean, f"{tap}.scale": scale}
+        order = torch.randperm(len(rows), generator=generator)
+        tensors |= {tap: rows[order].sub_(mean).div_(scale).half(), f"{tap}.mean": mean, f"{tap}.scale": scale}
+        tensors[f"{tap}.order"] = order.int()
     with atomic(path) as partial:
         save_file(tensors, partial)
+
+
+def read_shard(path: Path, tap: str) -> Float[Tensor, "rows width"]:
+    """The states as they were given to `write_shard`, and in that order."""
+    with safe_open(path, "pt") as shard:
+        rows, mean, scale, order = (shard.get_tensor(tap + suffix) for suffix in ("", ".mean", ".scale", ".order"))
+    return torch.addcmul(mean, rows[order.argsort()], scale)
 
 
 @dataclass(frozen=True)

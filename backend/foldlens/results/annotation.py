@@ -5,6 +5,7 @@ from pathlib import Path
 from foldlens.files import write_text
 from foldlens.results.features import Activations
 from foldlens.results.provenance import Provenance, Record
+from foldlens.results.sites import Coverage, Site
 from foldlens.results.taps import Track
 
 
@@ -27,19 +28,14 @@ class RankedFeature(Record):
     tap: str
     track: Track
     label: str
+    label_origin: str | None
+    label_score: float | None
     max: float
     prevalence: float
     """The share of this protein's residues, or pairs, where it fires."""
     atlas_max: float | None
     """Its strongest activation in the atlas; null if it fires nowhere there."""
     activations: Activations
-
-
-class Site(Record):
-    type: str
-    start: int
-    end: int
-    score: float
 
 
 class AnnotatedProtein(FoldedProtein):
@@ -50,6 +46,8 @@ class AnnotatedProtein(FoldedProtein):
 
 class Annotation(Record):
     provenance: Provenance
+    detectors: list[Coverage]
+    """Which types of site were looked for, and how well they are found."""
     proteins: list[AnnotatedProtein]
     refused: list[str]
     """Records that were not annotated, each with its cause."""

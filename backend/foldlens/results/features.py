@@ -2,6 +2,7 @@
 
 from typing import Generic, TypeVar
 
+from foldlens.results.labels import Category, Evidence, Kind, Label
 from foldlens.results.provenance import Record
 from foldlens.results.taps import Track
 
@@ -47,10 +48,16 @@ class Feature(Record):
     block: int
     label: str
     label_origin: str
+    """`measured`, `edited`, or `model:` and a language model's name."""
     label_score: float | None
-    """The share of the feature's activation in this atlas that fits the label, or the worst-fitting of its parts."""
+    """On held-out proteins. A measured label's fit; a language model's balanced accuracy; null for an edit."""
+    category: Category | None
+    kind: Kind | None
+    concept: str | None
+    clusters: int
+    """How many held-out homology clusters it fires in."""
     max: float
-    """The strongest activation in the atlas."""
+    """The strongest activation in the atlas or its reference."""
     frequency: float
     """The share of the atlas's residues, or pairs, where it fires."""
     proteins: int
@@ -76,6 +83,9 @@ class FeatureDetail(Feature):
     separations: dict[str, float] | None
     """For a pair feature, the share of activation in each range of sequence separation."""
     examples: list[Example]
+    labels: list[Label]
+    """Every label that the atlas holds for it, the measured one first."""
+    evidence: Evidence
 
 
 class Edge(Record):

@@ -2,7 +2,7 @@
 
 Frames placed one by one leave the peptide bonds between them short or twisted. Each round fits an ideal peptide plane
 to every bond, then moves the atoms to agree with those planes, under a tether to the start that keeps loosening.
-That settles slowly where two frames disagree, so Newton's method finishes: the least move that makes the geometry ideal.
+That settles slowly where two frames disagree, so Newton's method finishes, with the least move to ideal geometry.
 """
 
 import numpy as np

@@ -47,6 +47,6 @@ def run_team(work: Callable[[Team], None], size: int, values: int) -> None:
     if size == 1:
         work(Team())
         return
-    shared = torch.zeros(size, values).share_memory_(), multiprocessing.get_context("spawn").Barrier(size)  # type: ignore[no-untyped-call]
+    shared = torch.zeros(size, values).share_memory_(), multiprocessing.get_context("spawn").Barrier(size)
     threads = max(1, torch.get_num_threads() // size)
     multiprocessing.spawn(_member, (work, Team(0, size, shared), threads), size)  # type: ignore[attr-defined,no-untyped-call]

@@ -1,0 +1,74 @@
+"""An atlas's held-out scores, as Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+
+from foldlens.atlas.reader import Atlas
+from foldlens.results.sites import Outcome, SingleFeature
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def _table(header: str, rows: Iterable[Sequence[object]]) -> list[str]:
+    lines = ["| " + " | ".join(map(_cell, row)) + " |" for row in rows]
+    return [f"| {header} |", "|---" * (header.count("|") + 1) + "|", *lines, ""] if lines else []
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.0%}" if whole else ""
+
+
+def _single(feature: SingleFeature | None) -> str:
+    return f"{feature.id}: {_cell(feature.auroc)} / {_cell(feature.within_type_auroc)}" if feature else ""
+
+
+def _ranking(outcome: Outcome | None) -> str:
+    return f"{_cell(outcome.best_recall)} / {_cell(outcome.average_precision)}" if outcome else ""
+
+
+def describe_scores(atlas: Atlas) -> str:
+    manifest, detectors = atlas.manifest, atlas.detectors.items
+    sample, reports = manifest.sample, {one.type: one.report for one in detectors if one.report}
+    lines = [
+        f"{atlas.model.name}: {sample.proteins:,} proteins in {sample.clusters:,} homology clusters "
+        f"({sample.annotated:,} annotated, {sample.experimental:,} with an experimental structure). Scores are on "
+        f"{sample.held_out:,} held-out proteins in {sample.held_out_clusters:,} clusters, "
+        f"and a structural label's on {sample.scored_on}.",
+        "",
+    ]
+    lines += _table(
+        "tap | features | explained variance | alive | labelled | good label | beyond type or separation | mean F1",
+        (
+            [tap, size.features, size.explained_variance, _share(labels.live, size.features)]
+            + [_share(part, labels.live) for part in (labels.labelled, labels.good, labels.beyond_plain)]
+            + [labels.mean_f1]
+            for (tap, size), labels in zip(manifest.dictionaries.items(), manifest.labels.values(), strict=True)
+        ),
+    )
+    lines += _table(
+        "site | called | known | calls | precision | recall | best recall / AP | without lm | residue type only",
+        (
+            [one.type, "yes" if one.called else "no", held.known, held.calls, held.precision, held.recall]
+            + [_ranking(outcome) for outcome in (held, one.report.without_lm, one.report.residue_type_only)]
+            for one in detectors
+            if one.report and (held := one.report.held_out)
+        ),
+    )
+    lines += _table(
+        "site | residue type's AUROC | chosen by AUROC: raw / within type | chosen within type: raw / within type",
+        (
+            [kind, one.residue_type_auroc, _single(one.by_auroc), _single(one.by_within_type_auroc)]
+            for kind, one in reports.items()
+        ),
+    )
+    lines += _table(
+        "site | origin | known | calls | precision | recall",
+        (
+            [kind, origin, outcome.known, outcome.calls, outcome.precision, outcome.recall]
+            for kind, report in reports.items()
+            for origin, outcome in report.by_origin.items()
+            if outcome.known + outcome.calls >= 10 and len(report.by_origin) > 1
+        ),
+    )
+    return "\n".join(lines + [f"{one.type} is not called: {one.reason}." for one in detectors if not one.called])

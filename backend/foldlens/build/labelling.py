@@ -1,0 +1,155 @@
+"""Labels, evidence and detectors, from the states and sites that the first pass stored."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from foldlens.atlas import layout
+from foldlens.atlas.manifest import LabelSummary
+from foldlens.build.plan import Plan
+from foldlens.build.sampling import Advance, sample_path, sites_path
+from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.samples import read_shard
+from foldlens.files import write_text
+from foldlens.labels.calls import Codes
+from foldlens.labels.concepts import write_concepts
+from foldlens.labels.detectors import fit_detector
+from foldlens.labels.environment import Residues
+from foldlens.labels.evidence import Witness
+from foldlens.labels.facts import Facts
+from foldlens.labels.measured import Activity, Labeller, strong_threshold
+from foldlens.labels.population import Population, Sites
+from foldlens.proteins.known import SITE_TYPES, SiteType
+from foldlens.results.labels import GOOD_ENRICHMENT, GOOD_FIT, LIVE_CLUSTERS, MEASURED, UNEXPLAINED
+from foldlens.results.sites import Detector, Detectors
+from foldlens.results.taps import Tap
+
+_SCHEMA = pa.unify_schemas(
+    [layout.LABEL_SCHEMA, layout.EVIDENCE_SCHEMA, pa.schema({"peak": pa.float32(), "clusters": pa.int32()})]
+)
+
+
+def labelled_path(plan: Plan, tap: Tap) -> Path:
+    return plan.work / "labels" / f"{tap}.parquet"
+
+
+def detector_path(plan: Plan, kind: SiteType) -> Path:
+    return plan.work / "detectors" / f"{kind}.json"
+
+
+def read_labelled(plan: Plan, tap: Tap, columns: list[str]) -> pa.Table:
+    """One row for each of the dictionary's features."""
+    return pq.read_table(labelled_path(plan, tap), columns=columns)
+
+
+class Measurements:
+    """The first pass's sites, read once for every tap and detector."""
+
+    def __init__(self, plan: Plan, dictionaries: Mapping[Tap, Dictionary]) -> None:
+        self.plan, self.dictionaries = plan, dictionaries
+        self._judges: dict[bool, tuple[Labeller, Witness]] = {}
+
+    def _stored(self, *names: str) -> list[list[np.ndarray]]:
+        def read(path: Path) -> list[np.ndarray]:
+            with np.load(path) as stored:
+                return [stored[name] for name in names]
+
+        return [read(sites_path(self.plan, shard)) for shard in self.plan.samples]
+
+    @cached_property
+    def population(self) -> Population:
+        proteins, clusters, held, *_ = zip(*self.plan.sampled, strict=True)
+        parts = [Residues(*columns) for columns in self._stored(*(field.name for field in fields(Residues)))]
+        return Population(list(proteins), np.array(clusters), np.array(held), Residues.joined(parts))
+
+    def _pair_sites(self) -> Sites:
+        letters, ends, weights = zip(*self._stored("letter", "ends", "weights"), strict=True)
+        firsts = np.cumsum([0, *map(len, letters[:-1])]).tolist()
+        joined = np.concatenate([first + part for first, part in zip(firsts, ends, strict=True)])
+        return Sites(self.population, joined.T.copy(), np.concatenate(weights))
+
+    def _judge(self, of_pairs: bool) -> tuple[Labeller, Witness]:
+        if of_pairs not in self._judges:
+            facts = Facts(self._pair_sites() if of_pairs else Sites.every_residue(self.population))
+            self._judges[of_pairs] = (
+                Labeller(facts),
+                Witness(facts, np.array([one.in_corpus for one in self.plan.sampled])),
+            )
+        return self._judges[of_pairs]
+
+    def _code(self, tap: Tap) -> sparse.csc_array:
+        dictionary = self.dictionaries[tap]
+        states = (read_shard(sample_path(self.plan, shard), str(tap)) for shard in self.plan.samples)
+        return sparse.vstack([dictionary.encode(rows).matrix(dictionary.features) for rows in states], "csr").tocsc()
+
+    def label(self, tap: Tap, advance: Advance) -> None:
+        (labeller, witness), code = self._judge(tap.track == "pair"), self._code(tap)
+        random = np.random.default_rng(zlib.crc32(f"{self.plan.options.seed} {tap}".encode()))
+        sites, rows = labeller.facts.sites, []
+        for index in range(code.shape[1]):
+            entries = slice(*code.indptr[index : index + 2])
+            activity = Activity(code.indices[entries].astype(np.intp), code.data[entries])
+            threshold = strong_threshold(activity, labeller.facts)
+            held = activity.sites[sites.held[activity.sites]]
+            rows.append(
+                {
+                    "id": tap.feature(index),
+                    "origin": MEASURED,
+                    "peak": activity.values.max(initial=0),
+                    "clusters": np.count_nonzero(np.bincount(sites.clusters[held])),
+                    **labeller.label(activity, threshold),
+                    **witness.evidence(activity, threshold, random),
+                }
+            )
+            advance()
+        layout.write_table(labelled_path(self.plan, tap), pa.Table.from_pylist(rows, _SCHEMA))
+
+    @cached_property
+    def _codes(self) -> Codes:
+        residues = self.population.residues
+        by_tap = {tap: self._code(tap) for tap in self.dictionaries if tap.track != "pair"}
+        return Codes.of(by_tap, residues.letter, residues.position)
+
+    def detect(self, kind: SiteType) -> None:
+        detector = fit_detector(kind, self.population, self._codes, self.plan.options.seed)
+        write_text(detector_path(self.plan, kind), detector.model_dump_json())
+
+
+def merge_labels(plan: Plan, checksums: Mapping[str, str]) -> None:
+    listed = pq.read_table(plan.folder / layout.FEATURES, columns=["id"])["id"]
+    tables = []
+    for tap in plan.dictionaries:
+        table = read_labelled(plan, tap, _SCHEMA.names).filter(pc.field("id").isin(listed))
+        owner = pa.repeat(checksums[str(tap)], len(table))
+        tables.append(table.set_column(_SCHEMA.names.index("dictionary"), "dictionary", owner))
+    table = pa.concat_tables(tables).sort_by("id")
+    layout.write_table(layout.label_set(plan.folder, 0), table.select(layout.LABEL_SCHEMA.names))
+    layout.write_table(plan.folder / layout.EVIDENCE, table.select(layout.EVIDENCE_SCHEMA.names), 512)
+    write_concepts(plan.folder, 0, dict(zip(table["id"].to_pylist(), table["label"].to_pylist(), strict=True)))
+    detectors = Detectors(
+        dictionaries={tap: value for tap, value in checksums.items() if Tap.parse(tap).track != "pair"},
+        items=[Detector.model_validate_json(detector_path(plan, kind).read_bytes()) for kind in SITE_TYPES],
+    )
+    write_text(plan.folder / layout.DETECTORS, detectors.model_dump_json(indent=1) + "\n")
+
+
+def summarise(plan: Plan, tap: Tap) -> LabelSummary:
+    rows = read_labelled(plan, tap, ["clusters", "label", "plain", "measurement"]).to_pylist()
+    live = [row for row in rows if row["clusters"] >= LIVE_CLUSTERS]
+    labelled = [row for row in live if row["label"] != UNEXPLAINED]
+    scores = [row["measurement"] for row in labelled]
+    return LabelSummary(
+        live=len(live),
+        labelled=len(labelled),
+        good=sum(score["fit"] >= max(GOOD_FIT, GOOD_ENRICHMENT * score["background"]) for score in scores),
+        beyond_plain=sum(not row["plain"] for row in labelled),
+        mean_f1=np.mean([score["f1"] for score in scores]) if scores else None,
+    )

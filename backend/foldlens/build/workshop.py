@@ -1,0 +1,55 @@
+"""What one process needs to do any unit of a build. Each thing is loaded when a stage first asks for it."""
+
+from functools import cached_property
+
+from foldlens.atlas import layout
+from foldlens.build import indexing, sampling, tracing
+from foldlens.build.labelling import Measurements
+from foldlens.build.plan import Plan
+from foldlens.build.sampling import Advance
+from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.saelens import load_dictionary
+from foldlens.models.model import FoldingModel
+from foldlens.proteins.known import SiteType
+from foldlens.results.taps import Tap
+
+
+class Workshop:
+    def __init__(self, plan: Plan, model: FoldingModel) -> None:
+        self.plan, self.model = plan, model
+
+    @cached_property
+    def dictionaries(self) -> dict[Tap, Dictionary]:
+        folders = {tap: layout.dictionary_folder(self.plan.folder, tap) for tap in self.plan.dictionaries}
+        return {tap: load_dictionary(folder).to(self.model.device) for tap, folder in folders.items()}
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        return Measurements(self.plan, self.dictionaries)
+
+    @cached_property
+    def _leaders(self) -> indexing.Leaders:
+        return indexing.Leaders(self.plan)
+
+    @cached_property
+    def targets(self) -> tracing.Targets:
+        return tracing.choose_targets(self.plan, self.model, self.dictionaries)
+
+    def sample(self, shard: str, advance: Advance) -> None:
+        sampling.sample_shard(self.plan, self.model, shard, advance)
+
+    def train(self, tap: Tap, advance: Advance) -> None:
+        sampling.train_at(self.plan, self.model, tap, advance)
+
+    def label(self, tap: Tap, advance: Advance) -> None:
+        self.measurements.label(tap, advance)
+
+    def detect(self, kind: SiteType, advance: Advance) -> None:
+        self.measurements.detect(kind)
+        advance()
+
+    def index(self, shard: int, advance: Advance) -> None:
+        indexing.index_shard(self.plan, self.model, self.dictionaries, self._leaders, shard, advance)
+
+    def trace(self, protein: int, advance: Advance) -> None:
+        tracing.trace_protein(self.plan, self.model, self.dictionaries, self.targets, protein, advance)

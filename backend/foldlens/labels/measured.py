@@ -1,0 +1,167 @@
+"""Find the short description that best predicts where a feature fires, and test it on unrelated proteins.
+
+1. A feature's strong sites are those in the top tenth of its activations, by a threshold set on the choosing side.
+2. Of the terms that hold at most of them, try every one, two and three together.
+3. Choose the one likeliest to hold on other proteins and then, among those, the one that says most in fewest terms.
+4. Score it on the held-out side. If it fails there the feature is unexplained; nothing is chosen again.
+"""
+
+from functools import cache
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from foldlens.labels.environment import SOURCES
+from foldlens.labels.facts import Facts, count, pack, pick
+from foldlens.labels.terms import IDENTITY, SEPARATION, describe
+from foldlens.results.labels import GOOD_ENRICHMENT, GOOD_FIT, UNEXPLAINED, Category, Measurement
+
+STRONG = 0.1
+_KEPT_FIT = 0.6
+_KEPT_ENRICHMENT = 2.0
+_FEWEST_SITES = 8
+_FEWEST_CLUSTERS = 3
+_CHOOSING_SITES = 768
+_BACKGROUND_SITES = 8192
+_TERMS_TRIED = 20
+_MOST_TERMS = 3
+
+
+class Activity(NamedTuple):
+    """Where one feature fires."""
+
+    sites: np.ndarray
+    values: np.ndarray
+
+    def where(self, chosen: np.ndarray) -> "Activity":
+        return Activity(self.sites[chosen], self.values[chosen])
+
+
+def strong_threshold(activity: Activity, facts: Facts) -> float:
+    sites, values = activity.where(~facts.sites.held[activity.sites])
+    if not len(sites):
+        return np.inf
+    every = slice(None, None, len(sites) // 4096 + 1)
+    weights = facts.sites.weights[sites[every]]
+    return float(np.quantile(values[every], 1 - STRONG, weights=weights, method="inverted_cdf"))
+
+
+def _spread(sites: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """An even sample, in which each site appears as often as its weight asks."""
+    total = np.cumsum(weights[sites], dtype=np.float64)
+    return np.asarray(sites[np.searchsorted(total, (np.arange(size) + 0.5) * total[-1] / size)])
+
+
+@cache
+def _choices(terms: int) -> np.ndarray:
+    """Every set of up to three of `terms`, each filled out by repeating its first."""
+    sets = (chosen for size in range(1, _MOST_TERMS + 1) for chosen in combinations(range(terms), size))
+    return np.array([chosen + chosen[:1] * (_MOST_TERMS - len(chosen)) for chosen in sets])
+
+
+class Labeller:
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        choosing = np.flatnonzero(~facts.sites.held)
+        usual = _spread(choosing, facts.sites.weights, _BACKGROUND_SITES)
+        self._background = pack(pick(facts.bits, usual))
+        self._usual = count(self._background[: len(facts.terms)] & self._background[facts.defined_row]) + 1
+        self._usual = self._usual / (count(self._background[facts.defined_row]) + 1)
+        self._classes = {name: pack(truth) for name, truth in facts.pairs.classes().items()} if facts.pairs else {}
+        names = sorted({term.topic for term in facts.terms})
+        self._topics = np.array([names.index(term.topic) for term in facts.terms])
+        self._ends = np.array([{"from": 1, "to": 2}.get(term.end, 3) for term in facts.terms])
+
+    def _rates(self, bits: np.ndarray, sets: np.ndarray, known_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each set of terms: at how many sites it holds, and at how many that can be told."""
+        known = np.bitwise_and.reduce(bits[known_rows[sets]], axis=1)
+        return count(np.bitwise_and.reduce(bits[sets], axis=1) & known), count(known)
+
+    def _candidates(self, bits: np.ndarray) -> np.ndarray:
+        holds, told = self._rates(bits, np.arange(len(self.facts.terms))[:, None], self.facts.defined_row)
+        fit = holds / told.clip(1)
+        worth = np.where(fit >= _KEPT_FIT, expit((fit - GOOD_FIT) / 0.05) * np.log(fit.clip(0.1) / self._usual), 0)
+        # Ranges of separation and distance overlap so much that one topic could crowd out all the rest.
+        best = np.argsort(-worth, kind="stable")[: (worth > 0.02).sum()]
+        topics = 4 * self._topics[best] + self._ends[best]
+        best = best[np.tril(topics == topics[:, None]).sum(1) <= 4][:_TERMS_TRIED]
+        if not len(best):
+            return np.empty((0, _MOST_TERMS), int)
+        sets: np.ndarray = best[_choices(len(best))]
+        for a, b in combinations(range(_MOST_TERMS), 2):
+            one, other = sets[:, a], sets[:, b]
+            clash = (self._topics[one] == self._topics[other]) & (self._ends[one] & self._ends[other] > 0)
+            sets = sets[~clash | (one == other)]
+        return sets
+
+    def _choose(self, strong: np.ndarray) -> list[int]:
+        facts = self.facts
+        sample = _spread(strong, facts.sites.weights, min(len(strong), _CHOOSING_SITES))
+        bits = pack(pick(facts.bits, sample))
+        sets = self._candidates(bits)
+        holds, told = self._rates(bits, sets, facts.trusted_row)
+        # A label must hold wherever it can be told, not only on the few proteins that have a trusted structure.
+        loosely, loosely_told = self._rates(bits, sets, facts.defined_row)
+        fit = np.minimum(holds / (told + 1), loosely / (loosely_told + 1))
+        kept = (fit >= _KEPT_FIT) & (told >= 2 * _FEWEST_SITES)
+        if not kept.any():
+            return []
+        sets, fit, told = sets[kept], fit[kept], told[kept]
+        usual, usually_told = self._rates(self._background, sets, facts.trusted_row)
+        gain = np.log(fit * (usually_told + 1) / (usual + 1))
+        # Sites of one family are not independent, and the held-out side has fewer of them.
+        independent = told * min(1, 3 * len(np.unique(facts.sites.clusters[sample])) / len(sample))
+        doubt = 0.015 + np.sqrt(fit * (1 - fit) / independent)
+        holds_again = expit((fit - GOOD_FIT) / doubt) * expit((gain - np.log(GOOD_ENRICHMENT)) / (0.05 + doubt))
+        terms = 1 + (sets[:, 1:] != sets[:, :1]).sum(1)
+        utility = holds_again * (fit * gain.clip(0)) ** 0.4 * 0.96**terms
+        return sorted(set(sets[utility.argmax()].tolist()))
+
+    def _score(self, chosen: list[int], held: Activity, threshold: float) -> Measurement | None:
+        facts = self.facts
+        known_rows = facts.trusted_row[chosen].tolist()
+        sites, values = held.where(facts.all_of(known_rows, held.sites))
+        weights, fits, strong = facts.sites.weights[sites], facts.all_of(chosen, sites), values >= threshold
+        clusters = len(np.unique(facts.sites.clusters[sites[strong]]))
+        if strong.sum() < _FEWEST_SITES or clusters < _FEWEST_CLUSTERS or not fits.any():
+            return None
+        fitting, both = facts.held_weight(frozenset(chosen + known_rows)), weights[fits].sum()
+        structural = any(facts.terms[term].needs == "structure" for term in chosen)
+        return Measurement(
+            fit=np.average(fits[strong], weights=weights[strong]),
+            background=fitting / facts.held_weight(frozenset(known_rows)),
+            specificity=min(1, both / fitting),
+            f1=min(1, 2 * both / (fitting + weights.sum())),
+            sites=strong.sum(),
+            clusters=clusters,
+            scored_on=SOURCES[facts.sites.population.best_source] if structural else None,
+        )
+
+    def _category(self, chosen: list[int], strong: np.ndarray) -> Category:
+        if not self._classes:
+            # A site or a shape says more of a residue than its type does, though the type may be as rare.
+            terms = self.facts.terms
+            return terms[min(chosen, key=lambda term: (terms[term].topic == IDENTITY, self._usual[term]))].category
+        weights = self.facts.sites.weights[strong]
+        most = (name for name, bits in self._classes.items() if np.average(pick(bits, strong), weights=weights) >= 0.5)
+        return next(most, "mixed/other")
+
+    def label(self, activity: Activity, threshold: float) -> dict[str, Any]:
+        """The fields of a `Label` that are measured."""
+        held = self.facts.sites.held[activity.sites]
+        strong = activity.sites[~held & (activity.values >= threshold)]
+        chosen = self._choose(strong) if len(strong) else []
+        score = self._score(chosen, activity.where(held), threshold) if chosen else None
+        if not score or score.fit < max(_KEPT_FIT, _KEPT_ENRICHMENT * score.background):
+            return {"label": UNEXPLAINED}
+        terms = [self.facts.terms[term] for term in chosen]
+        return {
+            "label": describe(terms, self.facts.sites.are_pairs),
+            "score": score.fit,
+            "category": self._category(chosen, strong),
+            "kind": "identity" if {term.topic for term in terms} == {IDENTITY} else "concept",
+            "plain": {term.topic for term in terms} <= {IDENTITY, SEPARATION},
+            "measurement": score.model_dump(),
+        }

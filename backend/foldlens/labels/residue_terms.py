@@ -1,0 +1,203 @@
+"""Everything that a measured label can say of one residue."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from foldlens.labels.environment import HELIX, LOOP, NONE, SHAPES, STRAND, Residues
+from foldlens.labels.terms import IDENTITY, Fact, Term, with_article
+from foldlens.proteins.known import SITE_TYPES
+from foldlens.proteins.sequences import ALPHABET
+
+_NAMES = (
+    "alanine arginine asparagine aspartate cysteine glutamine glutamate glycine histidine isoleucine leucine lysine "
+    "methionine phenylalanine proline serine threonine tryptophan tyrosine valine"
+)
+TYPES = dict(zip(_NAMES.split(), ALPHABET, strict=False))
+CLASSES = {
+    "aliphatic": "ILMV",
+    "hydrophobic": "ACFILMVWY",
+    "large hydrophobic": "FILMWY",
+    "β-branched": "ITV",
+    "aromatic": "FHWY",
+    "acidic": "DE",
+    "basic": "HKR",
+    "charged": "DEKR",
+    "polar": "DEHKNQRST",
+    "long polar": "EKQR",
+    "short polar": "DNST",
+    "small": "AGS",
+    "helix-breaking": "DGNP",
+}
+_SITE_WORDS = (
+    "in a disulfide",
+    "at a glycosylation site",
+    "at an active site",
+    "at a metal-binding site",
+    "at a ligand-binding site",
+    "at a modified site",
+    "in a transmembrane span",
+    "in a signal peptide",
+)
+_NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
+_WINDOW = 11
+
+
+def _is(residues: Residues, letters: str) -> np.ndarray:
+    return np.asarray(np.array([letter in letters for letter in ALPHABET])[residues.letter])
+
+
+def _at(residues: Residues, truth: np.ndarray, offset: int) -> np.ndarray:
+    """Whether `truth` holds `offset` residues further along the same chain."""
+    there = residues.position + offset
+    return np.asarray(np.roll(truth, -offset) & (there >= 1) & (there <= residues.length))
+
+
+def _beside(offset: int, what: str) -> str:
+    return f"{'just' if abs(offset) == 1 else abs(offset)} {'before' if offset > 0 else 'after'} {what}"
+
+
+def element_starts(residues: Residues) -> np.ndarray:
+    """Where each helix, strand and loop begins."""
+    return np.asarray((np.diff(residues.shape, prepend=-1) != 0) | (residues.position == 1))
+
+
+def _kinds() -> dict[str, str]:
+    return TYPES | {f"{name} residue": letters for name, letters in CLASSES.items()}
+
+
+def identity(residues: Residues) -> Iterator[Fact]:
+    for name, letters in _kinds().items():
+        yield Term(name, IDENTITY, "chemical", role="noun"), _is(residues, letters)
+
+
+def position(residues: Residues) -> Iterator[Fact]:
+    at, length = residues.position, residues.length
+    for end, side, distance in (("first", "N", at), ("last", "C", length - at + 1)):
+        yield Term(f"at the {side} terminus", "position", "positional"), distance == 1
+        for count in (3, 6, 12, 24, 48):
+            yield Term(f"among the {end} {count}", "position", "positional"), distance <= count
+        yield Term(f"in the {side}-terminal quarter", "position", "positional"), distance <= length / 4
+        yield Term(f"in the {side}-terminal half", "position", "positional"), distance <= length / 2
+    for count in (50, 100):
+        yield Term(f"in a chain of under {count} residues", "length", "positional"), length < count
+
+
+def secondary_structure(residues: Residues) -> Iterator[Fact]:
+    def term(words: str, topic: str = "shape") -> Term:
+        return Term(words, topic, "secondary structure", "structure")
+
+    starts = element_starts(residues)
+    element = np.cumsum(starts) - 1
+    before, size = np.arange(len(residues)) - np.flatnonzero(starts)[element], np.bincount(element)[element]
+    after = size - before - 1
+    loop, helix, strand = (residues.shape == shape for shape in (LOOP, HELIX, STRAND))
+    for shape, name in enumerate(SHAPES):
+        yield term(f"in a {name}"), residues.shape == shape
+    yield term("outside helices"), ~helix
+    for name, within, near, long in (("helix", helix, 4, 18), ("strand", strand, 2, 7), ("loop", loop, 2, 10)):
+        yield term(f"near the start of a {name}"), within & (before < near)
+        yield term(f"near the end of a {name}"), within & (after < near)
+        yield term(f"in the middle of a {name}"), within & (np.minimum(before, after) >= near - 1)
+        yield term(f"in a long {name}"), within & (size >= long)
+    yield term("in a short loop"), loop & (size <= 5)
+    yield term("in an antiparallel strand"), residues.antiparallel[:, 0] != NONE
+    yield term("in a parallel strand"), residues.parallel[:, 0] != NONE
+    phi, psi = residues.angles.astype(np.float32).T
+    extended = (phi < 0) & ((psi > 70) | (psi < -150))
+    yield term("with helical backbone angles", "angles"), (phi < 0) & (psi > -90) & (psi < 40)
+    yield term("with an extended backbone", "angles"), extended
+    yield term("with polyproline backbone angles", "angles"), extended & (phi > -100)
+    yield term("with positive φ", "angles"), phi > 0
+
+
+def packing(residues: Residues) -> Iterator[Fact]:
+    exposure, contacts, far = residues.exposure.astype(np.float32), residues.contacts, residues.far_contacts
+    levels = {
+        "deeply buried": exposure < 0.05,
+        "buried": exposure < 0.2,
+        "partly buried": (exposure >= 0.1) & (exposure < 0.4),
+        "exposed": exposure >= 0.3,
+        "fully exposed": exposure >= 0.5,
+    }
+    for words, truth in levels.items():
+        yield Term(words, "exposure", "burial", "structure", "adjective"), truth
+    counts = {
+        "with 12 or more contacts": contacts >= 12,
+        "with 6 contacts or fewer": contacts <= 6,
+        "with no long-range contact": far == 0,
+        "with long-range contacts": far >= 2,
+        "with 5 or more long-range contacts": far >= 5,
+    }
+    for words, truth in counts.items():
+        yield Term(words, "contacts", "contact", "structure"), truth
+
+
+def known_sites(residues: Residues) -> Iterator[Fact]:
+    for kind, words, truth in zip(SITE_TYPES, _SITE_WORDS, residues.marks.T, strict=True):
+        yield Term(words, "site", "disulfide" if kind == "disulfide" else "functional site", kind), truth
+
+
+def _surroundings(residues: Residues) -> Iterator[Fact]:
+    for name, letters in _kinds().items():
+        truth = _is(residues, letters)
+        for offset in _NEIGHBOURS:
+            words = _beside(offset, with_article(name))
+            yield Term(words, f"neighbour {offset}", "chemical"), _at(residues, truth, offset)
+    starts = element_starts(residues)
+    for shape in (HELIX, STRAND):
+        within = residues.shape == shape
+        for edge, truth in (("starts", within & starts), ("ends", within & np.roll(starts, -1))):
+            for offsets, when in (
+                ((-2, -1, 0, 1, 2), "where"),
+                ((1, 2, 3, 4), "shortly before"),
+                ((-4, -3, -2, -1), "shortly after"),
+            ):
+                near = np.any([_at(residues, truth, offset) for offset in offsets], axis=0)
+                yield (
+                    Term(
+                        f"{when} a {SHAPES[shape]} {edge}",
+                        "shape" if 0 in offsets else "edge",
+                        "secondary structure",
+                        "structure",
+                    ),
+                    near,
+                )
+    for offset in _NEIGHBOURS:
+        for words, truth in (
+            ("a buried residue", residues.exposure < 0.2),
+            ("a residue with positive φ", residues.angles[:, 0] > 0),
+        ):
+            category = "burial" if "buried" in words else "secondary structure"
+            term = Term(_beside(offset, words), f"neighbour {offset}", category, "structure")  # type: ignore[arg-type]
+            yield term, _at(residues, truth & residues.placed, offset)
+    stretches = {
+        "a hydrophobic": ("ACFILMVW", 0.65),
+        "a polar": ("DEHKNQRST", 0.7),
+        "an acidic": ("DE", 0.3),
+        "a basic": ("KR", 0.3),
+        "a cysteine-rich": ("C", 0.15),
+        "a serine- and threonine-rich": ("ST", 0.3),
+        "a glycine- and proline-rich": ("GP", 0.3),
+    }
+    # Chains are set apart, so that no window reaches into the next.
+    spaced = np.arange(len(residues)) + _WINDOW * np.cumsum(residues.position == 1)
+    for words, (letters, share) in stretches.items():
+        line = np.bincount(spaced, _is(residues, letters))
+        truth = uniform_filter1d(line, _WINDOW, mode="constant")[spaced] >= share
+        yield Term(f"in {words} stretch", "stretch", "chemical"), truth
+
+
+def own_terms(residues: Residues) -> Iterator[Fact]:
+    """Those that can describe one end of a pair too."""
+    for family in (identity, position, secondary_structure, packing, known_sites):
+        yield from family(residues)
+
+
+def residue_terms(residues: Residues) -> Iterator[Fact]:
+    yield from own_terms(residues)
+    for (first, one), (second, other) in combinations(TYPES.items(), 2):
+        yield Term(f"{first} or {second}", IDENTITY, "chemical", role="noun"), _is(residues, one + other)
+    yield from _surroundings(residues)

@@ -1,0 +1,61 @@
+"""Fit a detector's rule: a logistic regression on a few features, which are added by how much each could help."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from foldlens.labels.calls import Codes
+from foldlens.proteins.sequences import ALPHABET
+from foldlens.results.sites import Rule
+
+MOST_FEATURES = 32
+_ROUNDS = (1, 1, 2, 2, 2, 4, 4, 4, 4, 4, 4)
+_ROWS_A_CLASS = 12_000
+_POSITIVES_A_FEATURE = 8
+_RARE_RESIDUE = 0.004
+
+
+def fit_rule(
+    codes: Codes, truth: np.ndarray, weights: np.ndarray, allowed: np.ndarray, window: int, random: np.random.Generator
+) -> Rule:
+    """`weights` is zero on residues that may not be learned from; `allowed` marks the columns that may be used."""
+    shares = np.bincount(codes.letters, truth * weights, len(ALPHABET)) / (truth @ weights)
+    letters = np.arange(len(ALPHABET)) if window > 1 else np.flatnonzero(shares > _RARE_RESIDUE)
+    usable = (weights > 0) & np.isin(codes.letters, letters)
+    if truth[usable].all():  # Every residue of these types is a site, so the type is the whole rule.
+        return Rule(bias={ALPHABET[letter]: 10.0 for letter in letters}, weights={}, window=window)
+    # Each class is thinned to a bounded number of rows, and weighted back up.
+    kept = np.minimum(1, _ROWS_A_CLASS / np.bincount(truth[usable], minlength=2))[truth.astype(int)]
+    rows = np.flatnonzero(usable & (random.random(len(truth)) < kept))
+    weights, truth = (weights / kept)[rows], truth[rows]
+    averaging = codes.averaging(window)[rows]
+    roots, squares = codes.roots, codes.activations
+    design = (codes.letters[rows, None] == letters).astype(float)
+    chosen: list[int] = []
+    scales: list[float] = []
+    model = LogisticRegression(solver="newton-cholesky", C=0.3, tol=1e-4).fit(design, truth, weights)
+    room = min(MOST_FEATURES, truth.sum() // _POSITIVES_A_FEATURE)
+    for added in _ROUNDS if allowed.any() else ():
+        chances = model.predict_proba(design)[:, 1]
+        slope, curvature = weights * (truth - chances), weights * chances * (1 - chances)
+        pull = (averaging.T @ slope).astype(np.float32) @ roots
+        stiffness = (averaging.T @ curvature).astype(np.float32) @ squares
+        # Against the usual stiffness, so that a feature of one family alone does not look best for being rare.
+        gain = np.where(allowed, pull**2 / (stiffness + 0.5 * np.median(stiffness[allowed]) + 1e-6), 0)
+        gain[chosen] = 0
+        best = [
+            int(column)
+            for column in np.argsort(-gain, kind="stable")[: min(added, room - len(chosen))]
+            if gain[column] > 0
+        ]
+        if not best:
+            break
+        columns = (averaging @ roots[:, best]).toarray()
+        scale = columns.max(0).clip(1e-6) / 3
+        design, chosen, scales = np.hstack([design, columns / scale]), chosen + best, [*scales, *scale]
+        model.fit(design, truth, weights)
+    bias, slopes = np.split(model.coef_[0], [len(letters)])
+    return Rule(
+        bias={ALPHABET[letter]: value for letter, value in zip(letters, bias + model.intercept_, strict=True)},
+        weights={codes.features[column]: value for column, value in zip(chosen, slopes / scales, strict=True)},
+        window=window,
+    )

@@ -1,0 +1,76 @@
+"""Labels that a language model writes, as one more set in an atlas."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from foldlens.atlas import layout
+from foldlens.atlas.manifest import read_manifest
+from foldlens.atlas.reader import Atlas
+from foldlens.labels import prompts
+from foldlens.labels.answers import Answers
+from foldlens.labels.concepts import write_concepts
+from foldlens.labels.prompts import PairName, Picks, Prompt, ResidueName
+from foldlens.results.labels import UNEXPLAINED
+from foldlens.results.taps import Track
+
+_READ_TOGETHER = 1024
+
+
+class Interview:
+    """Two questions a feature. The second can be put only when the first has been answered."""
+
+    def __init__(self, atlas: Atlas, answers: Answers, query: str, track: Track | None, limit: int | None) -> None:
+        self.atlas, self.answers = atlas, answers
+        self.features = sorted(feature.id for feature in atlas.features(query, track, limit=limit or 2**31).items)
+        self.evidence = {
+            feature: evidence
+            for first in range(0, len(self.features), _READ_TOGETHER)
+            for feature, evidence in sorted(atlas.evidence(self.features[first : first + _READ_TOGETHER]).items())
+        }
+
+    def _rounds(self) -> Iterator[tuple[Prompt, ResidueName | PairName | None, Prompt | None]]:
+        checksums = self.atlas.manifest.provenance.dictionaries
+        for feature, evidence in self.evidence.items():
+            if naming := prompts.naming(feature, checksums[feature.rpartition(".")[0]], evidence):
+                if isinstance(name := self.answers.get(naming), ResidueName | PairName):
+                    label = " ".join(name.label.split())
+                    label = UNEXPLAINED if label.lower().rstrip(".") == UNEXPLAINED else label
+                    name = name.model_copy(update={"label": label})
+                    yield naming, name, prompts.quiz(feature, naming.dictionary, evidence, label)
+                else:
+                    yield naming, None, None
+
+    def prompts(self) -> list[Prompt]:
+        return [prompt for naming, _, quiz in self._rounds() for prompt in (naming, quiz) if prompt]
+
+    def unanswered(self) -> list[Prompt]:
+        return [prompt for prompt in self.prompts() if not self.answers.get(prompt)]
+
+    def labels(self) -> list[dict[str, Any]]:
+        rows = []
+        for naming, name, quiz in self._rounds():
+            if name:
+                picks, feature = quiz and self.answers.get(quiz), naming.feature
+                row = {"id": feature, "dictionary": naming.dictionary, "origin": f"model:{self.answers.model}"}
+                if isinstance(picks, Picks):
+                    row["score"] = prompts.balanced_accuracy(feature, self.evidence[feature], picks)  # type: ignore[assignment]
+                rows.append(row | name.model_dump(include={"label"} if name.label == UNEXPLAINED else None))
+        return rows
+
+
+def add_label_set(atlas: Atlas, rows: list[dict[str, Any]]) -> None:
+    """The atlas changes only when its manifest is swapped, after the new tables are whole."""
+    table, folder = pa.Table.from_pylist(rows, layout.LABEL_SCHEMA), atlas.folder
+    with FileLock(folder / ".lock"):
+        manifest = read_manifest(folder)
+        number = len(manifest.label_sets)
+        if pq.read_table(layout.label_set(folder, number - 1)).equals(table):
+            return
+        layout.write_table(layout.label_set(folder, number), table)
+        grown = manifest.model_copy(update={"label_sets": [*manifest.label_sets, rows[0]["origin"]]})
+        write_concepts(folder, number, Atlas(folder).leading_labels(number + 1))
+        grown.write(folder)

@@ -1,0 +1,110 @@
+"""A feature's names, and the evidence behind them."""
+
+from typing import Literal, get_args
+
+from foldlens.results.provenance import Record
+
+ResidueCategory = Literal[
+    "secondary structure", "burial", "contact", "functional site", "disulfide", "chemical", "positional"
+]
+PairCategory = Literal["long-range tertiary", "beta-sheet pairing", "helix packing", "local/turn", "mixed/other"]
+Category = Literal[ResidueCategory, PairCategory]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+Kind = Literal["identity", "concept"]
+
+MEASURED = "measured"
+EDITED = "edited"
+UNEXPLAINED = "unexplained"
+
+LIVE_CLUSTERS = 5
+"""A feature is alive if it fires in this many held-out homology clusters."""
+GOOD_FIT = 0.7
+GOOD_ENRICHMENT = 3.0
+
+
+class Measurement(Record):
+    """How a measured label did on held-out homology clusters, with pairs weighted to their natural prevalence."""
+
+    fit: float
+    """The share of the feature's strong sites that fit the label."""
+    background: float
+    """The share of all sites that fit the label."""
+    specificity: float
+    """The share of the sites that fit the label at which the feature fires."""
+    f1: float
+    """Of the label, as a prediction of where the feature fires at all."""
+    sites: int
+    clusters: int
+    """How many strong sites the fit is of, and how many clusters they are in."""
+    scored_on: str | None
+    """The kind of structure, for a label that speaks of structure."""
+
+
+class Label(Record):
+    label: str
+    origin: str
+    """`measured`, or `model:` and the name of the language model that wrote it."""
+    score: float | None = None
+    """Measured: its fit. From a language model: the balanced accuracy with which it picks out held-out sites."""
+    category: Category | None = None
+    kind: Kind | None = None
+    """Whether the feature reads residue type alone."""
+    plain: bool | None = None
+    """Whether a measured label says no more than residue type and separation."""
+    measurement: Measurement | None = None
+
+
+class Edit(Record):
+    label: str | None
+    """Null where the edit went back to the atlas's own label."""
+    author: str
+    created: float
+    """In seconds since 1970."""
+
+
+class End(Record):
+    """One residue's environment. The structural fields are null where it was not observed."""
+
+    position: int
+    context: str
+    """The residue in brackets, between its neighbours."""
+    shape: str | None
+    exposure: int | None
+    """Relative solvent accessibility, in percent."""
+    contacts: int | None
+    far_contacts: int | None
+    known: list[str]
+    """UniProt's site types there, and `disulfide` where the structure has one."""
+
+
+class EvidenceSite(Record):
+    role: Literal["strong", "weak", "held-out", "decoy"]
+    """Strong and weak sites describe the feature. The others test a description: it is silent at a decoy."""
+    protein: str
+    source: str
+    """The kind of structure that was measured."""
+    strength: int
+    """In percent of the feature's strongest activation."""
+    ends: list[End]
+    distance: int | None
+    """Between a pair's Cβ, in Å."""
+    relation: str | None
+    """A pair's strand pairing, helical turn or disulfide."""
+
+
+class Evidence(Record):
+    profile: dict[str, float]
+    """The share of the feature's strong sites that have each property."""
+    dominant_residue: str | None
+    purity: float | None
+    """The share of its strong sites that are on the dominant residue."""
+    annotation_density: float | None
+    """The share of its strong sites, on annotated proteins, that are at a known functional site."""
+    sites: list[EvidenceSite]
+
+
+class Concept(Record):
+    track: str
+    name: str
+    """The terms that weigh most in its labels."""
+    features: int

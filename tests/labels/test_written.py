@@ -1,0 +1,133 @@
+"""`foldlens label`, against a stand-in endpoint and, if FOLDLENS_TEST_LABELLER gives its address, a real one."""
+
+import json
+import os
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from typer.testing import CliRunner
+
+import foldlens
+from foldlens.cli.main import app
+from foldlens.labels import prompts
+
+CHOSEN = ["--track", "single", "--query", "glycine", "--limit", "6"]
+
+
+def answer(body):
+    """Knows nothing but how to see a glycine."""
+    text = body["messages"][1]["content"]
+    if text.startswith("Description"):
+        return json.dumps({"fitting": [int(number) for number in re.findall(r"^(\d+)\. \w*\[G\]", text, re.MULTILINE)]})
+    return 'Here:\n```json\n{"label": "Tiny flexible residue", "category": "chemical", "kind": "identity"}\n```'
+
+
+class Endpoint(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.seen.append((self.headers["Authorization"], body))
+        status, content = self.server.faults.pop(0) if self.server.faults else (200, answer(body))
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def endpoint():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        server.seen, server.faults, server.url = [], [], f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def label(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOLDLENS_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-host")
+
+    def run(*arguments):
+        arguments = ["label", "--model", "stand-in", "-o", tmp_path / "copy", *CHOSEN, *arguments]
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+    return run
+
+
+def written(folder):
+    atlas = foldlens.open_atlas(folder)
+    features = [atlas.feature(feature.id) for feature in atlas.features("tiny flexible").items]
+    return {feature.id: feature for feature in features}
+
+
+def test_labels_are_scored_lead_only_if_good_and_are_never_asked_for_twice(label, endpoint, tmp_path):
+    endpoint.faults += [(429, ""), (500, ""), (200, "I cannot say"), (200, '{"label": "x y z", "category": "odd"}')]
+    assert label("--base-url", endpoint.url, "--yes").exit_code == 0
+    features = written(tmp_path / "copy")
+    for feature in features.values():
+        measured, named = feature.labels
+        assert (measured.origin, named.origin) == ("measured", "model:stand-in")
+        assert feature.label == (named if (named.score or 0) >= 0.699 else measured).label
+        if named.score is not None:
+            tested = [site for site in feature.evidence.sites if site.role in ("held-out", "decoy")]
+            right = [("[G]" in site.ends[0].context) == (site.role == "held-out") for site in tested]
+            assert named.score == pytest.approx(sum(right) / len(right))
+    assert "model:stand-in" in {feature.label_origin for feature in features.values()}
+
+    assert {key for key, _ in endpoint.seen} == {"Bearer none"}
+    endpoint.seen.clear()
+    assert label("--base-url", endpoint.url).exit_code == 0
+    assert (endpoint.seen, foldlens.open_atlas(tmp_path / "copy").manifest.label_sets[1:]) == ([], ["model:stand-in"])
+
+
+def test_nothing_is_sent_unasked_and_a_failing_endpoint_changes_no_atlas(label, endpoint, tmp_path):
+    with pytest.raises(foldlens.Refusal, match="Nothing was sent"):
+        label("--base-url", endpoint.url)
+    assert endpoint.seen == []
+    endpoint.faults += [(401, "")] * 20
+    with pytest.raises(foldlens.Refusal, match="401"):
+        label("--base-url", endpoint.url, "--yes")
+    assert not (tmp_path / "copy").exists()
+
+
+def test_exported_prompts_and_imported_answers_give_what_an_endpoint_does(label, endpoint, tmp_path):
+    label("--export-prompts", tmp_path / "0.jsonl")
+    for turn in range(2):
+        asked = map(json.loads, (tmp_path / f"{turn}.jsonl").read_text().splitlines())
+        lines = [json.dumps({"custom_id": row["custom_id"], "content": answer(row["body"])}) for row in asked]
+        (tmp_path / "answers").write_text("\r\n".join([*lines, "", '{"custom_id": "pair.0.1-0", "content": "{}"}']))
+        result = label("--import-answers", tmp_path / "answers", "--export-prompts", tmp_path / f"{turn + 1}.jsonl")
+        assert (result.exit_code, f"line {len(lines) + 2}: it answers no prompt" in result.stderr) == (2, True)
+    assert (tmp_path / "2.jsonl").read_text() == ""
+    carried = written(tmp_path / "copy")
+    label("--base-url", endpoint.url, "--yes", "--model", "other", "-o", tmp_path / "asked")
+    assert {name: one.labels[1].score for name, one in written(tmp_path / "asked").items()} == {
+        name: one.labels[1].score for name, one in carried.items()
+    }
+
+
+def test_a_prompt_holds_neither_purity_annotation_density_nor_a_held_out_site():
+    atlas = foldlens.open_atlas()
+    feature = atlas.feature(atlas.features("glycine", "single").items[0].id)
+    shown = [site for site in feature.evidence.sites if site.role in ("strong", "weak")]
+    bare = feature.evidence.model_copy(
+        update={"purity": 0, "dominant_residue": "X", "annotation_density": 1, "sites": shown}
+    )
+    assert prompts.naming(feature.id, "", bare).text == prompts.naming(feature.id, "", feature.evidence).text
+    assert shown[0].ends[0].context in prompts.naming(feature.id, "", bare).text
+
+
+@pytest.mark.skipif("FOLDLENS_TEST_LABELLER" not in os.environ, reason="no language model is being served")
+def test_a_real_server_names_and_scores_features(label, tmp_path):
+    assert label("--base-url", os.environ["FOLDLENS_TEST_LABELLER"], "--yes", "--concurrency", "2").exit_code == 0
+    atlas = foldlens.open_atlas(tmp_path / "copy")
+    named = [
+        one for feature in atlas.features("glycine", "single").items for one in atlas.feature(feature.id).labels[1:]
+    ]
+    assert any(one.score is not None and one.category for one in named)
