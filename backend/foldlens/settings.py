@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+CATALOG = "catalog.sqlite"
 
 
 class Settings(BaseSettings):
@@ -12,3 +14,9 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("foldlens"))
     """Where the catalog is kept."""
+    label_key: SecretStr | None = None
+    """The API key that `foldlens label` sends to its endpoint."""
+
+    @property
+    def catalog(self) -> Path:
+        return self.home.expanduser() / CATALOG

@@ -4,3 +4,4 @@ const share = new Intl.NumberFormat("en", { style: "percent", maximumSignificant
 export const number = (value: number) => digits.format(value);
 export const percent = (value: number) => share.format(value);
 export const count = (value: number, noun: string) => `${value.toLocaleString("en")} ${noun}${value === 1 ? "" : "s"}`;
+export const spaced = (name: string) => name.replaceAll("_", " ");

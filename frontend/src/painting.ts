@@ -1,7 +1,7 @@
 import { scaleLinear, scaleSequential } from "d3-scale";
 import { interpolateYlOrRd } from "d3-scale-chromatic";
 
-import type { Activations, Protein } from "./api/client";
+import type { Activations, Protein, Schemas } from "./api/client";
 
 export const SILENT = "rgb(196, 201, 208)";
 
@@ -27,6 +27,13 @@ export function paintActivations(protein: Protein, sites: Activations, max: numb
   }
   const colour = scaleSequential([0, max], (share) => interpolateYlOrRd(0.15 + 0.75 * share)).clamp(true);
   return { title: "Activation", max, colour, values, pairs: sites.j ? entries : undefined };
+}
+
+/** A disulfide is drawn as a line to its partner. */
+export function paintSite(protein: Protein, { start, end, score, partner }: Schemas["Site"]): Painting {
+  const i = Array.from({ length: end - start + 1 }, (_, at) => start + at);
+  const sites = { i, j: partner ? [partner] : null, values: i.map(() => score) };
+  return { ...paintActivations(protein, sites, 1), title: "Probability" };
 }
 
 export function paintConfidence(protein: Protein): Painting {

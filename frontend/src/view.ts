@@ -16,6 +16,9 @@ export function useView() {
       setParams(next, { replace });
     },
     /** A link that stays in the same atlas. */
-    to: (path: string) => (atlas ? `${path}?${new URLSearchParams({ atlas })}` : path),
+    to(path: string, query: Record<string, string> = {}) {
+      const search = String(new URLSearchParams(atlas ? { ...query, atlas } : query));
+      return search ? `${path}?${search}` : path;
+    },
   };
 }

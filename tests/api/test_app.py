@@ -1,3 +1,7 @@
+import csv
+import io
+
+import pyarrow.parquet as pq
 import pytest
 from fastapi.testclient import TestClient
 
@@ -16,7 +20,7 @@ def jobs(tmp_path):
 
 @pytest.fixture
 def client(small_atlas, jobs):
-    return TestClient(create_app([small_atlas, Atlas()], jobs), base_url="http://localhost")
+    return TestClient(create_app([Atlas(small_atlas.folder), Atlas()], jobs), base_url="http://localhost")
 
 
 @pytest.fixture
@@ -46,11 +50,50 @@ def test_pages_of_a_filtered_listing_hold_each_feature_once(client):
 
 def test_search_matches_words_and_puts_an_exact_id_first(client):
     def search(text):
-        return client.get("/api/features", params={"q": text}).json()["items"]
+        return client.get("/api/features", params={"q": text, "atlas": "atlas"}).json()["items"]
 
     assert search(" PAIR.0.1 ")[0]["id"] == "pair.0.1"
-    assert {"apart" in item["label"] for item in search("apart Pairs")} == {True}
+    assert {"antiparallel" in f"{item['label']} {item['concept']}".lower() for item in search("Antiparallel pair")} == {
+        True
+    }
+    assert {item["category"] for item in search("local/turn")} == {"local/turn"}
     assert search("%") == search("' OR 1=1 --") == []
+
+
+def test_a_concept_lists_as_many_features_as_it_counts(client):
+    concepts = client.get("/api/concepts?atlas=atlas").json()["items"]
+    assert {concept["track"] for concept in concepts} == {"single", "pair", "lm"}
+    for concept in concepts[::10]:
+        params = {"atlas": "atlas", "track": concept["track"], "concept": concept["name"]}
+        assert client.get("/api/features", params=params).json()["total"] == concept["features"]
+
+
+def test_an_edit_is_shown_searched_and_exported_and_can_be_undone(client):
+    feature, text = "/api/features/pair.0.1", '=HYPERLINK("x"), <b>Å'
+    original = client.get(feature).json()
+    assert client.post(f"{feature}/edits", json={"label": f" {text}\n", "author": "lab"}).status_code == 201
+    edited = client.get(feature).json()
+    assert (edited["label"], edited["label_origin"], edited["label_score"]) == (text, "edited", None)
+    assert edited["labels"] == original["labels"]
+    assert [item["id"] for item in client.get("/api/features?q=hyperlink").json()["items"]] == ["pair.0.1"]
+    assert client.get(f"{feature}?atlas=atlas").json()["label_origin"] == "measured"
+
+    rows = csv.DictReader(io.StringIO(client.get("/api/export/features.csv").content.decode("utf-8-sig")))
+    exported = {row["id"]: row for row in rows}
+    assert len(exported) == client.get("/api/features").json()["total"]
+    assert (exported["pair.0.1"]["label"], exported["pair.0.1"]["measured_label"]) == (f"'{text}", original["label"])
+    assert text in pq.read_table(io.BytesIO(client.get("/api/export/features.parquet").content))["label"].to_pylist()
+
+    history = client.post(f"{feature}/edits", json={"label": None}).json()["items"]
+    assert [(edit["label"], edit["author"]) for edit in history] == [(None, ""), (text, "lab")]
+    assert client.get(feature).json() == original
+
+
+@pytest.mark.parametrize(
+    ("feature", "label", "status"), [("x", "a", 404), ("pair.0.1", "a" * 201, 422), ("pair.0.1", "\0", 422)]
+)
+def test_a_bad_edit_is_refused(client, feature, label, status):
+    assert client.post(f"/api/features/{feature}/edits", json={"label": label}).status_code == status
 
 
 def test_an_edge_is_listed_from_both_of_its_ends(client):

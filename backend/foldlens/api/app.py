@@ -11,8 +11,9 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from foldlens.api import browsing, submissions
+from foldlens.api import browsing, labels, submissions
 from foldlens.atlas.reader import Atlas
+from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import Jobs, QueueFull
 from foldlens.errors import NotFound, Refusal
 from foldlens.results.provenance import Record, installed_version
@@ -47,7 +48,7 @@ def api_only() -> FastAPI:
     app = FastAPI(
         title="foldlens", version=installed_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
     )
-    for router in (browsing.router, submissions.router):
+    for router in (browsing.router, labels.router, submissions.router):
         app.include_router(router, responses={status: {"model": Problem} for status in (404, 422)})
     for kind in (Refusal, RequestValidationError):
         app.add_exception_handler(kind, _refused)
@@ -62,6 +63,8 @@ def create_app(atlases: Sequence[Atlas], jobs: Jobs, host: str = "127.0.0.1") ->
         for number, (name, atlas) in enumerate(zip(names, atlases, strict=True), 1)
     }
     app.state.jobs = jobs
+    for atlas in atlases:
+        atlas.edits = Edits(jobs.engine, atlas).current
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     if is_loopback(host):
         # Otherwise another site could point its own name at this machine and read the replies.

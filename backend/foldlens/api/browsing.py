@@ -8,6 +8,7 @@ from foldlens.api.context import Atlases, ChosenAtlas
 from foldlens.atlas.manifest import Manifest
 from foldlens.results.annotation import FoldedProtein
 from foldlens.results.features import Edge, Feature, FeatureDetail, Page
+from foldlens.results.labels import Category
 from foldlens.results.provenance import ModelInfo, Record
 from foldlens.results.taps import Track
 
@@ -63,10 +64,13 @@ def list_features(
     q: Annotated[str, Query(max_length=200)] = "",
     track: Track | None = None,
     block: Annotated[int | None, Count] = None,
+    category: Category | None = None,
+    concept: Annotated[str | None, Query(max_length=400)] = None,
     offset: Annotated[int, Count] = 0,
     limit: Limit = 50,
 ) -> FeaturePage:
-    return FeaturePage(**dict(atlas.features(q, track, block, offset, limit)), model=atlas.model)
+    found = atlas.features(q, track, block, offset, limit, category=category, concept=concept)
+    return FeaturePage(**dict(found), model=atlas.model)
 
 
 @router.get("/features/{feature}")

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from foldlens.atlas.reader import Atlas
+from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import Jobs
 from foldlens.errors import NotFound
 
@@ -34,3 +35,10 @@ async def _jobs(request: Request) -> Jobs:
 
 ChosenAtlas = Annotated[Atlas, Depends(_atlas)]
 Queue = Annotated[Jobs, Depends(_jobs)]
+
+
+async def _edits(atlas: ChosenAtlas, jobs: Queue) -> Edits:
+    return Edits(jobs.engine, atlas)
+
+
+ChosenEdits = Annotated[Edits, Depends(_edits)]

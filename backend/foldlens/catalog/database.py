@@ -11,10 +11,11 @@ from sqlalchemy import URL, Engine, create_engine
 from sqlalchemy.exc import DatabaseError
 
 from foldlens.errors import Refusal
+from foldlens.settings import CATALOG
 
 
 def open_catalog(home: Path) -> Engine:
-    path = home.expanduser() / "catalog.sqlite"
+    path = home.expanduser() / CATALOG
     config = Config()
     config.set_main_option("script_location", str(files("foldlens_migrations")).replace("%", "%%"))
     try:

@@ -22,6 +22,7 @@ class QueueFull(Refusal):
 
 class Jobs:
     def __init__(self, engine: Engine) -> None:
+        self.engine = engine
         self._sessions = sessionmaker(engine, expire_on_commit=False)
 
     def submit(self, task: str, atlas: str, arguments: dict[str, Any]) -> str:

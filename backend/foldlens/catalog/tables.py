@@ -28,3 +28,18 @@ class Job(Base):
     error: Mapped[str | None] = mapped_column(Text)
     arguments: Mapped[dict[str, Any]] = mapped_column(JSON)
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+
+
+class LabelEdit(Base):
+    """Rows are only ever added. A feature's newest is the one that is shown."""
+
+    __tablename__ = "label_edits"
+    __table_args__ = (Index("ix_label_edits_feature", "dictionary", "feature"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    dictionary: Mapped[str] = mapped_column(String(64))
+    """The checksum of the feature's dictionary."""
+    feature: Mapped[str] = mapped_column(String(32))
+    label: Mapped[str | None] = mapped_column(Text)
+    author: Mapped[str] = mapped_column(Text)
+    created: Mapped[float] = mapped_column(Double)

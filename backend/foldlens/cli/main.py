@@ -7,6 +7,8 @@ import typer
 from foldlens.cli import sapling
 from foldlens.cli.annotate import annotate
 from foldlens.cli.build import build
+from foldlens.cli.export import export, scores
+from foldlens.cli.label import label
 from foldlens.cli.options import REFUSED, report
 from foldlens.cli.serve import serve
 from foldlens.errors import Refusal
@@ -18,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, annotate, build):
+for command in (serve, annotate, build, label, scores, export):
     app.command()(command)
 app.add_typer(sapling.app, name="sapling")
 

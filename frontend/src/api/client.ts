@@ -5,6 +5,7 @@ import type { components, paths } from "./schema";
 export type Schemas = components["schemas"];
 export type Activations = Schemas["Activations"];
 export type Track = Schemas["Feature"]["track"];
+export type Category = NonNullable<Schemas["Feature"]["category"]>;
 export type Protein = Omit<Schemas["ProteinReply"], "model">;
 
 export const client = createClient<paths>();

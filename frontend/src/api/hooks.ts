@@ -1,9 +1,18 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { useView } from "../view";
-import { client, unwrap, type Schemas, type Track } from "./client";
+import { client, unwrap, type Category, type Schemas, type Track } from "./client";
 
 export const PAGE_SIZE = 50;
+
+interface Search {
+  q: string;
+  track?: Track;
+  block?: number;
+  category?: Category;
+  concept?: string;
+  offset: number;
+}
 
 export function useAtlases() {
   const { atlas } = useView();
@@ -12,7 +21,7 @@ export function useAtlases() {
   return { all, current: all.find(({ name, key }) => !atlas || atlas === name || atlas === key) };
 }
 
-export function useFeatures(search: { q: string; track?: Track; block?: number; offset: number }) {
+export function useFeatures(search: Search) {
   const query = { ...search, limit: PAGE_SIZE, atlas: useView().atlas };
   return useQuery({
     queryKey: ["features", query],
@@ -38,11 +47,34 @@ export function useEdges(feature: string, direction: "in" | "out") {
   });
 }
 
-export function useProtein(protein: string) {
-  const params = { path: { protein }, query: { atlas: useView().atlas } };
+export function useConcepts() {
+  const params = { query: { atlas: useView().atlas } };
+  return useQuery({ queryKey: ["concepts", params], queryFn: () => unwrap(client.GET("/api/concepts", { params })) });
+}
+
+export function useEdits(feature: string) {
+  const params = { path: { feature }, query: { atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["edits", params],
+    queryFn: () => unwrap(client.GET("/api/features/{feature}/edits", { params })),
+  });
+}
+
+export function useAddEdit(feature: string) {
+  const params = { path: { feature }, query: { atlas: useView().atlas } };
+  const queries = useQueryClient();
+  return useMutation({
+    mutationFn: (body: Schemas["NewEdit"]) => unwrap(client.POST("/api/features/{feature}/edits", { params, body })),
+    onSuccess: () => queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "protein" }),
+  });
+}
+
+export function useProtein(protein?: string) {
+  const params = { path: { protein: protein ?? "" }, query: { atlas: useView().atlas } };
   return useQuery({
     queryKey: ["protein", params],
     queryFn: () => unwrap(client.GET("/api/proteins/{protein}", { params })),
+    enabled: protein !== undefined,
     placeholderData: keepPreviousData,
   });
 }

@@ -3,12 +3,13 @@ import { Link } from "react-router";
 
 import type { Schemas } from "../api/client";
 import { count, number, percent } from "../format";
-import { paintActivations, paintConfidence } from "../painting";
+import { paintActivations, paintConfidence, paintSite } from "../painting";
 import { useView } from "../view";
 import { ContactMap } from "./ContactMap";
 import { trackClass } from "./FeatureLink";
 import { Notes } from "./Notes";
 import { PaintedProtein } from "./PaintedProtein";
+import { SiteList, siteKey } from "./SiteList";
 import { Term } from "./Term";
 
 type Protein = Schemas["AnnotatedProtein"];
@@ -18,7 +19,7 @@ function Choice({ name, value, options }: { name: "protein" | "tap" | "rank"; va
   return (
     <label>
       {{ protein: "Protein", tap: <Term name="Tap" />, rank: "Rank by" }[name]}{" "}
-      <select value={value} onChange={({ target }) => view.set({ [name]: target.value, feature: undefined })}>
+      <select value={value} onChange={({ target }) => view.set({ [name]: target.value, feature: undefined, site: undefined })}>
         {options.map((option) => (
           <option key={option}>{option}</option>
         ))}
@@ -47,12 +48,12 @@ function RankedFeatures({ protein, taps }: { protein: Protein; taps: string[] })
           </tr>
         </thead>
         <tbody>
-          {ranked.slice(0, 10).map(({ id, label, max, prevalence }) => {
+          {ranked.slice(0, 10).map(({ id, label, label_origin: origin, label_score: score, max, prevalence }) => {
             const chosen = id === view.get("feature");
             return (
               <tr key={id}>
                 <td>
-                  <button aria-pressed={chosen} title={label} onClick={() => view.set({ feature: chosen ? undefined : id })}>
+                  <button aria-pressed={chosen} title={`${label} (${origin ?? "never seen in the atlas"}${score ? `, score ${percent(score)}` : ""})`} onClick={() => view.set({ feature: chosen ? undefined : id, site: undefined })}>
                     <span className={trackClass(id)}>{id}</span> {label}
                   </button>
                 </td>
@@ -72,11 +73,11 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
   const { proteins, provenance, refused } = annotation;
   const protein = (proteins.find((one) => one.id === view.get("protein")) ?? proteins[0]) as Protein;
   const feature = protein.features.find((one) => one.id === view.get("feature"));
-  const painting = useMemo(
-    () =>
-      feature ? paintActivations(protein, feature.activations, feature.atlas_max ?? feature.max) : paintConfidence(protein),
-    [protein, feature],
-  );
+  const site = protein.sites.find((one) => siteKey(one) === view.get("site"));
+  const painting = useMemo(() => {
+    if (feature) return paintActivations(protein, feature.activations, feature.atlas_max ?? feature.max);
+    return site ? paintSite(protein, site) : paintConfidence(protein);
+  }, [protein, feature, site]);
   const confidence = protein.plddt.reduce((sum, value) => sum + value) / protein.plddt.length;
   return (
     <>
@@ -97,6 +98,7 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
           <Notes notes={protein.notes} />
         </div>
         <aside>
+          <SiteList protein={protein} detectors={annotation.detectors} />
           <RankedFeatures protein={protein} taps={Object.keys(provenance.dictionaries)} />
           <ContactMap protein={protein} painting={painting} />
         </aside>

@@ -2,7 +2,7 @@ import { scaleLinear } from "d3-scale";
 import { useMemo } from "react";
 
 import type { Protein } from "../api/client";
-import { number } from "../format";
+import { count, number } from "../format";
 import type { Painting } from "../painting";
 
 const [SIZE, MARGIN] = [300, 38];
@@ -49,7 +49,7 @@ export function ContactMap({ protein, painting }: { protein: Protein; painting: 
       </svg>
       <figcaption className="muted">
         Grey: predicted contacts (Cβ within 8 Å).
-        {painting.pairs && ` Colour: the feature's ${painting.pairs.length} strongest pairs, from i to j.`}
+        {painting.pairs && ` Colour: the strongest ${count(painting.pairs.length, "pair")}, from i to j.`}
       </figcaption>
     </figure>
   );

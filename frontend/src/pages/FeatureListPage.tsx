@@ -1,13 +1,16 @@
 import { useState } from "react";
 import { Link, useLocation, useNavigationType } from "react-router";
 
-import type { Track } from "../api/client";
-import { PAGE_SIZE, useAtlases, useFeatures } from "../api/hooks";
+import type { Category, Track } from "../api/client";
+import { PAGE_SIZE, useAtlases, useConcepts, useFeatures } from "../api/hooks";
 import { FeatureLink } from "../components/FeatureLink";
 import { Pending } from "../components/Pending";
 import { Term } from "../components/Term";
 import { count, number, percent } from "../format";
 import { useView } from "../view";
+
+const RESIDUE_CATEGORIES: Category[] = ["secondary structure", "burial", "contact", "functional site", "disulfide", "chemical", "positional"];
+const PAIR_CATEGORIES: Category[] = ["long-range tertiary", "beta-sheet pairing", "helix packing", "local/turn", "mixed/other"];
 
 function SearchBox() {
   const view = useView();
@@ -23,7 +26,7 @@ function SearchBox() {
     <input
       type="search"
       aria-label="Search features"
-      placeholder="Search labels and ids: cysteine, in contact, 4 apart"
+      placeholder="Search labels, concepts and ids: disulfide, buried, antiparallel"
       maxLength={200}
       value={text}
       onChange={({ target }) => {
@@ -34,7 +37,7 @@ function SearchBox() {
   );
 }
 
-function Filter({ name, options }: { name: "Track" | "Block"; options: (string | undefined)[] }) {
+function Filter({ name, options }: { name: "Track" | "Block" | "Category" | "Concept"; options: (string | undefined)[] }) {
   const view = useView();
   const key = name.toLowerCase();
   return (
@@ -42,7 +45,7 @@ function Filter({ name, options }: { name: "Track" | "Block"; options: (string |
       <Term name={name} />{" "}
       <select value={view.get(key) ?? ""} onChange={({ target }) => view.set({ [key]: target.value, offset: undefined })}>
         <option value="">all</option>
-        {[...new Set(options)].map((option) => (
+        {[...new Set([...options, view.get(key)])].filter(Boolean).map((option) => (
           <option key={option}>{option}</option>
         ))}
       </select>
@@ -55,9 +58,14 @@ export function FeatureListPage() {
   const manifest = useAtlases().current?.manifest;
   const taps = Object.keys(manifest?.dictionaries ?? {}).map((tap) => tap.split("."));
   const [block, offset] = [view.get("block"), Number(view.get("offset") ?? 0)];
+  const [track, category, concept] = [view.get("track") as Track | undefined, view.get("category"), view.get("concept")];
+  const concepts = (useConcepts().data?.items ?? []).filter((one) => !track || one.track === track);
+  const categories = [...(track === "pair" ? [] : RESIDUE_CATEGORIES), ...(track && track !== "pair" ? [] : PAIR_CATEGORIES)];
   const { data, error } = useFeatures({
     q: view.get("q") ?? "",
-    track: view.get("track") as Track | undefined,
+    track,
+    category: category as Category | undefined,
+    concept,
     block: block === undefined ? undefined : Number(block),
     offset,
   });
@@ -76,11 +84,13 @@ export function FeatureListPage() {
         <SearchBox />
         <Filter name="Track" options={taps.map((tap) => tap[0])} />
         <Filter name="Block" options={taps.map((tap) => tap[1])} />
+        <Filter name="Category" options={categories} />
+        <Filter name="Concept" options={concepts.map(({ name }) => name)} />
       </div>
       {!data ? (
         <Pending error={error} what="features" />
       ) : data.total === 0 ? (
-        <p className="state">No feature matches. Try fewer words, or another track or block.</p>
+        <p className="state">No feature matches. Try fewer words, or fewer filters.</p>
       ) : (
         <>
           <table>
@@ -88,7 +98,7 @@ export function FeatureListPage() {
               <tr>
                 <th><Term name="Feature" /></th>
                 <th><Term name="Label" /></th>
-                {(["Fit", "Max", "Frequency", "Proteins", "Edges"] as const).map((name) => (
+                {(["Score", "Max", "Frequency", "Proteins", "Edges"] as const).map((name) => (
                   <th key={name} className="number"><Term name={name} /></th>
                 ))}
               </tr>
@@ -97,7 +107,9 @@ export function FeatureListPage() {
               {data.items.map((feature) => (
                 <tr key={feature.id}>
                   <td><FeatureLink id={feature.id} /></td>
-                  <td className={feature.label_score === null ? "muted" : undefined}>{feature.label}</td>
+                  <td className={feature.label === "unexplained" ? "muted" : undefined}>
+                    {feature.label} {feature.label_origin !== "measured" && <span className="tag">{feature.label_origin}</span>}
+                  </td>
                   <td className="number">{feature.label_score !== null && percent(feature.label_score)}</td>
                   <td className="number">{number(feature.max)}</td>
                   <td className="number">{percent(feature.frequency)}</td>
@@ -112,6 +124,10 @@ export function FeatureListPage() {
             <button disabled={offset + PAGE_SIZE >= data.total} onClick={() => turn(PAGE_SIZE)}>Next</button>
             <span className="muted">
               {offset + 1} to {offset + data.items.length} of {count(data.total, "feature")}
+            </span>
+            <span className="muted">
+              Labels are measured unless marked. Download them all: <a href={view.to("/api/export/features.csv")}>CSV</a>,{" "}
+              <a href={view.to("/api/export/features.parquet")}>Parquet</a>
             </span>
           </div>
         </>

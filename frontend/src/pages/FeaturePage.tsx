@@ -7,9 +7,11 @@ import { Bars } from "../components/Bars";
 import { ContactMap } from "../components/ContactMap";
 import { EdgeList } from "../components/EdgeList";
 import { trackClass } from "../components/FeatureLink";
+import { LabelPanel } from "../components/LabelPanel";
 import { Notes } from "../components/Notes";
 import { PaintedProtein } from "../components/PaintedProtein";
 import { Pending } from "../components/Pending";
+import { Profile } from "../components/Profile";
 import { Term } from "../components/Term";
 import { count, number, percent } from "../format";
 import { paintActivations } from "../painting";
@@ -53,7 +55,7 @@ function Examples({ feature, chosen }: { feature: Feature; chosen?: string }) {
 function FeatureView({ feature }: { feature: Feature }) {
   const wanted = useView().get("protein");
   const chosen = feature.examples.find(({ protein }) => protein === wanted) ?? feature.examples[0];
-  const { data: protein, error } = useProtein(chosen?.protein ?? "");
+  const { data: protein, error } = useProtein(chosen?.protein);
   // While the next protein loads the last one is still shown, and must never wear another's activations.
   const painting = useMemo(() => {
     const shown = feature.examples.find((example) => example.protein === protein?.id);
@@ -67,14 +69,16 @@ function FeatureView({ feature }: { feature: Feature }) {
       </h1>
       <p className="facts">
         <span><Term name="Label" /> {feature.label_origin}</span>
-        {feature.label_score !== null && <span><Term name="Fit" /> {percent(feature.label_score)}</span>}
+        {feature.label_score !== null && <span><Term name="Score" /> {percent(feature.label_score)}</span>}
         <span><Term name="Max" /> {number(feature.max)}</span>
         <span><Term name="Frequency" /> {percent(feature.frequency)}</span>
         <span><Term name="Proteins" /> {feature.proteins}</span>
       </p>
       <div className="split">
         <div>
-          {protein && painting ? (
+          {!chosen ? (
+            <p className="state">This feature fires in the proteins that labels were fitted on, but in none of this atlas's.</p>
+          ) : protein && painting ? (
             <>
               <PaintedProtein protein={protein} painting={painting} />
               <p className="muted">
@@ -87,18 +91,24 @@ function FeatureView({ feature }: { feature: Feature }) {
           )}
         </div>
         <aside>
-          <Examples feature={feature} chosen={chosen?.protein} />
-          {feature.track === "pair" && protein && painting && <ContactMap protein={protein} painting={painting} />}
+          <LabelPanel feature={feature} />
+          {chosen && <Examples feature={feature} chosen={chosen.protein} />}
+          {feature.track === "pair" && chosen && protein && painting && <ContactMap protein={protein} painting={painting} />}
         </aside>
       </div>
       <div className="columns">
+        <div className={feature.track}>
+          <Profile evidence={feature.evidence} />
+        </div>
+        {chosen && (
+          <section className={feature.track}>
+            <h2>Where it fires</h2>
+            <Bars shares={feature.residues} axis="residue type" />
+            {feature.separations && <Bars shares={feature.separations} axis="separation in sequence (residues)" />}
+          </section>
+        )}
         <EdgeList feature={feature.id} direction="in" />
         <EdgeList feature={feature.id} direction="out" />
-        <section className={feature.track}>
-          <h2>Where it fires</h2>
-          <Bars shares={feature.residues} axis="residue type" />
-          {feature.separations && <Bars shares={feature.separations} axis="separation in sequence (residues)" />}
-        </section>
       </div>
     </>
   );

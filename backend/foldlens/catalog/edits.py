@@ -1,0 +1,51 @@
+"""People's edits of an atlas's labels. They follow a dictionary's checksum, and never touch the atlas."""
+
+import time
+
+from sqlalchemy import Engine, func, select
+from sqlalchemy.orm import Session
+
+from foldlens.atlas.reader import Atlas
+from foldlens.catalog.tables import LabelEdit
+from foldlens.errors import Refusal
+from foldlens.results.labels import Edit
+
+LONGEST = 200
+
+
+def _one_line(text: str, what: str) -> str:
+    line = " ".join(text.split())
+    if len(line) > LONGEST or not line.isprintable():
+        raise Refusal(f"{what} must be printable text of at most {LONGEST} characters.")
+    return line
+
+
+class Edits:
+    def __init__(self, engine: Engine, atlas: Atlas) -> None:
+        self._engine, self._atlas = engine, atlas
+
+    def current(self) -> dict[str, str]:
+        ours = LabelEdit.dictionary.in_(self._atlas.manifest.provenance.dictionaries.values())
+        newest = select(func.max(LabelEdit.id)).where(ours).group_by(LabelEdit.dictionary, LabelEdit.feature)
+        with Session(self._engine) as session:
+            rows = session.execute(select(LabelEdit.feature, LabelEdit.label).where(LabelEdit.id.in_(newest)))
+            return {feature: label for feature, label in rows if label is not None}
+
+    def history(self, feature: str) -> list[Edit]:
+        """Newest first."""
+        query = select(LabelEdit).filter_by(dictionary=self._atlas.dictionary_of(feature), feature=feature)
+        with Session(self._engine) as session:
+            rows = session.scalars(query.order_by(LabelEdit.id.desc()))
+            return [Edit.model_validate(row, from_attributes=True) for row in rows]
+
+    def add(self, feature: str, label: str | None, author: str = "") -> None:
+        """With no label, the feature goes back to the atlas's own."""
+        edit = LabelEdit(
+            dictionary=self._atlas.dictionary_of(feature),
+            feature=feature,
+            label=_one_line(label or "", "A label") or None,
+            author=_one_line(author, "An author's name"),
+            created=time.time(),
+        )
+        with Session(self._engine) as session, session.begin():
+            session.add(edit)

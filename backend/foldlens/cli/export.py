@@ -1,0 +1,36 @@
+"""`foldlens export` and `foldlens scores`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foldlens.cli.options import printable
+from foldlens.errors import Refusal
+
+AtlasFolder = Annotated[Path | None, typer.Argument(help="An atlas's folder; by default, the bundled one.")]
+
+
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new .csv or .parquet file.")],
+    atlas: AtlasFolder = None,
+) -> None:
+    """Write the table of features, with their labels, scores and edits."""
+    from foldlens.annotation.opening import open_atlas
+    from foldlens.atlas.export import export_features
+    from foldlens.files import atomic, require_new
+
+    if (suffix := output.suffix.lower()) not in (".csv", ".parquet"):
+        raise Refusal(f"{output} must end in .csv or .parquet.")
+    require_new(output)
+    contents = export_features(open_atlas(atlas), "csv" if suffix == ".csv" else "parquet")
+    with atomic(output) as partial:
+        partial.write_bytes(contents)
+
+
+def scores(atlas: AtlasFolder = None) -> None:
+    """Print how an atlas's dictionaries, labels and detectors did on held-out proteins."""
+    from foldlens.atlas.reader import Atlas
+    from foldlens.atlas.scores import describe_scores
+
+    typer.echo(printable(describe_scores(Atlas(atlas))))

@@ -1,0 +1,115 @@
+"""`foldlens label`."""
+
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from foldlens.cli.options import REFUSED, printable, report
+from foldlens.errors import Refusal
+
+if TYPE_CHECKING:
+    from foldlens.labels.written import Interview
+
+
+def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: int, confirmed: bool) -> list[str]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from foldlens.labels.answers import estimate_tokens
+    from foldlens.labels.prompts import Picks
+
+    first = interview.unanswered()
+    namings = [prompt for prompt in first if prompt.reply is not Picks]
+    report(
+        [
+            f"Up to {len(first) + len(namings):,} requests to {base_url}, of about "
+            f"{estimate_tokens(first + namings):,} tokens in all, and their replies. "
+            "They quote short stretches of the atlas's sequences."
+        ]
+    )
+    if first and not confirmed:
+        if not sys.stdin.isatty():
+            raise Refusal("Nothing was sent. Add --yes to send them.")
+        typer.confirm("Send them?", abort=True, err=True)
+    failed = 0
+    with Progress(console=Console(stderr=True)) as progress:
+        for title, quizzes in (("Naming", False), ("Scoring", True)):
+            prompts = [prompt for prompt in interview.unanswered() if (prompt.reply is Picks) == quizzes]
+            advance = partial(progress.advance, progress.add_task(title, total=len(prompts)))
+            failed += interview.answers.ask(prompts, base_url, key, concurrency, advance)
+    return [f"{failed:,} prompt(s) got no valid reply: repeat the command to try them again."] if failed else []
+
+
+def label(
+    model: Annotated[str, typer.Option(help="The language model's name. Each label is shown with it.")],
+    atlas: Annotated[Path | None, typer.Argument(help="An atlas's folder; by default, the bundled one.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint, usually ending in /v1.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Label a copy of the atlas, made here.")] = None,
+    export_prompts: Annotated[
+        Path | None, typer.Option(help="Write the open prompts to a new JSON Lines file.")
+    ] = None,
+    import_answers: Annotated[Path | None, typer.Option(help="Read answers from a JSON Lines file.")] = None,
+    query: Annotated[str, typer.Option(help="Only the features that this search finds.")] = "",
+    track: Annotated[Literal["single", "pair", "lm"] | None, typer.Option(help="Only this track's features.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the first features that are found.")] = None,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Requests in flight.")] = 8,
+    yes: Annotated[bool, typer.Option("--yes", help="Send without asking, after the estimate.")] = False,
+) -> None:
+    """Have a language model name features, and score its names on held-out sites."""
+    from foldlens.atlas.layout import BUNDLED, MANIFEST
+    from foldlens.atlas.reader import Atlas
+    from foldlens.files import require_empty, require_new
+    from foldlens.labels.answers import Answers
+    from foldlens.labels.written import Interview, add_label_set
+    from foldlens.results.labels import GOOD_FIT
+    from foldlens.settings import Settings
+
+    if not (base_url or export_prompts or import_answers):
+        raise Refusal("Give --base-url, --export-prompts or --import-answers.")
+    opened, settings, adding = Atlas(atlas), Settings(), base_url or import_answers
+    if adding and not output and opened.folder == BUNDLED:
+        raise Refusal("The bundled atlas is read-only: give -o DIR, to label a copy of it.")
+    if output and (output / MANIFEST).exists():
+        if Atlas(output).manifest.key != opened.manifest.key:
+            raise Refusal(f"{output} already holds a different atlas: choose another folder.")
+    elif output:
+        require_empty(output)
+    if export_prompts:
+        require_new(export_prompts)
+
+    interview, refused = Interview(opened, Answers(settings.home, model), query, track, limit), []
+    if import_answers:
+        refused += interview.answers.take(import_answers, {prompt.key: prompt for prompt in interview.prompts()})
+    if base_url:
+        key = settings.label_key.get_secret_value() if settings.label_key else None
+        refused += _ask(interview, base_url, key, concurrency, yes)
+    if export_prompts:
+        interview.answers.export(waiting := interview.unanswered(), export_prompts)
+        typer.echo(printable(f"Wrote {len(waiting):,} prompt(s) to {export_prompts}."))
+    if adding and (rows := interview.labels()):
+        if output and not (output / MANIFEST).exists():
+            shutil.copytree(
+                opened.folder,
+                output,
+                ignore=shutil.ignore_patterns(MANIFEST),
+                dirs_exist_ok=True,
+                copy_function=shutil.copyfile,
+            )
+            opened.manifest.write(output)
+        add_label_set(Atlas(output) if output else opened, rows)
+        scores = [row["score"] for row in rows if "score" in row]
+        typer.echo(
+            printable(
+                f"{model} named {len(rows):,} of {len(interview.features):,} features in {output or opened.folder}. "
+                f"{len(scores):,} are scored, and the {sum(score >= GOOD_FIT for score in scores):,} at {GOOD_FIT} "
+                f"or more now lead. {len(interview.unanswered()):,} prompt(s) are open."
+            )
+        )
+    elif adding:
+        refused.append("No feature was named, so the atlas is unchanged.")
+    report(refused)
+    raise typer.Exit(REFUSED if refused else 0)
