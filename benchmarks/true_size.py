@@ -17,7 +17,7 @@ from tests import commands
 from tests.samples import PEPTIDES, UBIQUITIN, flat_file, random_esmfold, small_esmfold_config
 
 LAYERS, BLOCKS = 36, 48
-BUILD = "--features 8192 --pair-features 4096 --min-steps 20 --edge-targets 2 --edge-steps 2"
+BUILD = "--features 8192 --pair-features 4096 --min-steps 20 --edge-minutes 0"
 
 
 def save_random_esmfold(folder: Path) -> None:

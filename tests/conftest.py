@@ -45,14 +45,15 @@ def sapling():
 
 @pytest.fixture(scope="session")
 def small_options():
-    return Options(recycles=0, min_steps=30, examples=3, edge_targets=2, edge_steps=2)
+    return Options(recycles=0, features=16, pair_features=16, min_steps=30, examples=3, edge_minutes=0)
 
 
 @pytest.fixture(scope="session")
 def small_atlas(esmfold, small_options, tmp_path_factory):
     """Six peptides through the random ESMFold, in a folder whose name is a glob pattern and holds a quote."""
     folder = tmp_path_factory.mktemp("atlases") / "it's [small]"
+    options = small_options.model_copy(update={"edge_minutes": 4})  # More than it needs, so that all is traced.
     build_atlas(
-        folder, esmfold, Source(read_contents(flat_file()).proteins, ["six.dat"]), small_options, Progress(disable=True)
+        folder, esmfold, Source(read_contents(flat_file()).proteins, ["six.dat"]), options, Progress(disable=True)
     )
     return foldlens.open_atlas(folder, precision="float32", device="cpu")

@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from foldlens.annotation.opening import open_atlas
+    from foldlens.atlas.requests import Scaling
     from foldlens.dictionaries.saelens import load_dictionary, save_dictionary
     from foldlens.dictionaries.training import train_dictionary
     from foldlens.errors import Refusal
     from foldlens.models.loading import load_model
 
-__all__ = ["Refusal", "load_dictionary", "load_model", "open_atlas", "save_dictionary", "train_dictionary"]
+__all__ = ["Refusal", "Scaling", "load_dictionary", "load_model", "open_atlas", "save_dictionary", "train_dictionary"]
 
 _HOMES = {
     "Refusal": "errors",
+    "Scaling": "atlas.requests",
     "load_dictionary": "dictionaries.saelens",
     "load_model": "models.loading",
     "open_atlas": "annotation.opening",

@@ -3,39 +3,9 @@ import io
 
 import pyarrow.parquet as pq
 import pytest
-from fastapi.testclient import TestClient
 
-from foldlens.api.app import MAX_BODY, create_app
-from foldlens.atlas.reader import Atlas
-from foldlens.catalog.database import open_catalog
-from foldlens.catalog.jobs import Jobs
+from foldlens.api.app import MAX_BODY
 from foldlens_workers import tasks
-from foldlens_workers.embedded import run_job
-
-
-@pytest.fixture
-def jobs(tmp_path):
-    return Jobs(open_catalog(tmp_path))
-
-
-@pytest.fixture
-def client(small_atlas, jobs):
-    return TestClient(create_app([Atlas(small_atlas.folder), Atlas()], jobs), base_url="http://localhost")
-
-
-@pytest.fixture
-def outcome(client, jobs, small_atlas):
-    """Submit, work the job, and return what the API then says of it."""
-
-    def run(text):
-        accepted = client.post("/api/submissions", json={"input": text})
-        assert accepted.status_code == 202
-        address = f"/api/submissions/{accepted.json()['id']}"
-        assert client.get(address).json()["status"] == "queued"
-        run_job(jobs, small_atlas, jobs.claim([small_atlas.manifest.key]))
-        return client.get(address).json()
-
-    return run
 
 
 def test_pages_of_a_filtered_listing_hold_each_feature_once(client):
@@ -134,14 +104,14 @@ def test_a_bad_request_gets_a_sentence(client, path, status):
 
 def test_a_submission_gives_what_python_gives(outcome, small_atlas):
     text = ">a\ngsawkelv*\n>b\nM7K\n>c\n" + "M" * 1025
-    done = outcome(text)
+    done = outcome("submissions", input=text)
     assert (done["status"], len(done["result"]["refused"])) == ("done", 2)
     assert done["result"] == small_atlas.annotate(text).model_dump(mode="json")
 
 
 def test_a_crash_fails_one_job_without_showing_its_details(outcome, monkeypatch):
     monkeypatch.setitem(tasks.TASKS, "annotate", lambda *_: {}["a secret"])
-    failed = outcome("MKV")
+    failed = outcome("submissions", input="MKV")
     assert failed["status"] == "failed"
     assert "KeyError" in failed["error"]
     assert "secret" not in failed["error"]

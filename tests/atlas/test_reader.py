@@ -27,7 +27,7 @@ def test_a_moved_atlas_reads_the_same(small_atlas, moved):
         (lambda folder: edit_manifest(folder, "{", "["), "manifest .* is damaged"),
         (lambda folder: edit_manifest(folder, '"pair.0"', '"../pair.0"'), "not a tap"),
         (lambda folder: (folder / "proteins" / "00000.parquet").unlink(), "00000.parquet is missing"),
-        (lambda folder: (folder / "edges.parquet").write_text("PAR1"), "is damaged"),
+        (lambda folder: (folder / "edges/0.parquet").write_text("PAR1"), "is damaged"),
         (lambda folder: (folder / "link").symlink_to(folder.parent), "leads out of the atlas"),
     ],
 )

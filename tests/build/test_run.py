@@ -11,7 +11,7 @@ from rich.progress import Progress
 
 import foldlens
 from foldlens.build import plan
-from foldlens.build.run import Source, build_atlas
+from foldlens.build.run import Source, build_atlas, trace_again
 from foldlens.build.sampling import sample_pairs
 from foldlens.files import checksum
 from foldlens.proteins.reading import read_contents
@@ -69,7 +69,7 @@ def test_the_index_equals_encoding_each_protein_afresh(small_atlas, esmfold, tap
 
 
 def test_edges_join_adjacent_taps_on_all_four_routes(small_atlas):
-    edges = pq.read_table(small_atlas.folder / "edges.parquet").to_pylist()
+    edges = pq.read_table(small_atlas.folder / "edges/0.parquet").to_pylist()
     found = {(*edge["source"].split(".")[:2], *edge["target"].split(".")[:2]) for edge in edges}
     tracks, spans = ("single", "pair"), ("02", "23", "34", "45")
     assert found == {(source, first, target, last) for source in tracks for target in tracks for first, last in spans}
@@ -81,10 +81,12 @@ class Killed(BaseException):
 
 def test_a_build_stopped_before_every_file_in_turn_repeats_no_finished_one(build, tmp_path, monkeypatch):
     monkeypatch.setattr(plan, "_SHARD_PROTEINS", 3)
-    monkeypatch.setattr(plan, "_TRACED_PROTEINS", 2)
+    monkeypatch.setattr(plan, "_MOST_TRACED", 4)
     monkeypatch.setattr("foldlens.build.run.estimate", lambda *_: (1, 1, 1))
-    taps = ["single.0", "pair.0", "single.1", "pair.1"]
-    build(tmp_path / "unbroken", taps=taps)
+    monkeypatch.setattr("foldlens.build.tracing._seconds_a_case", lambda *_: 1)
+    options = {"taps": ["single.0", "pair.0", "single.1", "pair.1"], "edge_minutes": 1}
+    circuit = build(tmp_path / "unbroken", **options).circuit
+    assert circuit.targets == 10 < circuit.possible_targets  # 42 seconds, at four proteins each.
 
     rename, met, written = Path.replace, set(), []
 
@@ -98,7 +100,7 @@ def test_a_build_stopped_before_every_file_in_turn_repeats_no_finished_one(build
     monkeypatch.setattr(Path, "replace", stop_once)
     while not (tmp_path / "broken" / "manifest.json").exists():
         try:
-            build(tmp_path / "broken", taps=taps)
+            build(tmp_path / "broken", **options)
         except Killed:
             with pytest.raises(foldlens.Refusal, match="not an atlas"):
                 foldlens.open_atlas(tmp_path / "broken")
@@ -108,10 +110,10 @@ def test_a_build_stopped_before_every_file_in_turn_repeats_no_finished_one(build
         for path in written
         if path.match("samples/*.safetensors")
         or path.match(f"{plan.WORK}/labels/*")
-        or path.parent.name in ("detectors", "proteins", "edges")
+        or path.parent.name in ("detectors", "proteins", "survey", "traces", "ablations")
         or path.name == "cfg.json"
     ]
-    assert len(finished) == len(set(finished)) == 3 + 4 + 4 + 8 + 2 + 2
+    assert len(finished) == len(set(finished)) == 3 + 4 + 4 + 8 + 2 + 1 + 4 + 4
 
 
 def test_nothing_that_is_there_is_overwritten(build, small_atlas, tmp_path):
@@ -121,7 +123,7 @@ def test_nothing_that_is_there_is_overwritten(build, small_atlas, tmp_path):
         build(tmp_path / "mine")
 
     done = shutil.copytree(small_atlas.folder, tmp_path / "done")
-    assert build(done) == small_atlas.manifest
+    assert build(done, edge_minutes=4) == small_atlas.manifest
     with pytest.raises(foldlens.Refusal, match="a different atlas"):
         build(done, UBIQUITIN)
     assert contents(done) == contents(small_atlas.folder)
@@ -140,6 +142,21 @@ def test_unfinished_work_is_resumed_only_by_the_same_build_and_by_one_at_a_time(
         build(tmp_path)
 
 
+def test_tracing_again_adds_a_table_and_keeps_the_old_one(build, esmfold, small_options, tmp_path):
+    assert build(tmp_path, taps=["single.0", "pair.0", "single.1", "pair.1"]).circuit.edges == 0
+    options = small_options.model_copy(update={"edge_minutes": 4})
+    circuit = trace_again(foldlens.open_atlas(tmp_path), esmfold, [], options, Progress(disable=True))
+    assert sorted(path.name for path in (tmp_path / "edges").iterdir()) == ["0.parquet", "1.parquet"]
+    assert len(foldlens.open_atlas(tmp_path).edge_rows()) == circuit.edges > 0
+
+
+def test_attribution_predicts_ablation_and_beats_a_random_write(small_atlas):
+    circuit = small_atlas.manifest.circuit
+    assert (circuit.targets, circuit.cases > 50) == (circuit.possible_targets, True)
+    assert circuit.spearman > 0.7
+    assert circuit.ratios["random"].low > 1
+
+
 def test_one_residue_is_a_corpus_but_cannot_be_scored(build, tmp_path):
     manifest = build(tmp_path, "M")
     assert {info.explained_variance for info in manifest.dictionaries.values()} == {None}
@@ -155,12 +172,11 @@ def test_near_pairs_are_sampled_far_more_than_their_share_and_weighted_back_to_i
 
 
 def test_two_processes_build_the_atlas_that_one_does(build, small_atlas, tmp_path):
-    build(tmp_path, processes=2)
+    build(tmp_path, processes=2, edge_minutes=0)
     shared = foldlens.open_atlas(tmp_path)
     for tap, info in small_atlas.manifest.dictionaries.items():
         assert shared.manifest.dictionaries[tap].explained_variance == pytest.approx(info.explained_variance, abs=0.02)
     np.testing.assert_allclose(shared.protein("P01542").ca, small_atlas.protein("P01542").ca, atol=0.01)
-    assert shared.edges(shared.features().items[0].id).total > 0
 
 
 def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_path):
@@ -189,6 +205,7 @@ def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_
 
 
 def test_esmfolds_dictionaries_have_the_papers_sizes(esmfold, small_options, monkeypatch):
+    small_options = small_options.model_copy(update={"features": None, "pair_features": None})
     monkeypatch.setattr(esmfold, "widths", type(esmfold.widths)(1024, 128, 32, 32))
     sizes = [plan._plan_dictionary(esmfold, esmfold.tap(tap), 10**6, small_options) for tap in ("single.0", "pair.0")]
     assert [(size.features, size.k, size.batch_size, size.epochs, size.learning_rate) for size in sizes] == [

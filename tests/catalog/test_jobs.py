@@ -57,3 +57,27 @@ def test_a_job_that_keeps_killing_its_worker_fails(jobs, monkeypatch):
     job = jobs.submit("annotate", "a", {})
     assert [jobs.claim(["a"]) is not None for _ in range(4)] == [True, True, True, False]
     assert "stopped 3 times" in jobs.get(job).error
+
+
+def test_a_repeated_job_is_done_at_once_unless_anything_behind_it_differs(jobs):
+    first = jobs.submit("annotate", "a", {"n": 1}, "labels")
+    jobs.finish(jobs.claim(["a"]), {"answer": 2})
+    again = jobs.submit("annotate", "a", {"n": 1}, "labels")
+    assert (again != first, jobs.get(again).status, jobs.get(again).result) == (True, "done", {"answer": 2})
+    others = [
+        jobs.submit("annotate", "a", {"n": 2}, "labels"),
+        jobs.submit("annotate", "a", {"n": 1}, "edited labels"),
+        Jobs(jobs.engine, "float32").submit("annotate", "a", {"n": 1}, "labels"),
+    ]
+    assert {jobs.get(job).status for job in others} == {"queued"}
+
+
+def test_a_cancelled_job_is_not_started_or_is_stopped_at_its_next_report(jobs):
+    running, waiting = (jobs.submit("annotate", "a", {}) for _ in range(2))
+    held = jobs.claim(["a"])
+    for job in (running, waiting):
+        jobs.cancel(job)
+    with pytest.raises(module.Stopped):
+        jobs.report(held, "Folding", 0.5)
+    jobs.finish(held, {"too": "late"})
+    assert (jobs.claim(["a"]), jobs.get(running).status, jobs.get(running).result) == (None, "cancelled", None)

@@ -18,7 +18,7 @@ def test_a_killed_build_of_a_uniprot_file_resumes_into_an_atlas_that_serves(tmp_
     (tmp_path / "six.dat").write_text(flat_file())
     atlas = tmp_path / "atlas"
     build = ["build", tmp_path / "six.dat", "-o", atlas, "--model", "sapling", "--min-steps", "20"]
-    build += ["--edge-targets", "1", "--edge-steps", "1"]
+    build += ["--edge-minutes", "0.05"]
     with subprocess.Popen([*COMMAND, *build]) as process:
         wait_for(lambda: (atlas / "dictionaries/single.0/cfg.json").exists() or process.poll() is not None)
         process.kill()

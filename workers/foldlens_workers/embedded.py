@@ -8,7 +8,7 @@ from functools import partial
 from typing import NoReturn
 
 from foldlens.annotation.opening import OpenAtlas
-from foldlens.catalog.jobs import LEASE_SECONDS, Jobs
+from foldlens.catalog.jobs import LEASE_SECONDS, Jobs, Stopped
 from foldlens.catalog.tables import Job
 from foldlens.errors import Refusal
 from foldlens_workers.tasks import TASKS
@@ -26,7 +26,9 @@ def run_job(jobs: Jobs, atlas: OpenAtlas, job: Job) -> None:
 
     threading.Thread(target=keep_lease, daemon=True).start()
     try:
-        jobs.finish(job, TASKS[job.task](atlas, job.arguments, partial(jobs.report, job)))
+        jobs.finish(job, TASKS[job.task](atlas, job.arguments, partial(jobs.report, job)).model_dump(mode="json"))
+    except Stopped:
+        pass
     except Refusal as refusal:
         jobs.fail(job, str(refusal))
     except Exception as error:

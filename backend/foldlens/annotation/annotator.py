@@ -1,9 +1,10 @@
 """Fold proteins as an atlas's own were folded, and rank the features that fire on them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
+from foldlens.annotation.comparing import Encoded
 from foldlens.annotation.folded import folded_protein
 from foldlens.annotation.sites import SiteCaller
 from foldlens.atlas.layout import DICTIONARY_WEIGHTS, dictionary_folder
@@ -14,11 +15,13 @@ from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.errors import Refusal
 from foldlens.files import checksum
 from foldlens.models.loading import load_model
+from foldlens.models.trunk import Splice
 from foldlens.proteins.reading import Reading
+from foldlens.proteins.sequences import Protein
 from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature
 from foldlens.results.labels import UNEXPLAINED
 from foldlens.results.provenance import installed_version
-from foldlens.results.taps import Tap
+from foldlens.results.taps import TRUNK_TRACKS, Tap
 
 TOP = 10
 
@@ -50,17 +53,25 @@ class Annotator:
             update={"foldlens": installed_version(), "model": self.model.info, "precision": self.model.precision}
         )
 
+    def encode(
+        self, protein: Protein, taps: Collection[Tap] | None = None, splices: Mapping[str, Splice] | None = None
+    ) -> Encoded:
+        """The fold holds both trunk tracks at each block that is asked for, as resuming from there needs."""
+        taps = self.dictionaries if taps is None else taps
+        both = {Tap(track, tap.block) for tap in taps if tap.track != "lm" for track in TRUNK_TRACKS}
+        fold = self.model.fold(protein.sequence, self.provenance.recycles, map(str, both.union(taps)), splices)
+        return Encoded(protein, fold, {tap: self.dictionaries[tap].encode(fold.states[str(tap)]) for tap in taps})
+
     def annotate(self, reading: Reading, on_progress: Callable[[float], None] = lambda _: None) -> Annotation:
         """Proteins are folded one by one, so that a result never depends on what else was in the file."""
         reading = reading.within(self.model.info.name, self.model.info.max_length).required()
         proteins, refused = [], list(reading.refused)
         for done, protein in enumerate(reading.proteins, 1):
             try:
-                fold = self.model.fold(protein.sequence, self.provenance.recycles, map(str, self.dictionaries))
+                _, fold, codes = self.encode(protein)
             except Refusal as refusal:
                 refused.append(f"{protein.id}: {refusal}")
             else:
-                codes = {tap: one.encode(fold.states[str(tap)]) for tap, one in self.dictionaries.items()}
                 record = folded_protein(protein.noted(*self.caller.notes), fold)
                 sites = self.caller.sites(fold, codes)
                 proteins.append(AnnotatedProtein(**dict(record), features=self._rank(codes), sites=sites))

@@ -1,18 +1,25 @@
 """The atlas that Python users hold: it browses at once, and loads its model when first asked to annotate."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from foldlens.atlas import requests
 from foldlens.atlas.reader import Atlas
 from foldlens.proteins.paths import read_input
+from foldlens.proteins.sequences import Protein
 from foldlens.results.annotation import Annotation
+from foldlens.results.circuit import Change, EdgeTest, Explanation
 from foldlens.results.labels import Edit
 from foldlens.settings import Settings
 
 if TYPE_CHECKING:
     from foldlens.annotation.annotator import Annotator
     from foldlens.catalog.edits import Edits
+
+Given = Protein | str | Path
+"""One of the atlas's proteins by id, a file, or a sequence."""
 
 
 class OpenAtlas(Atlas):
@@ -47,6 +54,36 @@ class OpenAtlas(Atlas):
         reading = read_input(given, chain=chain, force_protein=force_protein)
         reading = reading.within(self.model.name, self.model.max_length).required()
         return self.annotator.annotate(reading)
+
+    def _one(self, given: Given) -> Protein:
+        if isinstance(given, Protein):
+            return given
+        if isinstance(given, str) and self.has_protein(given):
+            return requests.indexed_protein(self, given)
+        return read_input(given).only(self.model.name, self.model.max_length)
+
+    def explain(self, protein: Given, feature: str, site: requests.Place | None = None) -> Explanation:
+        """Attribute a feature on one protein, at all its sites or at one, to the features before it."""
+        from foldlens.annotation.experiments import explain
+
+        return explain(self.annotator, self._one(protein), feature, site)
+
+    def ablate(self, source: str, target: str, *proteins: Given) -> EdgeTest:
+        """Test an edge against its controls, by default on up to three of the atlas's proteins."""
+        from foldlens.annotation.experiments import ablate_edge
+
+        requests.check_edge(self, source, target)
+        chosen = list(map(self._one, proteins)) or requests.proteins_for_edge(self, source, target)
+        return ablate_edge(self.annotator, chosen, source, target)
+
+    def steer(self, protein: Given, scalings: Mapping[str, float] | Sequence[requests.Scaling]) -> Change:
+        """Scale features and finish the fold. A `Scaling` can name the sites to scale at."""
+        from foldlens.annotation.experiments import steer
+
+        if isinstance(scalings, Mapping):
+            scalings = [requests.Scaling(feature=feature, scale=scale) for feature, scale in scalings.items()]
+        requests.check_scalings(self, scalings, chosen := self._one(protein))
+        return steer(self.annotator, chosen, scalings)
 
 
 def open_atlas(

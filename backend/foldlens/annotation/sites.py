@@ -12,7 +12,6 @@ from foldlens.models.fold import Fold
 from foldlens.proteins.geometry import beta_carbons, distances
 from foldlens.proteins.known import SiteType
 from foldlens.proteins.sequences import residue_ids
-from foldlens.results.labels import UNEXPLAINED
 from foldlens.results.sites import Check, Contribution, Coverage, Rule, Site
 from foldlens.results.taps import Tap
 
@@ -80,8 +79,7 @@ class SiteCaller:
                 partner=partners.get(stop),
                 check=check_site(kind, start + 1, stop, fold.sequence, partners.get(stop)),
                 features=[
-                    Contribution(id=names[at], label=labels.get(names[at], UNEXPLAINED), logit=round(logits[at], 2))
-                    for at in behind
+                    Contribution(id=names[at], label=labels[names[at]], logit=round(logits[at], 2)) for at in behind
                 ],
             )
             sites.append(site)
@@ -93,7 +91,6 @@ class SiteCaller:
         sizes = self._atlas.manifest.dictionaries
         matrices = {tap: code.matrix(sizes[str(tap)].features) for tap, code in by_tap.items() if tap.track != "pair"}
         codes = Codes.of(matrices, np.array(residue_ids(fold.sequence)), np.arange(len(fold.sequence)) + 1)
-        used = self._atlas.features_by_id([feature for rule in self._rules.values() for feature in rule.weights])
-        labels = {name: feature.label for name, feature in used.items()}
+        labels = self._atlas.labels_of([feature for rule in self._rules.values() for feature in rule.weights])
         found = [site for kind, rule in self._rules.items() for site in self._calls(kind, rule, fold, codes, labels)]
         return sorted(found, key=lambda site: (site.start, site.type))

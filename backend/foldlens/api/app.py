@@ -11,7 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from foldlens.api import browsing, labels, submissions
+from foldlens.api import browsing, circuit, labels, submissions
+from foldlens.api.jobs import router as job_router
 from foldlens.atlas.reader import Atlas
 from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import Jobs, QueueFull
@@ -48,7 +49,7 @@ def api_only() -> FastAPI:
     app = FastAPI(
         title="foldlens", version=installed_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
     )
-    for router in (browsing.router, labels.router, submissions.router):
+    for router in (browsing.router, labels.router, circuit.router, job_router, submissions.router):
         app.include_router(router, responses={status: {"model": Problem} for status in (404, 422)})
     for kind in (Refusal, RequestValidationError):
         app.add_exception_handler(kind, _refused)

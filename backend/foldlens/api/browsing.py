@@ -7,7 +7,8 @@ from fastapi import APIRouter, Query
 from foldlens.api.context import Atlases, ChosenAtlas
 from foldlens.atlas.manifest import Manifest
 from foldlens.results.annotation import FoldedProtein
-from foldlens.results.features import Edge, Feature, FeatureDetail, Page
+from foldlens.results.circuit import Edge
+from foldlens.results.features import Feature, FeatureDetail, Page
 from foldlens.results.labels import Category
 from foldlens.results.provenance import ModelInfo, Record
 from foldlens.results.taps import Track

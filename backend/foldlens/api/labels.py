@@ -1,10 +1,10 @@
 """Routes for labels, concepts and detectors."""
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, ConfigDict
 
 from foldlens.api.context import ChosenAtlas, ChosenEdits
-from foldlens.atlas.export import Format, export_features
+from foldlens.api.jobs import Body
+from foldlens.atlas.export import Format, Table, export_table
 from foldlens.results.features import Page
 from foldlens.results.labels import Concept, Edit
 from foldlens.results.provenance import ModelInfo
@@ -15,9 +15,7 @@ router = APIRouter(prefix="/api")
 _MEDIA_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet"}
 
 
-class NewEdit(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
+class NewEdit(Body):
     label: str | None
     """Null goes back to the atlas's own label."""
     author: str = ""
@@ -58,7 +56,7 @@ def list_detectors(atlas: ChosenAtlas) -> DetectorsReply:
     return DetectorsReply(**dict(atlas.detectors), model=atlas.model)
 
 
-@router.get("/export/features.{kind}", response_class=Response)
-def export(atlas: ChosenAtlas, kind: Format) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="features.{kind}"'}
-    return Response(export_features(atlas, kind), media_type=_MEDIA_TYPES[kind], headers=headers)
+@router.get("/export/{table}.{kind}", response_class=Response)
+def export(atlas: ChosenAtlas, table: Table, kind: Format) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{table}.{kind}"'}
+    return Response(export_table(atlas, table, kind), media_type=_MEDIA_TYPES[kind], headers=headers)

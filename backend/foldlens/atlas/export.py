@@ -1,8 +1,8 @@
-"""The table of features, for a spreadsheet or a data frame."""
+"""An atlas's tables, for a spreadsheet or a data frame."""
 
 import io
 import re
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.csv
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from foldlens.atlas.reader import Atlas
 
 Format = Literal["csv", "parquet"]
+Table = Literal["features", "edges", "flow"]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 
@@ -19,8 +20,18 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def export_features(atlas: Atlas, kind: Format) -> bytes:
-    rows, file = atlas.feature_rows(), io.BytesIO()
+def _flow_rows(atlas: Atlas) -> list[dict[str, Any]]:
+    return [
+        {f"{end}_{name}": value for end in ("source", "target") for name, value in getattr(link, end)}
+        | link.model_dump(exclude={"source", "target"})
+        | {"model": atlas.model.name}
+        for link in atlas.flow().links
+    ]
+
+
+def export_table(atlas: Atlas, name: Table, kind: Format) -> bytes:
+    rows = {"features": Atlas.feature_rows, "edges": Atlas.edge_rows, "flow": _flow_rows}[name](atlas)
+    file = io.BytesIO()
     if kind == "parquet":
         pq.write_table(pa.Table.from_pylist(rows), file, compression="zstd")
     else:

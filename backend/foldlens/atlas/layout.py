@@ -11,9 +11,10 @@ from foldlens.results.taps import Tap
 BUNDLED = Path(__file__).parents[1] / "bundled" / "atlas"
 
 MANIFEST = "manifest.json"
+LOCK = ".lock"
+"""Held while a manifest is read, grown and swapped."""
 FEATURES = "features.parquet"
 EXAMPLES = "examples.parquet"
-EDGES = "edges.parquet"
 EVIDENCE = "evidence.parquet"
 DETECTORS = "detectors.json"
 DICTIONARY_CONFIG = "cfg.json"
@@ -44,7 +45,6 @@ EXAMPLE_SCHEMA = pa.schema(
         "activations": ACTIVATIONS,
     }
 )
-EDGE_SCHEMA = pa.schema({"source": pa.string(), "target": pa.string(), "weight": pa.float32(), "proteins": pa.int32()})
 FEATURE_SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -89,6 +89,16 @@ EVIDENCE_SCHEMA = pa.schema(
     | _typed(pa.float32(), "purity annotation_density")
     | {"profile": pa.map_(pa.string(), pa.float32()), "sites": pa.list_(pa.struct(_SITE))}
 )
+_ABLATION = _typed(pa.float32(), "effect random matched shift random_shift matched_shift")
+EDGE_SCHEMA = pa.schema(
+    _typed(pa.string(), "source target")
+    | _typed(pa.float32(), "weight error")
+    | {"proteins": pa.int32(), **_typed(pa.string(), "example verdict rule"), "ablation": pa.struct(_ABLATION)}
+)
+
+
+def edge_set(atlas: Path, number: int) -> Path:
+    return atlas / "edges" / f"{number}.parquet"
 
 
 def label_set(atlas: Path, number: int) -> Path:

@@ -4,11 +4,12 @@ import hashlib
 import json
 from pathlib import Path
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator
 
 from foldlens.atlas.layout import MANIFEST
 from foldlens.errors import Refusal
 from foldlens.files import write_text
+from foldlens.results.circuit import Circuit
 from foldlens.results.provenance import Provenance, Record
 from foldlens.results.taps import Tap
 
@@ -35,9 +36,10 @@ class Options(Record):
     """A sample too small to fill this many training steps is repeated until it does."""
     examples: PositiveInt = 6
     """The strongest proteins kept for each feature."""
-    edge_targets: int = 16
-    """The strongest features of each tap, whose incoming edges are traced."""
-    edge_steps: PositiveInt = 8
+    edge_minutes: NonNegativeFloat = 15
+    """The time to spend on the circuit."""
+    edge_proteins: int = Field(16, ge=4)
+    """How many proteins, at most, a feature's incoming edges are traced on."""
     seed: int = 0
 
 
@@ -100,6 +102,7 @@ class Manifest(Record):
     options: Options
     dictionaries: dict[str, DictionaryInfo]
     labels: dict[str, LabelSummary]
+    circuit: Circuit
     label_sets: list[str] = Field(min_length=1)
     """The origin of each set of labels, oldest first."""
 

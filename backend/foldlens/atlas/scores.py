@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from foldlens.atlas.reader import Atlas
+from foldlens.results.circuit import Circuit
 from foldlens.results.sites import Outcome, SingleFeature
 
 
@@ -25,6 +26,17 @@ def _single(feature: SingleFeature | None) -> str:
 
 def _ranking(outcome: Outcome | None) -> str:
     return f"{_cell(outcome.best_recall)} / {_cell(outcome.average_precision)}" if outcome else ""
+
+
+def describe_circuit(circuit: Circuit) -> str:
+    lines = [
+        f"{circuit.edges:,} edges into {circuit.targets:,} of {circuit.possible_targets:,} features, each traced on up "
+        f"to {circuit.proteins_a_target} of {circuit.proteins:,} proteins; {circuit.coverage:.0%} of trunk features "
+        f"have one. Spearman with ablation: {_cell(circuit.spearman) or 'none'}, over {circuit.cases:,} cases.",
+        "",
+    ]
+    rows = ([name, one.value, one.low, one.high, one.share_above, one.cases] for name, one in circuit.ratios.items())
+    return "\n".join(lines + _table("control | ratio | 95% from | to | share of cases above | cases", rows))
 
 
 def describe_scores(atlas: Atlas) -> str:
@@ -71,4 +83,5 @@ def describe_scores(atlas: Atlas) -> str:
             if outcome.known + outcome.calls >= 10 and len(report.by_origin) > 1
         ),
     )
-    return "\n".join(lines + [f"{one.type} is not called: {one.reason}." for one in detectors if not one.called])
+    lines += [f"{one.type} is not called: {one.reason}." for one in detectors if not one.called]
+    return "\n".join([*lines, "", describe_circuit(manifest.circuit)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 
 from foldlens.build.plan import Plan
-from foldlens.build.tracing import PROTEINS_PER_TARGET
+from foldlens.circuits.estimates import FEWEST_PROTEINS
 from foldlens.dictionaries.firing import PAIR_SITES
 from foldlens.dictionaries.training import train_dictionary
 from foldlens.models.model import FoldingModel
@@ -55,13 +55,7 @@ def _folding_seconds(plan: Plan, model: FoldingModel) -> float:
         return language * length / _PROBE_LENGTH + ((plan.recycles + 1) * len(model.blocks) + 8) * block_seconds(length)
 
     sampled = [one.protein for one in plan.sampled]
-    folded = [protein for shard in [sampled, *plan.shards, plan.traced, plan.traced] for protein in shard]
-    seconds = sum(fold_seconds(len(protein.sequence)) for protein in folded)
-    # Two source tracks and two target tracks; a backward pass costs about a forward pass and a half.
-    passes = 4 * plan.options.edge_targets * min(PROTEINS_PER_TARGET, len(plan.traced)) * plan.options.edge_steps
-    blocks = sum(last - first for first, last in plan.spans)
-    typical = sum(block_seconds(len(protein.sequence)) for protein in plan.traced) / max(1, len(plan.traced))
-    return seconds + 1.5 * passes * blocks * typical
+    return sum(fold_seconds(len(protein.sequence)) for shard in [sampled, *plan.shards] for protein in shard)
 
 
 def estimate(plan: Plan, model: FoldingModel) -> Estimate:
@@ -73,7 +67,9 @@ def estimate(plan: Plan, model: FoldingModel) -> Estimate:
         )
         return probe / (_PROBE_STEPS + 1)
 
-    seconds = _folding_seconds(plan, model)
+    seconds = _folding_seconds(plan, model) + (
+        60 * plan.options.edge_minutes if len(plan.traced) >= FEWEST_PROTEINS else 0
+    )
     atlas = _STORED_PER_RESIDUE * sum(len(protein.sequence) for shard in plan.shards for protein in shard)
     work = 0
     for tap, size in plan.dictionaries.items():

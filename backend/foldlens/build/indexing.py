@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from foldlens.annotation.folded import folded_protein
 from foldlens.atlas import layout
-from foldlens.atlas.reader import sql_path
+from foldlens.atlas.tables import sql_path
 from foldlens.build.labelling import read_labelled
 from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
@@ -21,7 +21,7 @@ from foldlens.files import atomic
 from foldlens.labels.preferences import Tally
 from foldlens.models.model import FoldingModel
 from foldlens.results.labels import LIVE_CLUSTERS
-from foldlens.results.taps import Tap
+from foldlens.results.taps import Tap, parse_feature
 
 
 def _hits_path(plan: Plan, shard: int) -> Path:
@@ -43,8 +43,8 @@ class Leaders:
         for shard in done:
             hits = pq.read_table(_hits_path(plan, shard), columns=["feature", "max"])
             for feature, peak in zip(*hits.to_pydict().values(), strict=True):
-                tap, _, index = feature.rpartition(".")
-                row = self._best[Tap.parse(tap)][int(index)]
+                tap, index = parse_feature(feature)
+                row = self._best[tap][index]
                 row[row.argmin()] = max(row.min(), peak)
 
     def admit(self, tap: Tap, peaks: np.ndarray) -> np.ndarray:

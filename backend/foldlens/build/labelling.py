@@ -124,7 +124,7 @@ class Measurements:
 
 
 def merge_labels(plan: Plan, checksums: Mapping[str, str]) -> None:
-    listed = pq.read_table(plan.folder / layout.FEATURES, columns=["id"])["id"]
+    listed = pq.read_table(plan.folder / layout.FEATURES, columns=["id"])["id"].combine_chunks()
     tables = []
     for tap in plan.dictionaries:
         table = read_labelled(plan, tap, _SCHEMA.names).filter(pc.field("id").isin(listed))

@@ -5,13 +5,14 @@ import itertools
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from foldlens.atlas.manifest import Options
+from foldlens.atlas.reader import Atlas
 from foldlens.dictionaries.training import count_steps
 from foldlens.errors import Refusal
 from foldlens.models.model import FoldingModel
@@ -28,11 +29,17 @@ _STRUCTURE_SHARE = 4  # A protein with a structure gives this many times the pai
 _HELD_OUT = 0.3
 _SHARD_PROTEINS = 128
 _SHARD_PAIRS = 600_000
-_TRACED_PROTEINS = 12
-_TRACED_LENGTH = 70  # Long enough to have a fold; attribution's cost grows with the square of it.
+_TRACED_A_MINUTE = 8
+_MOST_TRACED = 600
+_TRACED_LENGTHS = (40, 75)  # Long enough to have a fold; attribution's cost grows with the square of the length.
 _ROWS_PER_FEATURE = 24
 
 Shard = list[Protein]
+
+
+class Traced(NamedTuple):
+    protein: Protein
+    in_corpus: bool
 
 
 class Sampled(NamedTuple):
@@ -72,7 +79,7 @@ class Plan:
     samples: dict[str, list[Sampled]]
     """By name: `train-0`, `held-0` and so on."""
     shards: list[Shard]
-    traced: list[Protein]
+    traced: list[Traced]
 
     @property
     def work(self) -> Path:
@@ -138,11 +145,19 @@ def _plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options)
     )
 
 
-def _choose_traced(proteins: Sequence[Protein]) -> list[Protein]:
-    """Short proteins, no two of them related."""
-    near = sorted(proteins, key=lambda protein: abs(len(protein.sequence) - _TRACED_LENGTH))[: 3 * _TRACED_PROTEINS]
-    _, firsts = np.unique(clusters([protein.sequence for protein in near]), return_index=True)
-    return [near[index] for index in sorted(firsts)[:_TRACED_PROTEINS]]
+def choose_traced(corpus: Sequence[Protein], reference: Sequence[Protein], options: Options) -> list[Traced]:
+    """Short proteins, no two of them related. The corpus's come first, since only they can be an edge's example."""
+    if not options.edge_minutes:
+        return []
+    count = int(np.clip(_TRACED_A_MINUTE * options.edge_minutes, 2 * options.edge_proteins, _MOST_TRACED))
+    shuffled = [reference[index] for index in np.random.default_rng(options.seed).permutation(len(reference))]
+    shortest, longest = _TRACED_LENGTHS
+    near = sorted(
+        [Traced(protein, True) for protein in corpus] + [Traced(protein, False) for protein in shuffled],
+        key=lambda one: max(0, shortest - len(one.protein.sequence), len(one.protein.sequence) - longest),
+    )[: 3 * count]
+    _, firsts = np.unique(clusters([one.protein.sequence for one in near]), return_index=True)
+    return [near[index] for index in sorted(firsts)[:count]]
 
 
 def _sample(corpus: Sequence[Protein], reference: Sequence[Protein], options: Options) -> dict[str, list[Sampled]]:
@@ -183,12 +198,24 @@ def make_plan(
     model.check_fits(max([*corpus, *reference], key=lambda protein: len(protein.sequence)), taps)
     samples = _sample(corpus, reference, options)
     rows = {tap: sum(one.rows(tap) for shard in samples.values() for one in shard if not one.held) for tap in taps}
-    return Plan(
+    plan = Plan(
         folder=folder,
         options=options,
         recycles=model.check_recycles(options.recycles),
         dictionaries={tap: _plan_dictionary(model, tap, rows[tap], options) for tap in taps},
         samples=samples,
         shards=_shards(corpus),
-        traced=_choose_traced(corpus) if options.edge_targets > 0 else [],
+        traced=[],
     )
+    return replace(plan, traced=choose_traced(corpus, reference, options)) if plan.spans else plan
+
+
+def plan_tracing(atlas: Atlas, model: FoldingModel, reference: Sequence[Protein], options: Options) -> Plan:
+    """For a finished atlas, of which only the circuit is to be made again."""
+    manifest, corpus = atlas.manifest, [Protein(*row) for row in atlas.sequences()]
+    rows = {Tap.parse(name): info.training_rows for name, info in manifest.dictionaries.items()}
+    dictionaries = {tap: _plan_dictionary(model, tap, count, options) for tap, count in rows.items()}
+    plan = Plan(atlas.folder, options, manifest.provenance.recycles, dictionaries, {}, [], [])
+    if not plan.spans:
+        raise Refusal("Edges need two blocks that are tapped on both tracks, and this atlas has not.")
+    return replace(plan, traced=choose_traced(corpus, reference, options))

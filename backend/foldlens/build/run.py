@@ -1,6 +1,8 @@
 """Build an atlas. Each unit of work ends by renaming a file into place, and is skipped if that file is there."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +13,11 @@ from rich.progress import Progress
 
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import Corpus, Manifest, Options, Sample, read_manifest
-from foldlens.build import indexing, labelling, sampling, tracing
+from foldlens.atlas.reader import Atlas
+from foldlens.build import circuit, indexing, labelling, sampling, tracing
 from foldlens.build.crew import Crew, best_size
 from foldlens.build.estimate import estimate
-from foldlens.build.plan import WORK, Plan, corpus_checksum, make_plan
+from foldlens.build.plan import WORK, Plan, corpus_checksum, make_plan, plan_tracing
 from foldlens.build.workshop import Workshop
 from foldlens.errors import Refusal
 from foldlens.files import checksum, claim_folder, require_empty
@@ -22,6 +25,7 @@ from foldlens.labels.environment import SOURCES
 from foldlens.models.model import FoldingModel
 from foldlens.proteins.known import SITE_TYPES
 from foldlens.proteins.sequences import Protein
+from foldlens.results.circuit import Circuit
 from foldlens.results.labels import MEASURED
 from foldlens.results.provenance import Provenance, installed_version
 
@@ -82,11 +86,24 @@ def _run_stages(plan: Plan, crew: Crew) -> None:
         partial(layout.protein_shard, plan.folder),
         Workshop.index,
     )
+    _trace(plan, crew)
+
+
+def _trace(plan: Plan, crew: Crew) -> None:
+    crew.run(
+        "Surveying short proteins", tracing.survey_parts(plan), partial(tracing.survey_path, plan), Workshop.survey
+    )
     crew.run(
         "Tracing edges",
-        dict(enumerate(map(len, crew.workshop.targets))),
+        dict(enumerate(map(len, crew.workshop.targets.by_protein))),
         partial(tracing.trace_path, plan),
         Workshop.trace,
+    )
+    crew.run(
+        "Ablating edges",
+        {protein: len(cases) for protein, cases in crew.workshop.cases.items()},
+        partial(circuit.ablation_path, plan),
+        Workshop.ablate,
     )
 
 
@@ -111,7 +128,7 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
         str(tap): checksum(layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_WEIGHTS)
         for tap in plan.dictionaries
     }
-    for merge in (indexing.merge_features, indexing.merge_examples, tracing.merge_edges):
+    for merge in (indexing.merge_features, indexing.merge_examples):
         merge(plan)
     labelling.merge_labels(plan, checksums)
     Manifest(
@@ -135,7 +152,18 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
         dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in workshop.dictionaries.items()},
         labels={str(tap): labelling.summarise(plan, tap) for tap in plan.dictionaries},
         label_sets=[MEASURED],
+        circuit=circuit.write_circuit(plan, workshop.targets, workshop.edges, workshop.cases, 0),
     ).write(plan.folder)
+
+
+@contextmanager
+def _working_in(folder: Path) -> Iterator[None]:
+    (folder / WORK).mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / WORK / "lock", timeout=0):
+            yield
+    except Timeout as error:
+        raise Refusal(f"Another build is running in {folder}.") from error
 
 
 def _settings(corpus: str, reference: str, revision: str, precision: str, options: Options) -> dict[str, object]:
@@ -158,20 +186,39 @@ def build_atlas(
     checksums = corpus_checksum(corpus.proteins), corpus_checksum(reference.proteins)
     settings = _settings(*checksums, model.info.revision, model.precision, options)
     if not (folder / layout.MANIFEST).exists():
-        (folder / WORK).mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(folder / WORK / "lock", timeout=0):
-                plan = make_plan(folder, model, corpus.proteins, reference.proteins, options)
-                seconds = _announce(plan, model, progress)
-                claim_folder(plan.work, settings)
-                with Crew(plan, model, processes or best_size(model, seconds), progress) as crew:
-                    _run_stages(plan, crew)
-                _finish(plan, crew.workshop, corpus, reference)
-        except Timeout as error:
-            raise Refusal(f"Another build is running in {folder}.") from error
+        with _working_in(folder):
+            plan = make_plan(folder, model, corpus.proteins, reference.proteins, options)
+            seconds = _announce(plan, model, progress)
+            claim_folder(plan.work, settings)
+            with Crew(plan, model, processes or best_size(model, seconds), progress) as crew:
+                _run_stages(plan, crew)
+            _finish(plan, crew.workshop, corpus, reference)
     manifest = read_manifest(folder)
     built, checksums = manifest.provenance, (manifest.corpus.checksum, manifest.sample.reference_checksum)
     if _settings(*checksums, built.model.revision, built.precision, manifest.options) != settings:
         raise Refusal(f"{folder} already holds a different atlas: choose another folder.")
     shutil.rmtree(folder / WORK, ignore_errors=True)
     return manifest
+
+
+def trace_again(
+    atlas: Atlas,
+    model: FoldingModel,
+    reference: list[Protein],
+    options: Options,
+    progress: Progress,
+    processes: int | None = 1,
+) -> Circuit:
+    """Add a new table of edges. The atlas shows its old one until the manifest is swapped."""
+    folder, plan = atlas.folder, plan_tracing(atlas, model, reference, options)
+    with _working_in(folder):
+        traced = corpus_checksum([one.protein for one in plan.traced])
+        claim_folder(plan.work, _settings(atlas.manifest.key, traced, model.info.revision, model.precision, options))
+        with Crew(plan, model, processes or best_size(model, 60 * options.edge_minutes), progress) as crew:
+            _trace(plan, crew)
+        with FileLock(folder / layout.LOCK):
+            manifest, shop = read_manifest(folder), crew.workshop
+            found = circuit.write_circuit(plan, shop.targets, shop.edges, shop.cases, manifest.circuit.number + 1)
+            manifest.model_copy(update={"circuit": found}).write(folder)
+    shutil.rmtree(plan.work, ignore_errors=True)
+    return found

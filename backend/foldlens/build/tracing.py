@@ -1,97 +1,186 @@
-"""Trace edges into each tap's strongest features, on the short proteins where they are strongest."""
+"""Trace edges into as many features as the time allows, each on short proteins where it fires."""
 
 import json
-from collections.abc import Mapping
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
+import torch
 
-from foldlens.atlas import layout
 from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
-from foldlens.circuits.attribution import integrated_gradients
+from foldlens.circuits import attribution
+from foldlens.circuits.estimates import FEWEST_PROTEINS, POINTS, choose_proteins, estimate_edges
 from foldlens.dictionaries.dictionary import Dictionary
-from foldlens.dictionaries.firing import Firing
 from foldlens.files import atomic, write_text
 from foldlens.models.model import FoldingModel
-from foldlens.results.taps import TRUNK_TRACKS, Tap
+from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
 
-PROTEINS_PER_TARGET = 2
-_SOURCES_PER_ROUTE = 8
+_SURVEYED_TOGETHER = 8
+_PROBE_TARGETS = 4
+_STORED_SOURCES = 256  # Of one target on one protein; the others count as zero.
+_SOURCES_A_ROUTE = 16
+_TRACING_SHARE = 0.7  # Of the budget. Surveying, folding and ablation take the rest.
 
-Targets = list[list[tuple[str, int]]]
-"""For each traced protein, the taps and indices of the features to trace on it."""
+
+class Choice(NamedTuple):
+    by_protein: list[list[str]]
+    """For each of the plan's traced proteins, the features to trace on it."""
+    possible: int
+    proteins_a_target: int
+
+
+def survey_parts(plan: Plan) -> dict[int, int]:
+    """How many proteins each part of the survey has, by its first."""
+    firsts = range(0, len(plan.traced), _SURVEYED_TOGETHER)
+    return {first: min(_SURVEYED_TOGETHER, len(plan.traced) - first) for first in firsts}
+
+
+def survey_path(plan: Plan, first: int) -> Path:
+    return plan.work / "survey" / f"{first}.npz"
 
 
 def trace_path(plan: Plan, protein: int) -> Path:
-    return plan.work / "edges" / f"{protein}.npz"
+    return plan.work / "traces" / f"{protein}.npz"
 
 
-def choose_targets(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> Targets:
+def _target_taps(plan: Plan) -> list[Tap]:
+    return [Tap(track, block) for _, block in plan.spans for track in TRUNK_TRACKS]
+
+
+def _save(path: Path, arrays: dict[str, Any]) -> None:
+    with atomic(path) as partial, partial.open("wb") as file:
+        np.savez(file, **arrays)
+
+
+def survey(
+    plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary], first: int, advance: Advance
+) -> None:
+    """Each feature's summed activation on some of the proteins."""
+    sequences = [one.protein.sequence for one in plan.traced[first : first + _SURVEYED_TOGETHER]]
+    totals = {tap: np.zeros((len(sequences), dictionaries[tap].features), np.float32) for tap in _target_taps(plan)}
+    for index, fold in model.fold_many(sequences, plan.recycles, map(str, totals)):
+        for tap, rows in totals.items():
+            rows[index] = dictionaries[tap].encode(fold.states[str(tap)]).matrix(rows.shape[1]).sum(0)
+        advance()
+    _save(survey_path(plan, first), {str(tap): rows for tap, rows in totals.items()})
+
+
+def _surveyed(plan: Plan) -> dict[Tap, np.ndarray]:
+    parts = defaultdict(list)
+    for first in survey_parts(plan):
+        with np.load(survey_path(plan, first)) as stored:
+            for tap in _target_taps(plan):
+                parts[tap].append(stored[str(tap)])
+    return {tap: np.concatenate(rows).T for tap, rows in parts.items()}
+
+
+def _edges_on(
+    plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary], protein: int, features: list[str]
+) -> Iterator[tuple[Tap, list[str], torch.Tensor]]:
+    fold = model.fold(plan.traced[protein].protein.sequence, plan.recycles, plan.taps)
+    codes = {tap: dictionaries[tap].encode(fold.states[str(tap)]) for tap in _target_taps(plan)}
+    point = [(attribution.midpoints(POINTS)[protein % POINTS][0], 1.0)]
+    for first, last in plan.spans:
+        names = [name for name in features if parse_feature(name)[0].block == last]
+        targets = [
+            attribution.Target.where_it_fires(tap, index, codes[tap]) for tap, index in map(parse_feature, names)
+        ]
+        for source in (Tap(track, first) for track in TRUNK_TRACKS if targets):
+            yield source, names, attribution.Path(model.blocks, dictionaries, fold.states, source, targets).edges(point)
+
+
+def _seconds_a_case(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> float:
+    """Of one target on one typical protein, from both its sources."""
+    by_length = sorted(range(len(plan.traced)), key=lambda protein: len(plan.traced[protein].protein.sequence))
+    names = [tap.feature(0) for tap in _target_taps(plan) for _ in range(_PROBE_TARGETS)]
+    passes = _edges_on(plan, model, dictionaries, by_length[len(by_length) // 2], names)
+    next(passes)  # It folds the protein, and prepares the kernels.
+    start = time.perf_counter()
+    done = sum(len(edges.cpu()) for _, _, edges in passes)
+    return len(TRUNK_TRACKS) * (time.perf_counter() - start) / done
+
+
+def choose_targets(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> Choice:
+    """A short budget first gives each target fewer proteins, and then leaves out each tap's weakest features."""
     path = plan.work / "targets.json"
     if not path.exists():
-        taps = [Tap(track, block) for _, block in plan.spans for track in TRUNK_TRACKS]
-        peaks = {tap: np.zeros((len(plan.traced), dictionaries[tap].features)) for tap in taps}
-        sequences = [protein.sequence for protein in plan.traced] if taps else []
-        for index, fold in model.fold_many(sequences, plan.recycles, map(str, taps)):
-            for tap in taps:
-                peaks[tap][index] = Firing(
-                    dictionaries[tap].encode(fold.states[str(tap)]), dictionaries[tap].features
-                ).peaks
-        chosen: Targets = [[] for _ in plan.traced]
-        for tap, by_protein in peaks.items():
-            best = np.argsort(-by_protein, axis=0, kind="stable")[:PROTEINS_PER_TARGET]
-            strength = np.take_along_axis(by_protein, best, axis=0).sum(0)
-            for feature in np.argsort(-strength, kind="stable")[: max(0, plan.options.edge_targets)]:
-                for protein in best[:, feature][by_protein[best[:, feature], feature] > 0]:
-                    chosen[protein].append((str(tap), int(feature)))
-        write_text(path, json.dumps(chosen))
-    targets: Targets = json.loads(path.read_bytes())
-    return targets
+        ranked = sorted(
+            (rank, tap, int(index), totals[index])
+            for tap, totals in _surveyed(plan).items()
+            for rank, index in enumerate(np.argsort(-totals.sum(1), kind="stable"))
+            if np.count_nonzero(totals[index]) >= FEWEST_PROTEINS
+        )
+        seconds = _seconds_a_case(plan, model, dictionaries) if ranked else 1
+        cases, most = int(60 * plan.options.edge_minutes * _TRACING_SHARE / seconds), plan.options.edge_proteins
+        each = min(most, max(2 * POINTS, cases // max(1, len(ranked)) // POINTS * POINTS))
+        by_protein: list[list[str]] = [[] for _ in plan.traced]
+        for _, tap, index, totals in ranked:
+            chosen = choose_proteins(totals, each)
+            if (cases := cases - len(chosen)) < 0:
+                break
+            for protein in chosen:
+                by_protein[protein].append(tap.feature(index))
+        write_text(path, json.dumps(Choice(by_protein, len(ranked), each)))
+    return Choice(*json.loads(path.read_bytes()))
 
 
 def trace_protein(
     plan: Plan,
     model: FoldingModel,
     dictionaries: Mapping[Tap, Dictionary],
-    targets: Targets,
+    features: list[str],
     protein: int,
     advance: Advance,
 ) -> None:
-    edges = {}
-    fold = model.fold(plan.traced[protein].sequence, plan.recycles, plan.taps)
-    for first, last in plan.spans:
-        reached = [(tap, index) for name, index in targets[protein] if (tap := Tap.parse(name)).block == last]
-        for source in (Tap(track, first) for track in TRUNK_TRACKS if reached):
-            weights = integrated_gradients(
-                model.blocks, dictionaries, fold.states, source, reached, plan.options.edge_steps
-            )
-            for (tap, index), row in zip(reached, weights.cpu().numpy(), strict=True):
-                edges[f"{source} {tap.feature(index)}"] = row
-        for _ in reached:
+    arrays: dict[str, Any] = {}
+    for source, names, edges in _edges_on(plan, model, dictionaries, protein, features) if features else ():
+        heaviest = edges.abs().topk(min(_STORED_SOURCES, edges.shape[1])).indices
+        arrays[f"{source} targets"] = np.array(names)
+        arrays[f"{source} sources"] = heaviest.int().cpu().numpy()
+        arrays[f"{source} weights"] = edges.gather(1, heaviest).cpu().numpy()
+        for _ in names if source.track == "pair" else ():
             advance()
-    with atomic(trace_path(plan, protein)) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, **edges)
+    _save(trace_path(plan, protein), arrays)
 
 
-def merge_edges(plan: Plan) -> None:
-    """Average over proteins, and keep each target's heaviest sources on each route."""
-    found: dict[str, list[np.ndarray]] = {}
-    for path in (trace_path(plan, protein) for protein in range(len(plan.traced))):
-        with np.load(path) as stored:
-            for route in stored:
-                found.setdefault(route, []).append(stored[route])
-    # Rounding can make a feature fire faintly here and not in the indexing pass; the atlas has no page for such a one.
-    live = set(pq.read_table(plan.folder / layout.FEATURES, columns=["id"])["id"].to_pylist())
-    rows = []
-    for route, by_protein in sorted(found.items()):
-        source, target = route.split()
-        weights = np.mean(by_protein, axis=0)
-        for index in np.argsort(-np.abs(weights), kind="stable")[:_SOURCES_PER_ROUTE]:
-            if weights[index] and {target, feature := Tap.parse(source).feature(index)} <= live:
+def _traces_from(plan: Plan, source: Tap) -> dict[str, list[tuple[int, np.ndarray, np.ndarray]]]:
+    found = defaultdict(list)
+    for protein in range(len(plan.traced)):
+        with np.load(trace_path(plan, protein)) as stored:
+            if f"{source} targets" in stored:
+                columns = (stored[f"{source} {name}"] for name in ("targets", "sources", "weights"))
+                for target, indices, weights in zip(*columns, strict=True):
+                    found[str(target)].append((protein, indices, weights))
+    return found
+
+
+def estimated_edges(plan: Plan) -> list[dict[str, Any]]:
+    """Each target's heaviest clear sources on each route. `cases` holds an edge's best proteins, with its weights."""
+    totals, rows = _surveyed(plan), []
+    for source in (Tap(track, first) for first, _ in plan.spans for track in TRUNK_TRACKS):
+        for target, traces in sorted(_traces_from(plan, source).items()):
+            proteins, (tap, feature) = np.array([trace[0] for trace in traces]), parse_feature(target)
+            dense = np.zeros((len(traces), plan.dictionaries[source].features))
+            for row, (_, indices, values) in zip(dense, traces, strict=True):
+                row[indices] = values
+            weights, errors, clear = estimate_edges(dense, proteins, totals[tap][feature])
+            for index in np.argsort(-np.abs(weights) * clear, kind="stable")[: min(_SOURCES_A_ROUTE, clear.sum())]:
+                best = np.argsort(-dense[:, index] * weights[index], kind="stable")
+                cases = [(int(proteins[at]), float(dense[at, index])) for at in best if dense[at, index]]
+                own = (plan.traced[at] for at, weight in cases if weight * weights[index] > 0)
                 rows.append(
-                    {"source": feature, "target": target, "weight": weights[index], "proteins": len(by_protein)}
+                    {
+                        "source": source.feature(index),
+                        "target": target,
+                        "weight": float(weights[index]),
+                        "error": float(errors[index]),
+                        "proteins": len(traces),
+                        "example": next((one.protein.id for one in own if one.in_corpus), None),
+                        "cases": cases[:FEWEST_PROTEINS],
+                    }
                 )
-    layout.write_table(plan.folder / layout.EDGES, pa.Table.from_pylist(rows, layout.EDGE_SCHEMA))
+    return rows

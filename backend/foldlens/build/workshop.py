@@ -1,9 +1,10 @@
 """What one process needs to do any unit of a build. Each thing is loaded when a stage first asks for it."""
 
 from functools import cached_property
+from typing import Any
 
 from foldlens.atlas import layout
-from foldlens.build import indexing, sampling, tracing
+from foldlens.build import circuit, indexing, sampling, tracing
 from foldlens.build.labelling import Measurements
 from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
@@ -32,8 +33,16 @@ class Workshop:
         return indexing.Leaders(self.plan)
 
     @cached_property
-    def targets(self) -> tracing.Targets:
+    def targets(self) -> tracing.Choice:
         return tracing.choose_targets(self.plan, self.model, self.dictionaries)
+
+    @cached_property
+    def edges(self) -> list[dict[str, Any]]:
+        return tracing.estimated_edges(self.plan)
+
+    @cached_property
+    def cases(self) -> circuit.Cases:
+        return circuit.choose_cases(self.plan, self.edges)
 
     def sample(self, shard: str, advance: Advance) -> None:
         sampling.sample_shard(self.plan, self.model, shard, advance)
@@ -51,5 +60,13 @@ class Workshop:
     def index(self, shard: int, advance: Advance) -> None:
         indexing.index_shard(self.plan, self.model, self.dictionaries, self._leaders, shard, advance)
 
+    def survey(self, first: int, advance: Advance) -> None:
+        tracing.survey(self.plan, self.model, self.dictionaries, first, advance)
+
+    def ablate(self, protein: int, advance: Advance) -> None:
+        circuit.ablate_on(self.plan, self.model, self.dictionaries, self.cases, protein, advance)
+
     def trace(self, protein: int, advance: Advance) -> None:
-        tracing.trace_protein(self.plan, self.model, self.dictionaries, self.targets, protein, advance)
+        tracing.trace_protein(
+            self.plan, self.model, self.dictionaries, self.targets.by_protein[protein], protein, advance
+        )

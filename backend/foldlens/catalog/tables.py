@@ -26,6 +26,10 @@ class Job(Base):
     """In seconds since 1970, as is `heartbeat`."""
     heartbeat: Mapped[float | None] = mapped_column(Double)
     error: Mapped[str | None] = mapped_column(Text)
+    digest: Mapped[str | None] = mapped_column(String(64), index=True)
+    """Of everything that the result depends on."""
+    subject: Mapped[str | None] = mapped_column(String(80), index=True)
+    """What the result is listed with, for anyone to see."""
     arguments: Mapped[dict[str, Any]] = mapped_column(JSON)
     result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 

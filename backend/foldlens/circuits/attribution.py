@@ -1,62 +1,125 @@
-"""Edges by plain integrated gradients: one backward pass for each target and step.
+"""Integrated gradients from one tap's code to features at a later block.
 
 With the source's code z at sites p:
 
     state(a)  = real state - (1 - a) z W_dec              the other track keeps its real state
     target(a) = the target's pre-activation, summed over the sites where it fires in the real pass
-    edge(i)   = sum over p of z[p, i] * mean over midpoints a of d target(a) / d z[p, i]
+    edge(i)   = sum over p of z[p, i] * the integral over a of d target(a) / d z[p, i]
 
 The reconstruction error stays in the state, so a = 1 is the model's real pass. The target's sites are held fixed,
 because gradients miss the jumps of a live TopK, and the edges would not add up to the change that they explain.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
+import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from torch import Tensor
+from torch.utils.checkpoint import checkpoint
 
 from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.errors import Refusal
-from foldlens.models.block import Block
-from foldlens.models.trunk import State, run_blocks
+from foldlens.models.memory import available_bytes
+from foldlens.models.trunk import BlockFunction, State, run_blocks
 from foldlens.results.features import ACTIVE
 from foldlens.results.taps import TRUNK_TRACKS, Tap
 
-Target = tuple[Tap, int]
+Points = Sequence[tuple[float, float]]
+"""Places on the path, each with its weight in the integral."""
+
+# Pairs that one backward pass carries. Copies of a small protein, each with its own target, fill it up.
+_PASS_PAIRS = {"cpu": 4096, "cuda": 150_000}
+_KEPT_STATES = 60  # What autograd keeps of one block, in pair states.
 
 
-@torch.enable_grad()
-def integrated_gradients(
-    blocks: Sequence[Block],
-    dictionaries: Mapping[Tap, Dictionary],
-    states: Mapping[str, Tensor],
-    source: Tap,
-    targets: Sequence[Target],
-    steps: int,
-) -> Float[Tensor, "targets features"]:
-    """Each source feature's edge to each target, on one protein.
+def midpoints(steps: int) -> Points:
+    return [((step + 0.5) / steps, 1 / steps) for step in range(steps)]
 
-    `states` are a fold's, and hold both tracks at the source's block and each target's tap.
-    """
-    taps = {tap for tap, _ in targets}
-    if source.track == "lm" or any(tap.track == "lm" or tap.block <= source.block for tap in taps):
-        raise Refusal("An edge runs from a trunk feature to one at a later block.")
-    real_codes = {tap: dictionaries[tap].encode(states[str(tap)]) for tap in taps}
-    sites = [((real_codes[tap].indices == index) & (real_codes[tap].values > ACTIVE)).any(-1) for tap, index in targets]
-    dictionary = dictionaries[source]
-    code = dictionary.encode(states[str(source)])
-    real = State(*(states[str(Tap(track, source.block))][None] for track in TRUNK_TRACKS))
-    span = range(source.block + 1, max(tap.block for tap in taps) + 1)
 
-    edges = code.values.new_zeros(len(targets), dictionary.features)
-    for step in range(steps):
-        change = (((step + 0.5) / steps - 1) * code.values).requires_grad_()
-        moved = getattr(real, source.track) + dictionary.write(Code(code.indices, change))
-        _, reached = run_blocks(blocks, real._replace(**{source.track: moved}), span, taps=taps)
-        for edge, (tap, index), where in zip(edges, targets, sites, strict=True):
-            # The mean and bias in a pre-activation are constants, which have no gradient.
-            target = reached[tap][0][where].sum(0) @ dictionaries[tap].encoder[index]
-            (gradient,) = torch.autograd.grad(target, change, retain_graph=True)
-            edge.index_add_(0, code.indices.flatten(), (gradient * code.values).flatten(), alpha=1 / steps)
-    return edges
+def gauss_legendre(steps: int) -> Points:
+    places, weights = np.polynomial.legendre.leggauss(steps)
+    return list(zip(((places + 1) / 2).tolist(), (weights / 2).tolist(), strict=True))
+
+
+class Target(NamedTuple):
+    tap: Tap
+    feature: int
+    sites: Bool[Tensor, "*sites"]
+
+    @classmethod
+    def where_it_fires(cls, tap: Tap, feature: int, code: Code) -> "Target":
+        return cls(tap, feature, code.of(feature) > ACTIVE)
+
+    def read(self, state: Tensor, dictionary: Dictionary) -> Tensor:
+        """Its pre-activation, summed over its sites."""
+        centred = state[self.sites] - dictionary.mean
+        return centred.sum(0) @ dictionary.encoder[self.feature] + len(centred) * dictionary.b_enc[self.feature]
+
+
+class Path:
+    """From no code to the real one, at one tap of one protein. `states` hold both tracks at the source's block."""
+
+    def __init__(
+        self,
+        blocks: Sequence[BlockFunction],
+        dictionaries: Mapping[Tap, Dictionary],
+        states: Mapping[str, Tensor],
+        source: Tap,
+        targets: Sequence[Target],
+    ) -> None:
+        self._taps = {target.tap for target in targets}
+        if source.track == "lm" or any(tap.track == "lm" or tap.block <= source.block for tap in self._taps):
+            raise Refusal("An edge runs from a trunk feature to one at a later block.")
+        self._blocks, self._dictionaries, self._source, self._targets = blocks, dictionaries, source, targets
+        self.code = dictionaries[source].encode(states[str(source)])
+        self._real = State(*(states[str(Tap(track, source.block))] for track in TRUNK_TRACKS))
+        self._span = range(source.block + 1, max(tap.block for tap in self._taps) + 1)
+
+    def _run(self, blocks: Sequence[BlockFunction], change: Float[Tensor, "copies *sites k"]) -> dict[Tap, Tensor]:
+        write = self._dictionaries[self._source].write(Code(self.code.indices.expand_as(change), change))
+        tracks = (
+            state + write if track == self._source.track else state.expand(len(change), *state.shape).clone()
+            for track, state in zip(TRUNK_TRACKS, self._real, strict=True)
+        )
+        return run_blocks(blocks, State(*tracks), self._span, taps=self._taps)[1]
+
+    def _read(self, target: Target, reached: Mapping[Tap, Tensor], copy: int) -> Tensor:
+        return target.read(reached[target.tap][copy], self._dictionaries[target.tap])
+
+    @torch.no_grad()
+    def targets_at(self, place: float) -> Float[Tensor, " targets"]:
+        reached = self._run(self._blocks, (place - 1) * self.code.values[None])
+        return torch.stack([self._read(target, reached, 0) for target in self._targets])
+
+    def _shares(self, points: Points) -> Iterator[tuple[int, Float[Tensor, "*sites k"]]]:
+        """Each target's attribution to each entry of the code, a point at a time. One forward pass serves them all."""
+        pair, blocks = self._real.pair, self._blocks
+        copies = max(1, min(len(self._targets), _PASS_PAIRS[pair.device.type] // len(pair) ** 2))
+        if copies * pair.nbytes * _KEPT_STATES * len(self._span) > available_bytes(pair.device):
+            blocks, copies = [partial(checkpoint, block, use_reentrant=False) for block in blocks], 1
+        # A single target's pass skips the last block's pair updates, unless a pair target shares it.
+        order = sorted(range(len(self._targets)), key=lambda index: self._targets[index].tap)
+        for place, weight in points:
+            change = torch.stack([(place - 1) * self.code.values] * copies).requires_grad_()
+            reached = self._run(blocks, change)
+            for first in range(0, len(order), copies):
+                together = order[first : first + copies]
+                readings = [self._read(self._targets[index], reached, copy) for copy, index in enumerate(together)]
+                (gradients,) = torch.autograd.grad(readings, change, retain_graph=True)
+                yield from zip(together, gradients * (weight * self.code.values), strict=False)
+            del reached, readings
+
+    @torch.enable_grad()
+    def edges(self, points: Points) -> Float[Tensor, "targets features"]:
+        edges = self.code.values.new_zeros(len(self._targets), self._dictionaries[self._source].features)
+        for index, shares in self._shares(points):
+            edges[index].index_add_(0, self.code.indices.flatten(), shares.flatten())
+        return edges
+
+    @torch.enable_grad()
+    def by_entry(self, points: Points) -> Float[Tensor, "*sites k"]:
+        """Summed over the targets."""
+        return sum((shares for _, shares in self._shares(points)), torch.zeros_like(self.code.values))

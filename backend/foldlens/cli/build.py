@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from foldlens.cli.options import REFUSED, Device, ForceProtein, Precision, printable, report
+from foldlens.cli.options import (
+    REFUSED,
+    Device,
+    EdgeProteins,
+    ForceProtein,
+    Precision,
+    Processes,
+    printable,
+    progress_bars,
+    report,
+)
 
 
 def build(
@@ -28,17 +38,15 @@ def build(
     sample_proteins: Annotated[int, typer.Option(min=1, help="Proteins to train dictionaries on, at most.")] = 2000,
     min_steps: Annotated[int, typer.Option(min=1, help="Training steps for each dictionary, at least.")] = 1000,
     examples: Annotated[int, typer.Option(min=1, max=100, help="Strongest proteins kept for each feature.")] = 6,
-    edge_targets: Annotated[int, typer.Option(min=0, help="Features of each tap to trace edges into.")] = 16,
-    edge_steps: Annotated[int, typer.Option(min=1, help="Steps of integrated gradients.")] = 8,
+    edge_minutes: Annotated[float, typer.Option(min=0, help="The time to spend on the circuit.")] = 15,
+    edge_proteins: EdgeProteins = 16,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Seeds the sample, the split and the training.")] = 0,
-    processes: Annotated[int | None, typer.Option(min=1, help="That share the work, each with its own model.")] = None,
+    processes: Processes = None,
     force_protein: ForceProtein = False,
     precision: Precision = "auto",
     device: Device = "auto",
 ) -> None:
     """Fold a corpus, train dictionaries, fit labels and detectors, index the proteins and trace edges."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
     from foldlens.atlas.manifest import Options
     from foldlens.atlas.reader import Atlas
@@ -76,12 +84,11 @@ def build(
         reference_structures=reference_structures,
         min_steps=min_steps,
         examples=examples,
-        edge_targets=edge_targets,
-        edge_steps=edge_steps,
+        edge_minutes=edge_minutes,
+        edge_proteins=edge_proteins,
         seed=seed,
     )
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True, highlight=False), refresh_per_second=2) as progress:
+    with progress_bars() as progress:
         manifest = build_atlas(
             output,
             loaded,

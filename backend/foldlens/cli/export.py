@@ -1,7 +1,7 @@
 """`foldlens export` and `foldlens scores`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,16 +14,17 @@ AtlasFolder = Annotated[Path | None, typer.Argument(help="An atlas's folder; by 
 def export(
     output: Annotated[Path, typer.Option("--output", "-o", help="A new .csv or .parquet file.")],
     atlas: AtlasFolder = None,
+    table: Annotated[Literal["features", "edges", "flow"], typer.Option(help="What to write.")] = "features",
 ) -> None:
-    """Write the table of features, with their labels, scores and edits."""
+    """Write the features with their labels, scores and edits; or the edges; or their sums by concept."""
     from foldlens.annotation.opening import open_atlas
-    from foldlens.atlas.export import export_features
+    from foldlens.atlas.export import export_table
     from foldlens.files import atomic, require_new
 
     if (suffix := output.suffix.lower()) not in (".csv", ".parquet"):
         raise Refusal(f"{output} must end in .csv or .parquet.")
     require_new(output)
-    contents = export_features(open_atlas(atlas), "csv" if suffix == ".csv" else "parquet")
+    contents = export_table(open_atlas(atlas), table, "csv" if suffix == ".csv" else "parquet")
     with atomic(output) as partial:
         partial.write_bytes(contents)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from foldlens.cli.options import REFUSED, printable, report
+from foldlens.cli.options import REFUSED, printable, progress_bars, report
 from foldlens.errors import Refusal
 
 if TYPE_CHECKING:
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 
 def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: int, confirmed: bool) -> list[str]:
-    from rich.console import Console
-    from rich.progress import Progress
 
     from foldlens.labels.answers import estimate_tokens
     from foldlens.labels.prompts import Picks
@@ -36,7 +34,7 @@ def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: in
             raise Refusal("Nothing was sent. Add --yes to send them.")
         typer.confirm("Send them?", abort=True, err=True)
     failed = 0
-    with Progress(console=Console(stderr=True)) as progress:
+    with progress_bars() as progress:
         for title, quizzes in (("Naming", False), ("Scoring", True)):
             prompts = [prompt for prompt in interview.unanswered() if (prompt.reply is Picks) == quizzes]
             advance = partial(progress.advance, progress.add_task(title, total=len(prompts)))

@@ -11,6 +11,7 @@ from foldlens.cli.export import export, scores
 from foldlens.cli.label import label
 from foldlens.cli.options import REFUSED, report
 from foldlens.cli.serve import serve
+from foldlens.cli.trace import trace
 from foldlens.errors import Refusal
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, annotate, build, label, scores, export):
+for command in (serve, annotate, build, label, trace, scores, export):
     app.command()(command)
 app.add_typer(sapling.app, name="sapling")
 

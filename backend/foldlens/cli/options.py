@@ -1,13 +1,18 @@
 """Options that several commands share, and how they report records that were left out."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Precision = Annotated[str, typer.Option(help="auto, float32 or bfloat16. auto is bfloat16 where the hardware has it.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 MovedModel = Annotated[str | None, typer.Option("--model", help="Where the atlas's model is now, if it has moved.")]
 ForceProtein = Annotated[bool, typer.Option("--force-protein", help="Accept sequences that look like nucleotides.")]
+Processes = Annotated[int | None, typer.Option(min=1, help="That share the work, each with its own model.")]
+EdgeProteins = Annotated[int, typer.Option(min=4, help="Proteins to trace each feature's edges on, at most.")]
 
 REFUSED = 2
 """The exit code when any input was refused."""
@@ -21,3 +26,11 @@ def printable(text: str) -> str:
 def report(causes: list[str]) -> None:
     for cause in causes:
         typer.echo(printable(cause), err=True)
+
+
+def progress_bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+    return Progress(*columns, console=Console(stderr=True, highlight=False), refresh_per_second=2)

@@ -36,7 +36,8 @@ def serve(
 
     atlases = [Atlas(folder) for folder in atlas] if atlas else [Atlas()]
     home = Settings().home
-    app = create_app(atlases, Jobs(open_catalog(home)), host)
+    loading = {"model": model, "precision": precision, "device": device}
+    app = create_app(atlases, Jobs(open_catalog(home), loading), host)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -49,7 +50,6 @@ def serve(
     typer.echo(printable(f"Serving {models} at {address}"))
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    loading = {"model": model, "precision": precision, "device": device}
     with supervised_worker(
         {"home": str(home), "atlases": [str(opened.folder) for opened in atlases], "loading": loading}
     ):

@@ -25,6 +25,9 @@ class Code(NamedTuple):
     indices: Int[Tensor, "*sites k"]
     values: Float[Tensor, "*sites k"]
 
+    def of(self, feature: int) -> Float[Tensor, "*sites"]:
+        return (self.values * (self.indices == feature)).sum(-1)
+
     def matrix(self, features: int) -> sparse.csr_array:
         """One row a site, holding the features that fire there."""
         indices, values = (part.flatten(0, -2).cpu().numpy() for part in self)

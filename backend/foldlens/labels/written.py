@@ -65,7 +65,7 @@ class Interview:
 def add_label_set(atlas: Atlas, rows: list[dict[str, Any]]) -> None:
     """The atlas changes only when its manifest is swapped, after the new tables are whole."""
     table, folder = pa.Table.from_pylist(rows, layout.LABEL_SCHEMA), atlas.folder
-    with FileLock(folder / ".lock"):
+    with FileLock(folder / layout.LOCK):
         manifest = read_manifest(folder)
         number = len(manifest.label_sets)
         if pq.read_table(layout.label_set(folder, number - 1)).equals(table):

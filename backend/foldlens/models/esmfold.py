@@ -118,6 +118,9 @@ class EsmFold(FoldingModel):
 
         bins = self._rest.lddt_bins
         per_atom = categorical_lddt(self._rest.lddt_head(placed["states"][-1, 0]).unflatten(-1, (-1, bins)), bins)
+        return Structure(atoms, 100 * per_atom[:, CA], self.distogram(pair))
+
+    def distogram(self, pair: Tensor) -> Distogram:
         logits = product(pair, self._rest.distogram_head.weight, self._rest.distogram_head.bias)
         edges = torch.linspace(2.3125, 21.6875, 63, device=self.device)
-        return Structure(atoms, 100 * per_atom[:, CA], Distogram((logits + logits.transpose(0, 1)).div_(2), edges))
+        return Distogram((logits + logits.transpose(0, 1)).div_(2), edges)

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from foldlens.errors import Refusal
 from foldlens.models.block import Block, Widths
-from foldlens.models.fold import Fold, Structure
+from foldlens.models.fold import Distogram, Fold, Structure
 from foldlens.models.language import LanguageModel
 from foldlens.models.memory import require_memory
 from foldlens.models.trunk import Splice, State, run_blocks
@@ -52,6 +52,10 @@ class FoldingModel(ABC):
     @abstractmethod
     def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
         """One protein's structure, from its last block's states."""
+
+    @abstractmethod
+    def distogram(self, pair: Tensor) -> Distogram:
+        """The part of the read-out that needs no coordinates."""
 
     def begin_pass(self, embedded: State, previous: State | None, sequences: Sequence[str]) -> State:
         """The first block's input. A model that recycles mixes in the previous pass here."""

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from foldlens.models.block import Block, Mask
+from foldlens.models.block import Mask
 from foldlens.models.tiles import Pair, Single
 from foldlens.results.taps import TRUNK_TRACKS, Tap
 
 Splice = Callable[[Tensor], Tensor]
+BlockFunction = Callable[[Single, Pair, Mask], tuple[Single, Pair]]
 
 
 class State(NamedTuple):
@@ -19,7 +20,7 @@ class State(NamedTuple):
 
 
 def run_blocks(
-    blocks: Sequence[Block],
+    blocks: Sequence[BlockFunction],
     state: State,
     span: range,
     *,

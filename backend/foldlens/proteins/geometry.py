@@ -1,5 +1,7 @@
 """Backbone geometry, and the scores that compare two structures."""
 
+from collections.abc import Callable
+
 import numpy as np
 from jaxtyping import Bool, Float
 from scipy.spatial.distance import cdist
@@ -60,7 +62,14 @@ def best_rotations(covariance: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndar
 
 
 def tm_score(model: Points, reference: Points) -> float:
-    """TM-score of two versions of one chain, maximised over superpositions that start from its fragments."""
+    return superpose(model, reference)[0]
+
+
+def superpose(model: Points, reference: Points) -> tuple[float, Callable[[np.ndarray], np.ndarray]]:
+    """The TM-score of two versions of one chain, and the move of the model's atoms that gives it.
+
+    It is maximised over superpositions that start from the chain's fragments.
+    """
     length = len(reference)
     d0 = max(0.5, 1.24 * np.cbrt(length - 15) - 1.8)
     index = np.arange(length)
@@ -71,12 +80,13 @@ def tm_score(model: Points, reference: Points) -> float:
     )
     for _ in range(20):
         weights /= weights.sum(1, keepdims=True)
-        moving = model - (weights @ model)[:, None]
-        fixed = reference - (weights @ reference)[:, None]
+        starts, ends = weights @ model, weights @ reference
+        moving, fixed = model - starts[:, None], reference - ends[:, None]
         rotations = best_rotations((fixed * weights[..., None]).mT @ moving)
         terms = 1 / (1 + np.square(moving @ rotations.mT - fixed).sum(-1) / d0**2)
         weights = terms**2  # Least squares under these weights never lowers the score.
-    return float(terms.mean(1).max())
+    best = terms.mean(1).argmax()
+    return float(terms[best].mean()), lambda atoms: (atoms - starts[best]) @ rotations[best].T + ends[best]
 
 
 def contact_precision(predicted: Float[np.ndarray, "residues residues"], beta: Points, separation: int = 24) -> float:

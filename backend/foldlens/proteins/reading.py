@@ -50,6 +50,12 @@ class Reading:
             raise Refusal("\n".join(self.refused[:10] + more) or "The input holds no protein.")
         return self
 
+    def only(self, model: str, limit: int) -> Protein:
+        """For what takes one protein at a time."""
+        if (records := len(self.proteins) + len(self.refused)) > 1:
+            raise Refusal(f"The input has {records:,} records, and this takes one.")
+        return self.within(model, limit).required().proteins[0]
+
 
 def distinct(proteins: Iterable[Protein]) -> list[Protein]:
     """The same proteins, with repeated ids numbered. Ids that differ only in case would collide as file names."""

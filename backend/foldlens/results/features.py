@@ -86,13 +86,3 @@ class FeatureDetail(Feature):
     labels: list[Label]
     """Every label that the atlas holds for it, the measured one first."""
     evidence: Evidence
-
-
-class Edge(Record):
-    source: str
-    target: str
-    weight: float
-    """Integrated-gradient attribution to the target's summed pre-activation, as a mean over proteins."""
-    proteins: int
-    source_label: str
-    target_label: str

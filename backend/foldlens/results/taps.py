@@ -25,3 +25,10 @@ class Tap(NamedTuple):
 
     def feature(self, index: int) -> str:
         return f"{self}.{index}"
+
+
+def parse_feature(name: str) -> tuple[Tap, int]:
+    tap, _, index = name.rpartition(".")
+    if not re.fullmatch("0|[1-9][0-9]{0,8}", index) or tap.count(".") != 1:
+        raise Refusal(f"{name!r} is not a feature: write a track, a block and an index, as in pair.47.1203.")
+    return Tap.parse(tap), int(index)

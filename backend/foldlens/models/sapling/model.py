@@ -59,3 +59,6 @@ class Sapling(FoldingModel):
 
     def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
         return structure_from(sequence, self.network.geometry(pair))
+
+    def distogram(self, pair: Tensor) -> Distogram:
+        return Distogram(self.network.geometry(pair).cb_logits, EDGES.to(pair.device))

@@ -1,0 +1,74 @@
+"""Read an atlas's circuit."""
+
+from typing import Any, Literal
+
+from foldlens.atlas.tables import Tables
+from foldlens.errors import NotFound
+from foldlens.results.circuit import Edge, Flow, Link, Node, Route, Verdict
+from foldlens.results.features import Page
+from foldlens.results.labels import UNEXPLAINED
+
+_EDGES = """SELECT edges.*, a.label AS source_label, b.label AS target_label
+    FROM edges JOIN features a ON a.id = source JOIN features b ON b.id = target"""
+
+
+class CircuitReader(Tables):
+    def edges(self, feature: str, direction: Literal["in", "out"] | None = None, limit: int = 200) -> Page[Edge]:
+        """The edges into and out of a feature, heaviest first."""
+        self._feature_row(feature)
+        ends = {"in": "target", "out": "source", None: "source, target"}[direction]
+        rows = self._shown(
+            f"""SELECT *, count(*) OVER () AS total FROM ({_EDGES}) WHERE ? IN ({ends})
+            ORDER BY abs(weight) DESC, source, target LIMIT ?""",
+            feature,
+            limit,
+        )
+        return Page[Edge](items=[Edge(**row) for row in rows], total=rows[0]["total"] if rows else 0)
+
+    def edge(self, source: str, target: str) -> Edge:
+        if not (rows := self._shown(f"{_EDGES} WHERE source = ? AND target = ?", source, target)):
+            raise NotFound(f"This atlas has no edge from {source} to {target}.")
+        return Edge(**rows[0])
+
+    def edge_rows(self) -> list[dict[str, Any]]:
+        """Every edge, flat."""
+        return self._shown(
+            f"""SELECT * EXCLUDE ablation, unnest(ablation), ? AS model FROM ({_EDGES})
+            ORDER BY target, abs(weight) DESC""",
+            self.model.name,
+        )
+
+    def flow(self, route: Route | None = None, verdict: Verdict | None = None, min_weight: float = 0) -> Flow:
+        """Edges summed by block and concept, heaviest first. The routes' shares are of all edges."""
+        joined = "edges JOIN own_features a ON a.id = source JOIN own_features b ON b.id = target"
+        name = "a.track || ' to ' || b.track"
+        source, target = (
+            f"{{track: {end}.track, block: {end}.block, concept: coalesce({end}.concept, '{UNEXPLAINED}')}}"
+            for end in "ab"
+        )
+        links = self._rows(
+            f"""SELECT {source} AS start, {target} AS stop, sum(abs(weight)) AS total, sum(weight) AS signed,
+                count(*) AS count
+            FROM {joined} WHERE {name} = coalesce(?, {name}) AND verdict = coalesce(?, verdict) AND abs(weight) >= ?
+            GROUP BY start, stop ORDER BY total DESC, start, stop""",
+            route,
+            verdict,
+            min_weight,
+        )
+        shares = self._rows(
+            f"""SELECT {name} AS route, sum(abs(weight)) / sum(sum(abs(weight))) OVER (PARTITION BY b.track) AS share
+            FROM {joined} GROUP BY a.track, b.track ORDER BY route"""
+        )
+        return Flow(
+            links=[
+                Link(
+                    source=Node(**row["start"]),
+                    target=Node(**row["stop"]),
+                    weight=row["total"],
+                    signed=row["signed"],
+                    edges=row["count"],
+                )
+                for row in links
+            ],
+            shares={row["route"]: row["share"] for row in shares},
+        )

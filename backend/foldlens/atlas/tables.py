@@ -1,0 +1,107 @@
+"""Open an atlas's tables. Small ones are held in memory; examples, evidence and proteins are read from disk by key."""
+
+import glob
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from foldlens.atlas import layout
+from foldlens.atlas.manifest import read_manifest
+from foldlens.errors import NotFound, Refusal
+from foldlens.results.labels import EDITED, GOOD_FIT
+
+_WITH_EDITS = f"""WITH features AS (
+    SELECT own_features.* REPLACE (
+        coalesce(edit, label) AS label, if(edit IS NULL, label_origin, '{EDITED}') AS label_origin,
+        if(edit IS NULL, label_score, NULL) AS label_score
+    ), own_features.rowid AS place
+    FROM own_features LEFT JOIN (SELECT key AS id, value ->> '$' AS edit FROM json_each(?)) USING (id)
+)"""
+_LABELS = "SELECT *, file_index AS label_set FROM read_parquet(?)"
+# A language model's label leads only if it scored well, and the newest of those first.
+_LEADING = f"""SELECT *, string_agg(label, ' ') OVER (PARTITION BY id) AS words FROM labels
+    QUALIFY row_number() OVER (
+        PARTITION BY id ORDER BY label_set = 0 OR coalesce(score, 0) >= {GOOD_FIT - 1e-6} DESC, label_set DESC
+    ) = 1"""
+
+
+def sql_path(path: Path) -> str:
+    """DuckDB reads a file's name as a pattern."""
+    return glob.escape(str(path))
+
+
+class Tables:
+    def __init__(self, folder: str | Path | None = None) -> None:
+        self.edits: Callable[[], Mapping[str, str]] = dict
+        """Gives the labels that people have edited, by feature. A catalog sets it."""
+        self.folder = layout.BUNDLED if folder is None else Path(folder).expanduser().resolve()
+        self.manifest = read_manifest(self.folder)
+        self.model = self.manifest.provenance.model
+        if outside := next(
+            (path for path in self.folder.rglob("*") if not path.resolve().is_relative_to(self.folder)), None
+        ):
+            raise Refusal(f"{outside} is a link that leads out of the atlas.")
+        self._database = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 2})
+        self._shards = [
+            self._file(layout.protein_shard(self.folder, shard)) for shard in range(self.manifest.corpus.shards)
+        ]
+        self._examples = self._file(self.folder / layout.EXAMPLES)
+        self._rows(
+            "CREATE TABLE edges AS FROM read_parquet(?)",
+            self._file(layout.edge_set(self.folder, self.manifest.circuit.number)),
+        )
+        self._evidence = self._file(self.folder / layout.EVIDENCE)
+        self._load_labels()
+        self._rows(
+            f"""CREATE TABLE own_features AS
+            SELECT features.*, label, origin AS label_origin, score AS label_score, category, kind, concept, words,
+                coalesce(degree, 0) AS edges
+            FROM read_parquet(?) features JOIN ({_LEADING}) USING (id) LEFT JOIN read_parquet(?) USING (id)
+            LEFT JOIN (
+                SELECT id, count(*) AS degree FROM (SELECT unnest([source, target]) AS id FROM edges) GROUP BY id
+            ) USING (id) ORDER BY label_score IS NULL, proteins = 0, edges DESC, label_score DESC, id""",
+            self._file(self.folder / layout.FEATURES),
+            self._file(layout.concept_set(self.folder, len(self.manifest.label_sets) - 1)),
+        )
+        self._rows(
+            "CREATE TABLE proteins AS SELECT id, name, length(sequence) AS length, filename FROM read_parquet(?)",
+            self._shards,
+        )
+
+    def _load_labels(self) -> None:
+        sets = [self._file(layout.label_set(self.folder, number)) for number in range(len(self.manifest.label_sets))]
+        self._rows(f"CREATE TABLE labels AS {_LABELS}", sets)
+        for row in self._rows(r"SELECT DISTINCT regexp_replace(id, '\.\d+$', '') AS tap, dictionary FROM labels"):
+            if self.manifest.provenance.dictionaries.get(row["tap"]) != row["dictionary"]:
+                raise Refusal(f"The labels in {self.folder} belong to another dictionary than its {row['tap']}.")
+
+    def leading_labels(self, sets: int) -> dict[str, str]:
+        """The label that each feature would show, before edits, if the atlas had this many label sets."""
+        files = [self._file(layout.label_set(self.folder, number)) for number in range(sets)]
+        return {row["id"]: row["label"] for row in self._rows(f"WITH labels AS ({_LABELS}) {_LEADING}", files)}
+
+    def _file(self, path: Path) -> str:
+        if not path.is_file():
+            raise Refusal(f"The atlas is damaged: {path} is missing.")
+        return sql_path(path)
+
+    def _rows(self, query: str, *parameters: object) -> list[dict[str, Any]]:
+        try:
+            with self._database.cursor() as cursor:
+                cursor.execute(query, parameters)
+                names = [column[0] for column in cursor.description]
+                return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        except duckdb.Error as error:
+            raise Refusal(f"The atlas {self.folder} is damaged: {error}") from error
+
+    def _shown(self, query: str, *parameters: object) -> list[dict[str, Any]]:
+        """Run a query in which the table `features` has people's edits."""
+        return self._rows(f"{_WITH_EDITS} {query}", json.dumps(self.edits()), *parameters)
+
+    def _feature_row(self, feature: str) -> dict[str, Any]:
+        if not (rows := self._shown("FROM features WHERE id = ?", feature)):
+            raise NotFound(f"No feature {feature} fires in this atlas.")
+        return rows[0]

@@ -1,0 +1,103 @@
+"""Test the strongest edges by ablation, judge them all by biochemistry, and write the atlas's table of edges."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldlens.atlas import layout
+from foldlens.build.plan import Plan
+from foldlens.build.sampling import Advance
+from foldlens.build.tracing import Choice
+from foldlens.circuits.ablation import ablate, control_ratios, mean_ablation, rank_agreement
+from foldlens.circuits.biochemistry import End, judge
+from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.files import write_text
+from foldlens.models.model import FoldingModel
+from foldlens.results.circuit import Ablation, Circuit
+from foldlens.results.taps import Tap, parse_feature
+
+_MOST_TESTED = 12
+_MINUTES_AN_EDGE = 5  # Of the budget, for one more tested edge on every route of every span.
+
+Cases = dict[int, list[tuple[str, str, float]]]
+"""For some of the traced proteins: each edge to test there, with its attribution there."""
+
+
+def ablation_path(plan: Plan, protein: int) -> Path:
+    return plan.work / "ablations" / f"{protein}.json"
+
+
+def choose_cases(plan: Plan, edges: list[dict[str, Any]]) -> Cases:
+    """The strongest edges of each route and span, no two into one target."""
+    most = min(_MOST_TESTED, 1 + int(plan.options.edge_minutes / _MINUTES_AN_EDGE))
+    targets: dict[tuple[Tap, Tap], set[str]] = defaultdict(set)
+    cases: Cases = defaultdict(list)
+    for edge in sorted(edges, key=lambda edge: -abs(edge["weight"])):
+        source, target = edge["source"], edge["target"]
+        taken = targets[parse_feature(source)[0], parse_feature(target)[0]]
+        if len(taken) < most and target not in taken:
+            taken.add(target)
+            for protein, weight in edge["cases"]:
+                cases[protein].append((source, target, weight))
+    return dict(sorted(cases.items()))
+
+
+def ablate_on(
+    plan: Plan,
+    model: FoldingModel,
+    dictionaries: Mapping[Tap, Dictionary],
+    cases: Cases,
+    protein: int,
+    advance: Advance,
+) -> None:
+    fold = model.fold(plan.traced[protein].protein.sequence, plan.recycles, plan.taps)
+    codes = {tap: dictionary.encode(fold.states[str(tap)]) for tap, dictionary in dictionaries.items()}
+    results = []
+    for source, target, weight in cases[protein]:
+        if found := ablate(model, dictionaries, fold, codes, source, target):
+            results.append([source, target, weight, found.model_dump()])
+        advance()
+    write_text(ablation_path(plan, protein), json.dumps(results))
+
+
+def _ends(folder: Path) -> dict[str, End]:
+    """By their measured labels, so that a verdict is the same for everyone who opens the atlas."""
+    labels = pq.read_table(layout.label_set(folder, 0), columns=["id", "label", "category", "kind"])
+    residues = pq.read_table(folder / layout.EVIDENCE, columns=["id", "dominant_residue"])
+    return {
+        row["id"]: End(row["id"].partition(".")[0], row["label"], row["category"], row["kind"], row["dominant_residue"])
+        for row in labels.join(residues, "id").to_pylist()
+    }
+
+
+def write_circuit(plan: Plan, choice: Choice, edges: list[dict[str, Any]], cases: Cases, number: int) -> Circuit:
+    results = [row for protein in cases for row in json.loads(ablation_path(plan, protein).read_bytes())]
+    ablations, by_edge = [Ablation(**row[3]) for row in results], defaultdict(list)
+    for (source, target, *_), ablation in zip(results, ablations, strict=True):
+        by_edge[source, target].append(ablation)
+    ends, rows = _ends(plan.folder), []
+    for edge in edges:
+        # A feature that fires on a traced protein but is not listed in the atlas has no page to lead to.
+        if (key := (edge["source"], edge["target"]))[0] in ends and key[1] in ends:
+            verdict, rule = judge(ends[key[0]], ends[key[1]])
+            tested = mean_ablation(by_edge[key]).model_dump() if key in by_edge else None
+            rows.append(edge | {"verdict": verdict, "rule": rule, "ablation": tested})
+    layout.write_table(layout.edge_set(plan.folder, number), pa.Table.from_pylist(rows, layout.EDGE_SCHEMA))
+    connected = {row[end] for row in rows for end in ("source", "target")}
+    return Circuit(
+        number=number,
+        proteins=len(plan.traced),
+        targets=len({name for names in choice.by_protein for name in names}),
+        possible_targets=choice.possible,
+        proteins_a_target=choice.proteins_a_target,
+        edges=len(rows),
+        coverage=len(connected) / max(1, sum(end.track != "lm" for end in ends.values())),
+        cases=len(results),
+        spearman=rank_agreement([row[2] for row in results], ablations),
+        ratios=control_ratios([row[1] for row in results], ablations),
+    )

@@ -1,0 +1,55 @@
+"""Whether known biochemistry relates an edge's two ends, by a fixed table of rules over their labels."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+from foldlens.results.circuit import Verdict
+from foldlens.results.labels import Category, Kind
+
+_RULES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_SILENT = (None, "mixed/other", "chemical", "positional")
+_DENIED = re.compile(r"\b(no|not|outside) \S+")
+
+
+class End(NamedTuple):
+    track: str
+    label: str
+    category: Category | None
+    kind: Kind | None
+    residue: str | None
+    """The dominant one."""
+
+    @property
+    def identity(self) -> str | None:
+        return self.residue if self.kind == "identity" and self.track == "single" else None
+
+
+def _verdict(holds: bool, rule: str, denial: str) -> tuple[Verdict, str]:
+    return ("supported", rule) if holds else ("unsupported", denial)
+
+
+def judge(one: End, other: End) -> tuple[Verdict, str]:
+    """The verdict and its rule. Neither depends on the edge's direction or sign."""
+    one, other = sorted((one, other), key=lambda end: (not end.identity, end.track == "pair", end.category or ""))
+    if other.identity:
+        residues = " and ".join(sorted([str(one.identity), other.identity]))
+        return _verdict(one.identity == other.identity, f"both read {one.identity}", f"they read {residues}")
+    if silent := next((end for end in (one, other) if not end.identity and end.category in _SILENT), None):
+        return "no claim", f"no rule covers {silent.category or 'unexplained'} features"
+    if one.identity:
+        text = _DENIED.sub("", f"{other.label} {other.category}".lower())
+        stems = _RULES["residues"].get(one.identity, "").split()
+        word = next((found[0] for stem in stems if (found := re.search(rf"\b{stem}[\w-]*", text))), None)
+        return _verdict(bool(word), f"{one.identity} favours: {word}", f"{one.identity} is not known to favour this")
+    if one.track != other.track:
+        related = other.category in _RULES["geometry"].get(one.category, ())
+    else:
+        related = one.category == other.category or any(
+            second.category in _RULES["within"].get(first.category, ())
+            for first, second in ((one, other), (other, one))
+        )
+    return _verdict(
+        related, f"{one.category} relates to {other.category}", f"no rule relates {one.category} to {other.category}"
+    )

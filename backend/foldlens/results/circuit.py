@@ -1,0 +1,163 @@
+"""Edges, the experiments that test them, and their sums by concept."""
+
+from typing import Literal
+
+from foldlens.results.annotation import FoldedProtein
+from foldlens.results.features import Activations
+from foldlens.results.provenance import Provenance, Record
+
+Verdict = Literal["supported", "unsupported", "no claim"]
+Route = Literal["single to single", "single to pair", "pair to single", "pair to pair"]
+
+
+class Ablation(Record):
+    """What the target's summed pre-activation loses when a write is taken out of the source's sites."""
+
+    effect: float
+    """The source feature's own write."""
+    random: float
+    """A random write of the same norm."""
+    matched: float | None
+    """One that also has the same cosine to the target's encoder row. It is defined within a track only."""
+    shift: float
+    random_shift: float
+    matched_shift: float | None
+    """For each write, the distogram's mean L1 change, over pairs."""
+
+
+class Case(Ablation):
+    protein: str
+
+
+class Edge(Record):
+    source: str
+    target: str
+    weight: float
+    """Attribution to the target's summed pre-activation, for an average one of the proteins that were surveyed."""
+    error: float
+    """The weight's standard error."""
+    proteins: int
+    example: str | None
+    """Of the atlas's own proteins that were traced, the one on which the edge is strongest."""
+    verdict: Verdict
+    rule: str
+    """The rule of biochemistry behind the verdict."""
+    ablation: Ablation | None
+    """A mean over a few proteins, if the edge was tested. Each control's is of its absolute value."""
+    source_label: str
+    target_label: str
+
+
+class EdgeTest(Record):
+    provenance: Provenance
+    source: str
+    target: str
+    cases: list[Case]
+
+
+class Ratio(Record):
+    """Mean absolute effect over a control's, with a 95% interval from resampling targets."""
+
+    value: float
+    low: float
+    high: float
+    share_above: float
+    """Of the cases in which the effect is the larger."""
+    cases: int
+
+
+class Circuit(Record):
+    """How an atlas's edges were traced, and how well they predict ablation."""
+
+    number: int
+    proteins: int
+    targets: int
+    possible_targets: int
+    proteins_a_target: int
+    """At most."""
+    edges: int
+    coverage: float
+    """The share of the listed trunk features that have an edge."""
+    cases: int
+    spearman: float | None
+    """Between attribution and ablation effect, over edge and protein cases."""
+    ratios: dict[str, Ratio]
+    """By control: `random`, `matched`, `random_shift` and `matched_shift`."""
+
+
+class Node(Record):
+    track: str
+    block: int
+    concept: str
+
+
+class Link(Record):
+    source: Node
+    target: Node
+    weight: float
+    """The sum of its edges' absolute weights."""
+    signed: float
+    edges: int
+
+
+class Flow(Record):
+    links: list[Link]
+    shares: dict[Route, float]
+    """Each route's share of the absolute weight that enters its target track."""
+
+
+class Cause(Record):
+    id: str
+    label: str
+    weight: float
+    sites: Activations
+    """Where its attribution lies, largest in size first. The values are signed."""
+
+
+class Leg(Record):
+    """Attribution to one upstream tap."""
+
+    tap: str
+    change: float
+    """What the target gains as this tap's code goes from nothing to its real value."""
+    attributed: float
+    """The sum over all its features, which differs from `change` by the error of integration."""
+    steps: int
+    causes: list[Cause]
+
+
+class Explanation(Record):
+    provenance: Provenance
+    protein: str
+    feature: str
+    sites: int
+    activation: float
+    """Summed over those sites."""
+    legs: list[Leg]
+    unexplained: float
+    """The share of the activation that no upstream feature accounts for. It is negative if they account for more."""
+
+
+class Movement(Record):
+    id: str
+    label: str
+    before: float
+    after: float
+    """Activation, summed over the protein."""
+
+
+class Change(Record):
+    """One fold beside another of the same length."""
+
+    provenance: Provenance
+    original: FoldedProtein
+    changed: FoldedProtein
+    """Superposed on the original."""
+    tm_score: float
+    shift: list[float]
+    """Of each Cα, in Å."""
+    disruption: float
+    """The summed change in the `single` codes, over their sum in both folds: from 0 to 1."""
+    gained: list[Movement]
+    lost: list[Movement]
+    """The features that moved most, for their tap's scale."""
