@@ -27,8 +27,12 @@ lint: $(ENVIRONMENT) $(SCHEMA)
 pages: $(PAGES)
 
 # Rebuilds the bundled atlas. The old one stays until the new one is whole.
+DATA ?= ../shared/data
 atlas: $(ENVIRONMENT)
-	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --features 512 --pair-features 512 --examples 4
+	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --examples 4 --edge-minutes 5 \
+		--features 512 --lm-features 2048 --pair-features 512 \
+		--reference $(DATA)/annotations/proteins.parquet --reference $(DATA)/structures/train.parquet \
+		--reference-length 250 --reference-structures 600
 	rm -rf $(BUNDLED)/atlas
 	mv .venv/atlas $(BUNDLED)/atlas
 

@@ -33,10 +33,15 @@ def time_annotation(client, page) -> None:
 
     header("residues", "bare fold (s)", "Python", "HTTP", "page", "CLI, from a cold start")
     for length in LENGTHS:
-        sequence = "".join(np.random.default_rng(length).choice(list(ALPHABET[:20]), length))
+        random = np.random.default_rng(length)
+
+        def on_new(work, random=random, length=length):
+            """Never the same sequence twice, since the server would answer from its cache."""
+            return work("".join(random.choice(list(ALPHABET[:20]), length)))
+
         warm = [atlas.annotator.model.fold, atlas.annotate, partial(commands.finished, client), through_page]
-        cold = seconds(partial(commands.foldlens, "annotate", sequence, check=True), 1)
-        row(length, *(seconds(partial(work, sequence)) for work in warm), cold)
+        cold = seconds(partial(on_new, partial(commands.foldlens, "annotate", check=True)), 1)
+        row(length, *(seconds(partial(on_new, work)) for work in warm), cold)
 
 
 def time_browsing(client, page) -> None:

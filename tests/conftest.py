@@ -1,23 +1,36 @@
 import pytest
 from hypothesis import settings
 from rich.progress import Progress
+from transformers import EsmForMaskedLM
 
 import foldlens
 from foldlens.atlas.manifest import Options
 from foldlens.build.run import Source, build_atlas
 from foldlens.proteins.reading import read_contents
-from tests.samples import flat_file, random_esmfold
+from tests.samples import flat_file, random_esmfold, randomise, small_esmfold_config
+from tests.servers import local_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def home(tmp_path_factory):
-    """No test touches the user's own catalog."""
-    with pytest.MonkeyPatch.context() as patch:
+def services(tmp_path_factory):
+    """No test touches the user's own catalog, or the real UniProt, PDB or AlphaFold DB."""
+    with pytest.MonkeyPatch.context() as patch, local_server() as server:
         patch.setenv("FOLDLENS_HOME", str(tmp_path_factory.mktemp("home")))
-        yield
+        for service in ("UNIPROT", "RCSB", "ALPHAFOLD"):
+            patch.setenv(f"FOLDLENS_{service}_URL", server.url)
+        yield server
+
+
+@pytest.fixture
+def server(services, tmp_path, monkeypatch):
+    """That stand-in, with no route and nothing yet downloaded from it."""
+    monkeypatch.setenv("FOLDLENS_HOME", str(tmp_path / "home"))
+    services.routes.clear()
+    services.seen.clear()
+    return services
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +43,16 @@ def reference():
 def esmfold_folder(reference, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "random"
     reference.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def language_folder(tmp_path_factory):
+    """A small ESM-2, fully randomised."""
+    folder, config = tmp_path_factory.mktemp("models") / "language", small_esmfold_config()
+    config.is_folding_model, config.esmfold_config, config.vocab_list = False, None, None
+    config.intermediate_size = 4 * config.hidden_size
+    randomise(EsmForMaskedLM(config)).save_pretrained(folder)
     return folder
 
 
@@ -49,11 +72,11 @@ def small_options():
 
 
 @pytest.fixture(scope="session")
-def small_atlas(esmfold, small_options, tmp_path_factory):
+def small_atlas(esmfold, language_folder, small_options, tmp_path_factory):
     """Six peptides through the random ESMFold, in a folder whose name is a glob pattern and holds a quote."""
     folder = tmp_path_factory.mktemp("atlases") / "it's [small]"
     options = small_options.model_copy(update={"edge_minutes": 4})  # More than it needs, so that all is traced.
     build_atlas(
         folder, esmfold, Source(read_contents(flat_file()).proteins, ["six.dat"]), options, Progress(disable=True)
     )
-    return foldlens.open_atlas(folder, precision="float32", device="cpu")
+    return foldlens.open_atlas(folder, scorer=str(language_folder), precision="float32", device="cpu")

@@ -10,11 +10,22 @@ if TYPE_CHECKING:
     from foldlens.dictionaries.training import train_dictionary
     from foldlens.errors import Refusal
     from foldlens.models.loading import load_model
+    from foldlens.models.sequence_model import SequenceModel
 
-__all__ = ["Refusal", "Scaling", "load_dictionary", "load_model", "open_atlas", "save_dictionary", "train_dictionary"]
+__all__ = [
+    "Refusal",
+    "Scaling",
+    "SequenceModel",
+    "load_dictionary",
+    "load_model",
+    "open_atlas",
+    "save_dictionary",
+    "train_dictionary",
+]
 
 _HOMES = {
     "Refusal": "errors",
+    "SequenceModel": "models.sequence_model",
     "Scaling": "atlas.requests",
     "load_dictionary": "dictionaries.saelens",
     "load_model": "models.loading",

@@ -13,7 +13,10 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="FOLDLENS_", env_ignore_empty=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("foldlens"))
-    """Where the catalog is kept."""
+    """Where the catalog, downloads and a language model's answers are kept."""
+    uniprot_url: str = "https://rest.uniprot.org"
+    rcsb_url: str = "https://files.rcsb.org"
+    alphafold_url: str = "https://alphafold.ebi.ac.uk"
     label_key: SecretStr | None = None
     """The API key that `foldlens label` sends to its endpoint."""
 

@@ -38,5 +38,5 @@ export function paintSite(protein: Protein, { start, end, score, partner }: Sche
 
 export function paintConfidence(protein: Protein): Painting {
   const colour = scaleLinear([40, 60, 80, 95], ["#ff7d45", "#ffdb13", "#65cbf3", "#0053d6"]).clamp(true);
-  return { title: "Confidence", max: 100, colour, values: protein.plddt };
+  return { title: "The fold's confidence", max: 100, colour, values: protein.plddt };
 }

@@ -7,8 +7,12 @@ from pathlib import Path
 import psutil
 import pytest
 import typer
+from typer.testing import CliRunner
 
+from foldlens import open_atlas
+from foldlens.annotation.annotator import Annotator
 from foldlens.cli.main import app
+from foldlens.results.files import WRITERS
 from foldlens.settings import Settings
 from tests.commands import COMMAND, finished, foldlens, serving, wait_for
 from tests.samples import flat_file
@@ -40,7 +44,39 @@ def test_annotate_prints_only_json_saves_files_and_names_bad_records(small_atlas
     run = foldlens("annotate", "-", "--json", "-o", tmp_path / "out", *options, input=text)
     assert (run.returncode, run.stderr) == (2, "Record 2 (bad): '7' at position 2 is not a residue.\n")
     assert json.loads(run.stdout) == small_atlas.annotate(text).model_dump(mode="json")
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["annotation.json", "good.cif"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        "annotation.json",
+        *sorted(f"good.{kind}" for kind in WRITERS),
+    ]
+    assert (tmp_path / "out" / "annotation.json").read_text() == run.stdout
+
+
+def test_a_batch_that_was_stopped_keeps_its_finished_results_and_goes_on(small_atlas, tmp_path, monkeypatch):
+    def run(text=">a\nGSAWK\n>b\nELVTD\n>c\nMNPQRH"):
+        arguments = ["annotate", text, "--json", "-o", str(tmp_path), "--atlas", str(small_atlas.folder)]
+        return CliRunner().invoke(app, arguments)
+
+    def fold_two(self, protein):
+        folded.append(protein.id)
+        assert len(folded) != 3
+        return real(self, protein)
+
+    real, folded = Annotator.annotate_one, []
+    monkeypatch.setattr(Annotator, "annotate_one", fold_two)
+    assert (run().exit_code, sorted(path.name for path in tmp_path.glob("*.cif"))) == (1, ["a.cif", "b.cif"])
+    assert "a different input" in str(run(">a\nWWWWW").exception)
+    assert [protein["id"] for protein in json.loads(run().stdout)["proteins"]] == ["a", "b", "c"]
+    assert folded == ["a", "b", "c", "c"]
+
+
+def test_mutations_prints_what_python_gives(small_atlas, language_folder):
+    options = ["--atlas", str(small_atlas.folder), "--model", str(language_folder)]
+    atlas = open_atlas(small_atlas.folder, scorer=str(language_folder))
+    printed = CliRunner().invoke(app, ["mutations", "GSAWK", "--json", *options]).stdout
+    assert json.loads(printed) == atlas.mutations("GSAWK").model_dump(mode="json")
+    assert "Least likely" in CliRunner().invoke(app, ["mutations", "GSAWK", *options]).stdout
+    compared = CliRunner().invoke(app, ["mutations", "GSAWK", "--variant", "w4a", *options]).stdout
+    assert f"W4A: log-likelihood ratio {atlas.variants('GSAWK', 'W4A').variants[0].llr:+.2f}" in compared
 
 
 @pytest.mark.parametrize(
@@ -50,6 +86,9 @@ def test_annotate_prints_only_json_saves_files_and_names_bad_records(small_atlas
         (["annotate", "M" * 2000], "the limit for sapling"),
         (["annotate", "MKV", "--atlas", "absent"], "is not an atlas"),
         (["annotate", "MKV", "-o", Path(__file__).parent], "already holds other files"),
+        (["annotate", "P00000"], "UniProt has no entry P00000"),
+        (["mutations", "GSAWK", "--variant", "G2D"], "position 2 is S"),
+        (["export", "-o", "features.xlsx"], "must end in .csv or .parquet"),
         (["build", "absent.fasta", "-o", "out"], "Cannot read absent.fasta"),
     ],
 )

@@ -3,8 +3,7 @@
 import json
 import os
 import re
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -12,6 +11,7 @@ from typer.testing import CliRunner
 import foldlens
 from foldlens.cli.main import app
 from foldlens.labels import prompts
+from tests.servers import Reply
 
 CHOSEN = ["--track", "single", "--query", "glycine", "--limit", "6"]
 
@@ -24,28 +24,15 @@ def answer(body):
     return 'Here:\n```json\n{"label": "Tiny flexible residue", "category": "chemical", "kind": "identity"}\n```'
 
 
-class Endpoint(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.seen.append((self.headers["Authorization"], body))
-        status, content = self.server.faults.pop(0) if self.server.faults else (200, answer(body))
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def endpoint():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        server.seen, server.faults, server.url = [], [], f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+def endpoint(server):
+    def complete(request):
+        status, content = faults.pop(0) if faults else (200, answer(json.loads(request.body)))
+        headers = {"Content-Type": "application/json", "Retry-After-Ms": "1"}
+        return Reply(json.dumps({"choices": [{"message": {"content": content}}]}), status, headers)
+
+    faults, server.routes["/v1/chat/completions"] = [], complete
+    return SimpleNamespace(url=f"{server.url}/v1", seen=server.seen, faults=faults)
 
 
 @pytest.fixture
@@ -67,7 +54,7 @@ def written(folder):
 
 
 def test_labels_are_scored_lead_only_if_good_and_are_never_asked_for_twice(label, endpoint, tmp_path):
-    endpoint.faults += [(429, ""), (500, ""), (200, "I cannot say"), (200, '{"label": "x y z", "category": "odd"}')]
+    endpoint.faults[:] = [(429, ""), (500, ""), (200, "I cannot say"), (200, '{"label": "x y z", "category": "odd"}')]
     assert label("--base-url", endpoint.url, "--yes").exit_code == 0
     features = written(tmp_path / "copy")
     for feature in features.values():
@@ -80,7 +67,7 @@ def test_labels_are_scored_lead_only_if_good_and_are_never_asked_for_twice(label
             assert named.score == pytest.approx(sum(right) / len(right))
     assert "model:stand-in" in {feature.label_origin for feature in features.values()}
 
-    assert {key for key, _ in endpoint.seen} == {"Bearer none"}
+    assert {request.headers["Authorization"] for request in endpoint.seen} == {"Bearer none"}
     endpoint.seen.clear()
     assert label("--base-url", endpoint.url).exit_code == 0
     assert (endpoint.seen, foldlens.open_atlas(tmp_path / "copy").manifest.label_sets[1:]) == ([], ["model:stand-in"])
@@ -90,7 +77,7 @@ def test_nothing_is_sent_unasked_and_a_failing_endpoint_changes_no_atlas(label, 
     with pytest.raises(foldlens.Refusal, match="Nothing was sent"):
         label("--base-url", endpoint.url)
     assert endpoint.seen == []
-    endpoint.faults += [(401, "")] * 20
+    endpoint.faults[:] = [(401, "")] * 20
     with pytest.raises(foldlens.Refusal, match="401"):
         label("--base-url", endpoint.url, "--yes")
     assert not (tmp_path / "copy").exists()

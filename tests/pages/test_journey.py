@@ -1,17 +1,19 @@
 """The bundled atlas, in a real browser, against a real server and worker."""
 
+import gzip
 import io
 import re
 from urllib.parse import urlsplit
 
+import gemmi
 import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser import FLAGS, find_chromium
-from tests.commands import serving
-from tests.samples import UBIQUITIN
+from tests.commands import finished, serving
+from tests.samples import PEPTIDES, UBIQUITIN
 
 expect.set_options(timeout=120_000)
 
@@ -109,3 +111,40 @@ def test_submit_ubiquitin_and_paint_its_features(page):
     assert painted["blue"] == 0
     page.reload()
     expect(ranked.first).to_have_attribute("aria-pressed", "true")
+
+
+def test_edit_a_label_find_it_and_take_it_back(page, client):
+    feature = client.get("/api/features", params={"category": "burial"}).json()["items"][0]
+    page.goto(f"/features/{feature['id']}")
+    labels = page.get_by_role("region", name="Labels")
+    expect(labels).to_contain_text("held-out clusters, each from an experimental structure")
+    page.get_by_label("Your label").fill("<i>core</i> anchor")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("<i>core</i> anchor")
+    expect(labels).to_contain_text(feature["label"])
+    page.goto("/features?q=anchor")
+    page.get_by_role("link", name=feature["id"], exact=True).click()
+    page.get_by_role("button", name="Revert").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(feature["label"])
+
+
+def test_upload_a_structure_and_read_a_disulfide_at_its_author_number(page, client):
+    """The structure is the model's own fold of trypsin inhibitor, renumbered from 101."""
+    structure = gemmi.read_structure_string(
+        finished(client, PEPTIDES["P00974"][1])["result"]["proteins"][0]["mmcif"], format=gemmi.CoorFormat.Mmcif
+    )
+    for residue in structure[0][0]:
+        residue.seqid.num += 100
+    page.goto("/annotate")
+    contents = gzip.compress(structure.make_pdb_string().encode())
+    page.get_by_label("File").set_input_files(
+        {"name": "bpti.pdb.gz", "mimeType": "application/gzip", "buffer": contents}
+    )
+    expect(page.get_by_placeholder("bpti.pdb.gz will be read")).to_be_visible()
+    page.get_by_role("button", name="Fold and annotate").click()
+    sites = page.get_by_role("region", name="Called sites")
+    sites.get_by_role("button", name=re.compile("^C30 disulfide.* at A 130")).click()
+    expect(sites).to_contain_text("log-odds")
+    page.get_by_label("Paint on chain A").click()
+    expect(page.get_by_text("TM-score 1.00")).to_be_visible()
+    assert pixels(page)["warm"] > 50

@@ -72,10 +72,11 @@ def test_coordinates_lie_where_each_files_own_table_puts_them():
     for name, rows in json.loads((FOLDER / "numbering.json").read_text())["files"].items():
         chains = {}
         for _, chain, position, _, number, insertion, observed in rows:
-            chains.setdefault(chain, {}).setdefault(position, (number, insertion) if observed else None)
+            chains.setdefault(chain, {}).setdefault(position, ((number, insertion), observed))
         for path in {FOLDER / name, FOLDER / name.replace(".cif", ".pdb")} & set(FOLDER.iterdir()):
             for protein in read_corpus([path]).proteins if name != "4p5j.cif.gz" else []:
-                assert list(protein.structure.authors) == list(chains[protein.structure.chain].values()), path.name
+                found = zip(protein.structure.authors, protein.structure.observed, strict=True)
+                assert list(found) == list(chains[protein.structure.chain].values()), path.name
                 checked += 1
     assert checked >= 10
 
@@ -106,3 +107,14 @@ def test_a_prediction_never_passes_for_an_experiment():
     assert {source(path) for path in FOLDER.glob("AF-*")} == {"prediction"}
     assert "experiment" not in {source(path) for path in (SHARED / "files" / "esmfold").iterdir()}
     assert {source(path) for path in FOLDER.glob("1A8O*")} == {"experiment"}
+
+
+@needs_shared
+def test_a_predictions_confidence_runs_to_100_and_an_experiment_has_none():
+    paths = [*FOLDER.glob("AF-*"), *(SHARED / "files" / "esmfold").iterdir()]
+    means = [
+        np.mean(found) for path in paths if (found := read_input(path).proteins[0].structure.confidence) is not None
+    ]
+    assert len(means) >= 4
+    assert 20 < min(means) < max(means) <= 100
+    assert read_input(FOLDER / "1A8O.pdb.gz").proteins[0].structure.confidence is None

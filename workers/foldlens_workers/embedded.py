@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Mapping
-from functools import partial
 from typing import NoReturn
 
 from foldlens.annotation.opening import OpenAtlas
@@ -18,7 +17,11 @@ _log = logging.getLogger(__name__)
 
 
 def run_job(jobs: Jobs, atlas: OpenAtlas, job: Job) -> None:
-    ended = threading.Event()
+    ended, starts = threading.Event(), dict[str, float]()
+
+    def report(stage: str, share: float) -> None:
+        spent = time.monotonic() - starts.setdefault(stage, time.monotonic())
+        jobs.report(job, stage, share, spent * (1 - share) / share if share else None)
 
     def keep_lease() -> None:
         while not ended.wait(LEASE_SECONDS / 5):
@@ -26,7 +29,7 @@ def run_job(jobs: Jobs, atlas: OpenAtlas, job: Job) -> None:
 
     threading.Thread(target=keep_lease, daemon=True).start()
     try:
-        jobs.finish(job, TASKS[job.task](atlas, job.arguments, partial(jobs.report, job)).model_dump(mode="json"))
+        jobs.finish(job, TASKS[job.task](atlas, job.arguments, report).model_dump(mode="json"))
     except Stopped:
         pass
     except Refusal as refusal:

@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from foldlens.annotation.opening import OpenAtlas
 from foldlens.atlas.requests import Scaling
-from foldlens.proteins.reading import read_contents
 from foldlens.proteins.sequences import Protein
+from foldlens.proteins.uploads import Upload
+from foldlens.results.mutations import MAX_LENGTH
 
 Report = Callable[[str, float], None]
 """Takes the stage, in words, and the share of the job that is done. It raises if the job has been cancelled."""
@@ -22,7 +23,7 @@ def _load(atlas: OpenAtlas, report: Report, then: str) -> None:
 
 
 def annotate(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
-    reading = read_contents(arguments["input"], chain=arguments["chain"], force_protein=arguments["force_protein"])
+    reading = Upload(**arguments).read(structures=True)
     _load(atlas, report, "Folding")
     return atlas.annotator.annotate(reading, lambda share: report("Folding", share))
 
@@ -42,4 +43,19 @@ def steer(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
     return atlas.steer(Protein(**arguments["protein"]), [Scaling(**one) for one in arguments["scalings"]])
 
 
-TASKS = {task.__name__: task for task in (annotate, explain, ablate, steer)}
+def mutations(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+    protein = Upload(**arguments).read(structures=False).only(atlas.manifest.scorer, MAX_LENGTH)
+    report("Loading the model", 0)
+    _ = atlas.scorer
+    report("Scoring", 0)
+    return atlas.mutations(protein, on_progress=lambda share: report("Scoring", share))
+
+
+def variants(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+    upload = Upload(**{name: arguments[name] for name in Upload.model_fields})
+    protein = upload.read(structures=False).only(atlas.model.name, atlas.model.max_length)
+    _load(atlas, report, "Folding")
+    return atlas.variants(protein, arguments["variants"], on_progress=lambda share: report("Folding", share))
+
+
+TASKS = {task.__name__: task for task in (annotate, explain, ablate, steer, mutations, variants)}

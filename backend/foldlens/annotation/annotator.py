@@ -4,12 +4,15 @@ from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
+from foldlens.annotation.batch import one_by_one
 from foldlens.annotation.comparing import Encoded
 from foldlens.annotation.folded import folded_protein
+from foldlens.annotation.given import given_structure, numbering
+from foldlens.annotation.ranking import pooled, rank
 from foldlens.annotation.sites import SiteCaller
 from foldlens.atlas.layout import DICTIONARY_WEIGHTS, dictionary_folder
+from foldlens.atlas.neighbours import pooling_tap
 from foldlens.atlas.reader import Atlas
-from foldlens.dictionaries.dictionary import Code
 from foldlens.dictionaries.firing import Firing
 from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.errors import Refusal
@@ -18,18 +21,10 @@ from foldlens.models.loading import load_model
 from foldlens.models.trunk import Splice
 from foldlens.proteins.reading import Reading
 from foldlens.proteins.sequences import Protein
-from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature
+from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature, Ranking, Recorded
 from foldlens.results.labels import UNEXPLAINED
 from foldlens.results.provenance import installed_version
-from foldlens.results.taps import TRUNK_TRACKS, Tap
-
-TOP = 10
-
-
-def top_features(firing: Firing) -> np.ndarray:
-    """The strongest features and the most prevalent, in increasing order. A tie goes to the lower index."""
-    leaders = np.union1d(*(np.argsort(-score, kind="stable")[:TOP] for score in (firing.peaks, firing.counts)))
-    return leaders[firing.counts[leaders] > 0]
+from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
 
 
 class Annotator:
@@ -62,32 +57,34 @@ class Annotator:
         fold = self.model.fold(protein.sequence, self.provenance.recycles, map(str, both.union(taps)), splices)
         return Encoded(protein, fold, {tap: self.dictionaries[tap].encode(fold.states[str(tap)]) for tap in taps})
 
-    def annotate(self, reading: Reading, on_progress: Callable[[float], None] = lambda _: None) -> Annotation:
-        """Proteins are folded one by one, so that a result never depends on what else was in the file."""
-        reading = reading.within(self.model.info.name, self.model.info.max_length).required()
-        proteins, refused = [], list(reading.refused)
-        for done, protein in enumerate(reading.proteins, 1):
-            try:
-                _, fold, codes = self.encode(protein)
-            except Refusal as refusal:
-                refused.append(f"{protein.id}: {refusal}")
-            else:
-                record = folded_protein(protein.noted(*self.caller.notes), fold)
-                sites = self.caller.sites(fold, codes)
-                proteins.append(AnnotatedProtein(**dict(record), features=self._rank(codes), sites=sites))
-            on_progress(done / len(reading.proteins))
-        if not proteins:
-            raise Refusal("\n".join(refused))
-        return Annotation(
-            provenance=self.provenance, detectors=self.caller.coverage, proteins=proteins, refused=refused
+    def annotate_one(self, protein: Protein) -> Annotation:
+        _, fold, codes = self.encode(protein)
+        firings = {tap: Firing(code, self.dictionaries[tap].features) for tap, code in codes.items()}
+        rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
+        annotated = AnnotatedProtein(
+            **dict(folded_protein(protein.noted(*self.caller.notes), fold)),
+            features=self._describe(firings, rankings),
+            rankings=list(rankings.values()),
+            sites=self.caller.sites(fold, codes),
+            known_sites=[Recorded(**site._asdict()) for site in protein.known.sites],
+            numbering=numbering(protein.structure) if protein.structure else None,
+            structure=given_structure(protein.structure, fold) if protein.structure else None,
+            similar=self.atlas.similar(pooled(firings[pooling_tap(firings)])),
         )
+        return Annotation(provenance=self.provenance, detectors=self.caller.coverage, proteins=[annotated], refused=[])
 
-    def _rank(self, codes: Mapping[Tap, Code]) -> list[RankedFeature]:
+    def annotate(self, reading: Reading, on_progress: Callable[[float], None] = lambda _: None) -> Annotation:
+        reading = reading.within(self.model.info.name, self.model.info.max_length).required()
+        results = list(one_by_one(reading, self.annotate_one, on_progress))
+        proteins = [result.proteins[0] for result in results]
+        return results[0].model_copy(update={"proteins": proteins, "refused": reading.refused})
+
+    def _describe(self, firings: Mapping[Tap, Firing], rankings: Mapping[Tap, Ranking]) -> list[RankedFeature]:
         """Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap."""
         found = []
-        for tap, dictionary in self.dictionaries.items():
-            firing = Firing(codes[tap], dictionary.features)
-            chosen = top_features(firing)
+        for tap, firing in firings.items():
+            names = {*rankings[tap].by_max, *rankings[tap].by_prevalence}
+            chosen = np.array(sorted(parse_feature(name)[1] for name in names), int)
             rows = [
                 {
                     "id": tap.feature(index),

@@ -1,6 +1,7 @@
 """The atlas that Python users hold: it browses at once, and loads its model when first asked to annotate."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,24 +9,36 @@ from typing import TYPE_CHECKING
 from foldlens.atlas import requests
 from foldlens.atlas.reader import Atlas
 from foldlens.proteins.paths import read_input
+from foldlens.proteins.reading import Reading
 from foldlens.proteins.sequences import Protein
+from foldlens.proteins.variants import parse_variant
 from foldlens.results.annotation import Annotation
 from foldlens.results.circuit import Change, EdgeTest, Explanation
 from foldlens.results.labels import Edit
+from foldlens.results.mutations import MAX_LENGTH, Mutations, Variants
 from foldlens.settings import Settings
 
 if TYPE_CHECKING:
     from foldlens.annotation.annotator import Annotator
     from foldlens.catalog.edits import Edits
+    from foldlens.models.sequence_model import SequenceModel
 
 Given = Protein | str | Path
-"""One of the atlas's proteins by id, a file, or a sequence."""
+"""One of the atlas's proteins by id, or any input of `annotate`."""
+Progress = Callable[[float], None]
+
+
+def _ignore(_: float) -> None:
+    pass
 
 
 class OpenAtlas(Atlas):
-    def __init__(self, folder: str | Path | None, model: str | None, precision: str, device: str) -> None:
+    def __init__(
+        self, folder: str | Path | None, model: str | None, scorer: str | None, precision: str, device: str
+    ) -> None:
         super().__init__(folder)
         self._loading = model, precision, device
+        self._scorer = scorer or self.manifest.scorer
         self._settings = Settings()
         self.edits = lambda: self._edits.current() if self._settings.catalog.exists() else {}
 
@@ -49,18 +62,58 @@ class OpenAtlas(Atlas):
 
         return Annotator(self, *self._loading)
 
-    def annotate(self, given: str | Path, *, chain: str | None = None, force_protein: bool = False) -> Annotation:
-        """Annotate a file, or a sequence or a file's contents given as text."""
+    @cached_property
+    def scorer(self) -> "SequenceModel":
+        from foldlens.models.sequence_model import SequenceModel
+
+        return SequenceModel(self._scorer, precision=self._loading[1], device=self._loading[2])
+
+    def read(self, given: str | Path, *, chain: str | None = None, force_protein: bool = False) -> Reading:
+        """The proteins of an input that this atlas's model can fold."""
         reading = read_input(given, chain=chain, force_protein=force_protein)
-        reading = reading.within(self.model.name, self.model.max_length).required()
+        return reading.within(self.model.name, self.model.max_length).required()
+
+    def annotate(self, given: str | Path, *, chain: str | None = None, force_protein: bool = False) -> Annotation:
+        """Annotate a file, a UniProt accession, a PDB id, a sequence, or a file's contents given as text."""
+        reading = self.read(given, chain=chain, force_protein=force_protein)
         return self.annotator.annotate(reading)
 
-    def _one(self, given: Given) -> Protein:
+    def _sequences(self, given: Given, chain: str | None = None, force_protein: bool = False) -> Reading:
+        if isinstance(given, str) and not chain and not os.path.exists(given) and self.has_protein(given):
+            given = requests.indexed_protein(self, given)
         if isinstance(given, Protein):
-            return given
-        if isinstance(given, str) and self.has_protein(given):
-            return requests.indexed_protein(self, given)
-        return read_input(given).only(self.model.name, self.model.max_length)
+            return Reading([given])
+        return read_input(given, chain=chain, force_protein=force_protein, structures=False)
+
+    def _one(self, given: Given, chain: str | None = None, force_protein: bool = False) -> Protein:
+        return self._sequences(given, chain, force_protein).only(self.model.name, self.model.max_length)
+
+    def mutations(
+        self, given: Given, *, chain: str | None = None, force_protein: bool = False, on_progress: Progress = _ignore
+    ) -> Mutations:
+        """Score every substitution. It takes one pass of the language model for each residue."""
+        reading = self._sequences(given, chain, force_protein).within(self._scorer, MAX_LENGTH).required()
+        from foldlens.annotation.mutations import score_mutations
+
+        return score_mutations(self.scorer, reading, on_progress)
+
+    def variants(
+        self,
+        given: Given,
+        variants: str | Sequence[str],
+        *,
+        chain: str | None = None,
+        force_protein: bool = False,
+        on_progress: Progress = _ignore,
+    ) -> Variants:
+        """Fold each variant, such as `G12D`, and compare it with the wild type."""
+        protein = self._one(given, chain, force_protein)
+        changes = [
+            parse_variant(one, protein.sequence) for one in ([variants] if isinstance(variants, str) else variants)
+        ]
+        from foldlens.annotation.mutations import compare_variants
+
+        return compare_variants(self.annotator, self.scorer, protein, changes, on_progress)
 
     def explain(self, protein: Given, feature: str, site: requests.Place | None = None) -> Explanation:
         """Attribute a feature on one protein, at all its sites or at one, to the features before it."""
@@ -87,7 +140,15 @@ class OpenAtlas(Atlas):
 
 
 def open_atlas(
-    folder: str | Path | None = None, *, model: str | None = None, precision: str = "auto", device: str = "auto"
+    folder: str | Path | None = None,
+    *,
+    model: str | None = None,
+    scorer: str | None = None,
+    precision: str = "auto",
+    device: str = "auto",
 ) -> OpenAtlas:
-    """Open an atlas, by default the bundled one. `model` says where its weights are, if they have moved."""
-    return OpenAtlas(folder, model, precision, device)
+    """Open an atlas, by default the bundled one.
+
+    `model` says where its weights are, if they have moved. `scorer` is the language model that scores mutations.
+    """
+    return OpenAtlas(folder, model, scorer, precision, device)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from foldlens.api.context import Atlases, ChosenAtlas
 from foldlens.atlas.manifest import Manifest
-from foldlens.results.annotation import FoldedProtein
+from foldlens.results.annotation import FoldedProtein, Neighbour
 from foldlens.results.circuit import Edge
 from foldlens.results.features import Feature, FeatureDetail, Page
 from foldlens.results.labels import Category
@@ -37,6 +37,10 @@ class FeaturePage(Page[Feature]):
 
 
 class EdgePage(Page[Edge]):
+    model: ModelInfo
+
+
+class NeighbourPage(Page[Neighbour]):
     model: ModelInfo
 
 
@@ -89,3 +93,9 @@ def list_edges(
 @router.get("/proteins/{protein}")
 def get_protein(atlas: ChosenAtlas, protein: str) -> ProteinReply:
     return ProteinReply(**dict(atlas.protein(protein)), model=atlas.model)
+
+
+@router.get("/proteins/{protein}/similar")
+def list_similar(atlas: ChosenAtlas, protein: str, limit: Limit = 10) -> NeighbourPage:
+    similar = atlas.similar(protein, limit)
+    return NeighbourPage(items=similar, total=len(similar), model=atlas.model)

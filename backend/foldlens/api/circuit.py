@@ -6,12 +6,13 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from foldlens.api.context import ChosenAtlas, Queue
-from foldlens.api.jobs import Accepted, Body, JobState, Text, accept
+from foldlens.api.jobs import Accepted, JobState, accept
 from foldlens.atlas import requests
 from foldlens.atlas.reader import Atlas
 from foldlens.errors import Refusal
 from foldlens.proteins.reading import read_contents
 from foldlens.proteins.sequences import Protein
+from foldlens.proteins.uploads import Body, Text
 from foldlens.results.circuit import Change, Edge, EdgeTest, Explanation, Flow, Route, Verdict
 from foldlens.results.provenance import ModelInfo
 

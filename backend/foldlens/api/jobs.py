@@ -1,9 +1,9 @@
 """What every job's routes share."""
 
-from typing import Annotated, Any, Generic, Literal, TypeVar
+import time
+from typing import Any, Generic, Literal, TypeVar
 
 from fastapi import APIRouter
-from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from foldlens.api.context import Queue
 from foldlens.atlas.reader import Atlas
@@ -13,12 +13,6 @@ from foldlens.results.provenance import Record
 router = APIRouter(prefix="/api/jobs")
 
 Result = TypeVar("Result")
-# JSON can carry half of a surrogate pair; a reply cannot.
-Text = Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class Accepted(Record):
@@ -32,13 +26,17 @@ class JobState(Record, Generic[Result]):
     status: Literal["queued", "running", "done", "failed", "cancelled"]
     stage: str
     progress: float
+    seconds_left: float | None
+    """An estimate, from the pace of the stage so far."""
     error: str | None
     result: Result | None
 
 
-def accept(jobs: Jobs, atlas: Atlas, task: str, arguments: dict[str, Any], subject: str | None = None) -> Accepted:
+def accept(
+    jobs: Jobs, atlas: Atlas, task: str, arguments: dict[str, Any], subject: str | None = None, *, reuse: bool = True
+) -> Accepted:
     """A job that has been done before, on the same atlas with the same labels, is done at once."""
-    context = [atlas.manifest.model_dump(mode="json"), atlas.edits()]
+    context = [atlas.manifest.model_dump(mode="json"), atlas.edits(), None if reuse else time.time()]
     return Accepted(id=jobs.submit(task, atlas.manifest.key, arguments, context, subject), model=atlas.model.name)
 
 

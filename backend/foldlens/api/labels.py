@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from foldlens.api.context import ChosenAtlas, ChosenEdits
-from foldlens.api.jobs import Body
 from foldlens.atlas.export import Format, Table, export_table
+from foldlens.proteins.uploads import Body
 from foldlens.results.features import Page
 from foldlens.results.labels import Concept, Edit
 from foldlens.results.provenance import ModelInfo

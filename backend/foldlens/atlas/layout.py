@@ -34,6 +34,7 @@ PROTEIN_SCHEMA = pa.schema(
         "mmcif": pa.string(),
         "contacts": ACTIVATIONS,
         "notes": pa.list_(pa.string()),
+        "pooled": pa.map_(pa.int32(), pa.float32()),
     }
 )
 EXAMPLE_SCHEMA = pa.schema(

@@ -103,6 +103,8 @@ class Manifest(Record):
     dictionaries: dict[str, DictionaryInfo]
     labels: dict[str, LabelSummary]
     circuit: Circuit
+    scorer: str
+    """The language model that scores mutations, unless another is named."""
     label_sets: list[str] = Field(min_length=1)
     """The origin of each set of labels, oldest first."""
 

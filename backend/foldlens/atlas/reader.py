@@ -1,19 +1,24 @@
 """Read an atlas."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from foldlens.atlas import layout
 from foldlens.atlas.circuit import CircuitReader
+from foldlens.atlas.neighbours import Neighbours, pooling_tap
 from foldlens.atlas.tables import sql_path
 from foldlens.errors import NotFound, Refusal
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.results.annotation import FoldedProtein
+from foldlens.results.annotation import FoldedProtein, Neighbour
 from foldlens.results.features import SEPARATION_NAMES, Feature, FeatureDetail, Page
 from foldlens.results.labels import UNEXPLAINED, Category, Concept, Evidence
 from foldlens.results.sites import Detectors
-from foldlens.results.taps import Track
+from foldlens.results.taps import Tap, Track
 
 _FEATURE_COLUMNS = ", ".join(Feature.model_fields)
 _SEARCHED = "lower(concat_ws(' ', id, label, words, concept, category))"
@@ -128,11 +133,30 @@ class Atlas(CircuitReader):
             (row["id"], row["sequence"]) for row in self._rows("SELECT id, sequence FROM read_parquet(?)", self._shards)
         ]
 
+    @cached_property
+    def _pooled(self) -> tuple[list[dict[str, Any]], Neighbours]:
+        table = self._table("SELECT id, name, pooled FROM read_parquet(?)", self._shards)
+        codes, sizes = table["pooled"].combine_chunks(), self.manifest.dictionaries
+        owners = np.arange(len(table)).repeat(np.diff(codes.offsets))
+        size = sizes[str(pooling_tap(map(Tap.parse, sizes)))].features
+        neighbours = Neighbours(owners, codes.keys.to_numpy(), codes.items.to_numpy(), size, len(table))
+        return table.select(["id", "name"]).to_pylist(), neighbours
+
+    def similar(self, protein: str | Mapping[int, float], limit: int = 10) -> list[Neighbour]:
+        """The proteins most like one of the atlas's, or like a pooled code."""
+        names, neighbours = self._pooled
+        scores = neighbours.similarities(self._protein_row(protein)["pooled"] if isinstance(protein, str) else protein)
+        best = (at for at in np.argsort(-scores, kind="stable") if scores[at] > 0 and names[at]["id"] != protein)
+        return [Neighbour(**names[at], similarity=round(scores[at], 3)) for at in islice(best, limit)]
+
     def has_protein(self, protein: str) -> bool:
         return bool(self._rows("SELECT 1 FROM proteins WHERE id = ?", protein))
 
     def protein(self, protein: str) -> FoldedProtein:
+        return FoldedProtein(**self._protein_row(protein))
+
+    def _protein_row(self, protein: str) -> dict[str, Any]:
         if not (found := self._rows("SELECT filename FROM proteins WHERE id = ?", protein)):
             raise NotFound(f"This atlas has no protein {protein}.")
         shard = sql_path(Path(found[0]["filename"]))
-        return FoldedProtein(**self._rows("FROM read_parquet(?) WHERE id = ?", shard, protein)[0])
+        return self._rows("FROM read_parquet(?) WHERE id = ?", shard, protein)[0]

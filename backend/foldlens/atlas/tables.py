@@ -2,11 +2,13 @@
 
 import glob
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import read_manifest
@@ -88,14 +90,23 @@ class Tables:
             raise Refusal(f"The atlas is damaged: {path} is missing.")
         return sql_path(path)
 
-    def _rows(self, query: str, *parameters: object) -> list[dict[str, Any]]:
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
         try:
             with self._database.cursor() as cursor:
-                cursor.execute(query, parameters)
-                names = [column[0] for column in cursor.description]
-                return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+                yield cursor
         except duckdb.Error as error:
             raise Refusal(f"The atlas {self.folder} is damaged: {error}") from error
+
+    def _rows(self, query: str, *parameters: object) -> list[dict[str, Any]]:
+        with self._cursor() as cursor:
+            cursor.execute(query, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def _table(self, query: str, *parameters: object) -> pa.Table:
+        with self._cursor() as cursor:
+            return cursor.sql(query, params=parameters).to_arrow_table()
 
     def _shown(self, query: str, *parameters: object) -> list[dict[str, Any]]:
         """Run a query in which the table `features` has people's edits."""

@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldlens.annotation.folded import folded_protein
+from foldlens.annotation.ranking import pooled
 from foldlens.atlas import layout
+from foldlens.atlas.neighbours import pooling_tap
 from foldlens.atlas.tables import sql_path
 from foldlens.build.labelling import read_labelled
 from foldlens.build.plan import Plan
@@ -69,6 +71,8 @@ def index_shard(
         records.append(folded_protein(proteins[index], fold).model_dump())
         for tap, dictionary in dictionaries.items():
             firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
+            if tap == pooling_tap(dictionaries):
+                records[-1]["pooled"] = pooled(firing)
             tally = Tally.of(firing, fold.sequence)
             tallies[tap] = tallies[tap] + tally if tap in tallies else tally
             chosen = leaders.admit(tap, firing.peaks)

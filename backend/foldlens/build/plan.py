@@ -1,8 +1,6 @@
 """Every choice that a build makes, fixed from its inputs before any work, so that a resumed build makes the same."""
 
-import hashlib
 import itertools
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -101,16 +99,6 @@ class Plan:
             block for block in tapped if all(Tap(track, block) in self.dictionaries for track in TRUNK_TRACKS)
         )
         return list(itertools.pairwise(blocks))
-
-
-def corpus_checksum(proteins: Sequence[Protein]) -> str:
-    digest = hashlib.sha256()
-    for protein in proteins:
-        known = protein.known.sites, sorted(protein.known.covered)
-        digest.update(json.dumps([protein.id, protein.name, protein.sequence, known]).encode())
-        if protein.structure:
-            digest.update(protein.structure.backbone.tobytes())
-    return digest.hexdigest()
 
 
 def _shards(proteins: Sequence[Protein]) -> list[Shard]:

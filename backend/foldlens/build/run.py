@@ -17,17 +17,19 @@ from foldlens.atlas.reader import Atlas
 from foldlens.build import circuit, indexing, labelling, sampling, tracing
 from foldlens.build.crew import Crew, best_size
 from foldlens.build.estimate import estimate
-from foldlens.build.plan import WORK, Plan, corpus_checksum, make_plan, plan_tracing
+from foldlens.build.plan import WORK, Plan, make_plan, plan_tracing
 from foldlens.build.workshop import Workshop
 from foldlens.errors import Refusal
 from foldlens.files import checksum, claim_folder, require_empty
 from foldlens.labels.environment import SOURCES
 from foldlens.models.model import FoldingModel
 from foldlens.proteins.known import SITE_TYPES
-from foldlens.proteins.sequences import Protein
+from foldlens.proteins.sequences import Protein, corpus_checksum
 from foldlens.results.circuit import Circuit
 from foldlens.results.labels import MEASURED
 from foldlens.results.provenance import Provenance, installed_version
+
+_SCORERS = {"sapling": "facebook/esm2_t30_150M_UR50D", "esmfold": "facebook/esm2_t33_650M_UR50D"}
 
 
 class Source(NamedTuple):
@@ -152,6 +154,7 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
         dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in workshop.dictionaries.items()},
         labels={str(tap): labelling.summarise(plan, tap) for tap in plan.dictionaries},
         label_sets=[MEASURED],
+        scorer=_SCORERS[model.info.architecture],
         circuit=circuit.write_circuit(plan, workshop.targets, workshop.edges, workshop.cases, 0),
     ).write(plan.folder)
 

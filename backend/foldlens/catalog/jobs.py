@@ -68,7 +68,7 @@ class Jobs:
     def cancel(self, job_id: str) -> None:
         unfinished = Job.id == self.get(job_id).id, Job.status.in_(["queued", "running"])
         with self._sessions.begin() as session:
-            session.execute(update(Job).where(*unfinished).values(status="cancelled", stage=""))
+            session.execute(update(Job).where(*unfinished).values(status="cancelled", stage="", seconds_left=None))
 
     def claim(self, atlases: Collection[str]) -> Job | None:
         """Take the oldest job that is waiting, or whose worker has gone silent."""
@@ -95,12 +95,12 @@ class Jobs:
     def beat(self, job: Job) -> None:
         self._update(job)
 
-    def report(self, job: Job, stage: str, progress: float) -> None:
-        if not self._update(job, stage=stage, progress=progress):
+    def report(self, job: Job, stage: str, progress: float, seconds_left: float | None = None) -> None:
+        if not self._update(job, stage=stage, progress=progress, seconds_left=seconds_left):
             raise Stopped
 
     def finish(self, job: Job, result: dict[str, Any]) -> None:
-        self._update(job, status="done", stage="", progress=1.0, result=result)
+        self._update(job, status="done", stage="", seconds_left=None, progress=1.0, result=result)
 
     def fail(self, job: Job, cause: str) -> None:
-        self._update(job, status="failed", stage="", error=cause)
+        self._update(job, status="failed", stage="", seconds_left=None, error=cause)

@@ -25,6 +25,7 @@ class Job(Base):
     created: Mapped[float] = mapped_column(Double)
     """In seconds since 1970, as is `heartbeat`."""
     heartbeat: Mapped[float | None] = mapped_column(Double)
+    seconds_left: Mapped[float | None] = mapped_column(Double)
     error: Mapped[str | None] = mapped_column(Text)
     digest: Mapped[str | None] = mapped_column(String(64), index=True)
     """Of everything that the result depends on."""

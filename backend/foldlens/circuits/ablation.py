@@ -83,7 +83,7 @@ def _ratio(targets: np.ndarray, effects: np.ndarray, controls: np.ndarray) -> Ra
     sums = np.stack([np.bincount(groups, effects), np.bincount(groups, controls)])
     drawn = sums[:, np.random.default_rng(0).integers(sums.shape[1], size=(_RESAMPLES, sums.shape[1]))].sum(-1)
     low, high = np.percentile(drawn[0] / drawn[1], [2.5, 97.5])
-    value, above = effects.sum() / controls.sum(), np.mean(effects > controls)
+    value, above = effects.sum() / controls.sum(), float(np.mean(effects > controls))
     return Ratio(value=value, low=low, high=high, share_above=above, cases=len(effects))
 
 

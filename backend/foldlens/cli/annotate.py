@@ -1,11 +1,24 @@
 """`foldlens annotate`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from foldlens.cli.options import REFUSED, Device, ForceProtein, MovedModel, Precision, printable, report
+from foldlens.cli.options import (
+    REFUSED,
+    AsJson,
+    AtlasOption,
+    Chain,
+    Device,
+    ForceProtein,
+    Input,
+    MovedModel,
+    Precision,
+    printable,
+    report,
+)
 
 if TYPE_CHECKING:
     from foldlens.results.annotation import AnnotatedProtein, Annotation
@@ -21,7 +34,10 @@ def _list_sites(protein: "AnnotatedProtein") -> None:
         at = f"{protein.sequence[site.start - 1]}{site.start}" if site.start == site.end else f"{site.start}-{site.end}"
         check = f"{'passed' if site.check.passed else 'FAILED'}: {site.check.name}" if site.check else ""
         partner = f" (C{site.partner})" if site.partner else ""
-        typer.echo(f"{site.type:<18}{at:<12}{site.score:>6.2f}{site.plddt:>12.0f}  {check}{partner}".rstrip())
+        authors = [protein.numbering[end - 1] for end in dict.fromkeys([site.start, site.end]) if protein.numbering]
+        numbers = "-".join("?" if one.number is None else f"{one.number}{one.insertion}" for one in authors)
+        line = f"{site.type:<18}{at:<12}{site.score:>6.2f}{site.plddt:>12.0f}  {check}{partner}"
+        typer.echo(printable(f"{line}  [author's {numbers}]" if authors else line.rstrip()))
 
 
 def _summarise(result: "Annotation") -> None:
@@ -30,6 +46,9 @@ def _summarise(result: "Annotation") -> None:
         confidence = sum(protein.plddt) / len(protein.plddt)
         typer.echo(printable(f"{protein.id}: {len(protein.sequence)} residues, folded by {model.name}"))
         typer.echo(printable(f"Mean confidence {confidence:.0f} of 100 ({model.confidence})"))
+        if given := protein.structure:
+            scores = f"TM-score {given.tm_score:.2f}, Cα lDDT {given.lddt:.2f}"
+            typer.echo(printable(f"Against chain {given.chain} (source: {given.source}): {scores}"))
         _list_sites(protein)
         typer.echo(f"\n{'feature':<18}{'max':>8}{'prevalence':>12}  {'peak':<12}label")
         for tap in result.provenance.dictionaries:
@@ -45,12 +64,12 @@ def _summarise(result: "Annotation") -> None:
 
 
 def annotate(
-    given: Annotated[str, typer.Argument(metavar="INPUT", help="A file, - for standard input, or a sequence.")],
-    atlas: Annotated[Path | None, typer.Option(help="An atlas's folder; by default, the bundled one.")] = None,
-    chain: Annotated[str | None, typer.Option(help="A structure's chain, by author id.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")] = False,
+    given: Input,
+    atlas: AtlasOption = None,
+    chain: Chain = None,
+    as_json: AsJson = False,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new folder for the JSON and mmCIF files.")
+        Path | None, typer.Option("--output", "-o", help="A new folder for every file. Repeat a command to resume it.")
     ] = None,
     force_protein: ForceProtein = False,
     model: MovedModel = None,
@@ -58,18 +77,29 @@ def annotate(
     device: Device = "auto",
 ) -> None:
     """Fold proteins, call their functional sites, and rank the features that fire on them."""
+    from foldlens.annotation.batch import Batch, joined_json, one_by_one
     from foldlens.annotation.opening import open_atlas
-    from foldlens.files import require_empty
+    from foldlens.proteins.sequences import corpus_checksum
 
     if output:
-        require_empty(output)
+        Batch.check(output)
     opened = open_atlas(atlas, model=model, precision=precision, device=device)
-    result = opened.annotate(given, chain=chain, force_protein=force_protein)
+    reading = opened.read(given, chain=chain, force_protein=force_protein)
+    annotator = opened.annotator
+    settings: dict[str, object] = {
+        "input": corpus_checksum(reading.proteins),
+        "atlas": annotator.provenance.model_dump(),
+    }
+    batch = Batch(output, settings) if output else None
+    annotate_one = partial(batch.result, annotate=annotator.annotate_one) if batch else annotator.annotate_one
+    results = one_by_one(reading, annotate_one, lambda _: None)
     if as_json:
-        typer.echo(result.model_dump_json().encode())
+        for piece in joined_json(results, reading.refused):
+            typer.echo(piece.encode(), nl=False)
     else:
-        _summarise(result)
-    if output:
-        result.save(output)
-    report(result.refused)
-    raise typer.Exit(REFUSED if result.refused else 0)
+        for result in results:
+            _summarise(result)
+    if batch:
+        batch.finish(reading.refused)
+    report(reading.refused)
+    raise typer.Exit(REFUSED if reading.refused else 0)

@@ -1,7 +1,7 @@
 """`foldlens build`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,10 +17,35 @@ from foldlens.cli.options import (
     report,
 )
 
+if TYPE_CHECKING:
+    from foldlens.proteins.reading import Reading
+
+
+def _gather(paths: list[Path], query: str | None, limit: int, force_protein: bool) -> tuple["Reading", list[str]]:
+    from foldlens.proteins.paths import read_corpus
+    from foldlens.proteins.reading import Reading, distinct
+    from foldlens.proteins.services import Services
+
+    own, names = read_corpus(paths, force_protein=force_protein), [path.name for path in paths]
+    if query:
+        found, name = Services().search(query, limit), f"UniProt: {query}"
+        if len(found.proteins) + len(found.refused) >= limit:
+            report([f"Took the query's first {limit:,} results; --query-limit takes more."])
+    elif paths:
+        return own.required(), names
+    else:
+        report(["No corpus was given, so a sample of Swiss-Prot is fetched from UniProt."])
+        found, name = Services().swiss_prot_sample(), "a sample of Swiss-Prot"
+    return Reading(distinct(own.proteins + found.proteins), own.refused + found.refused).required(), [*names, name]
+
 
 def build(
-    corpus: Annotated[list[Path], typer.Argument(help="FASTA files, UniProt exports, structures, or folders of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The atlas's folder. Repeat a command to resume it.")],
+    corpus: Annotated[
+        list[Path] | None, typer.Argument(help="FASTA files, UniProt exports, structures, or folders of them.")
+    ] = None,
+    query: Annotated[str | None, typer.Option(help="A UniProt query, whose results join the corpus.")] = None,
+    query_limit: Annotated[int, typer.Option(min=1, help="Results to take, at most.")] = 5000,
     model: Annotated[str, typer.Option(help="esmfold, sapling, a hub id or a folder.")] = "esmfold",
     reference: Annotated[
         list[Path] | None,
@@ -54,7 +79,7 @@ def build(
     from foldlens.proteins.paths import read_corpus
     from foldlens.proteins.reading import Reading
 
-    reading = read_corpus(corpus, force_protein=force_protein).required()
+    reading, names = _gather(corpus or [], query, query_limit, force_protein)
     if max_length:
         short = reading.within("this build", max_length).required().proteins
         report([f"Skipping {len(reading.proteins) - len(short):,} protein(s) over {max_length:,} residues."])
@@ -92,7 +117,7 @@ def build(
         manifest = build_atlas(
             output,
             loaded,
-            Source(reading.proteins, [path.name for path in corpus], len(reading.refused)),
+            Source(reading.proteins, names, len(reading.refused)),
             options,
             progress,
             reference=Source(usable, [path.name for path in reference or []]),

@@ -9,6 +9,7 @@ from foldlens.cli.annotate import annotate
 from foldlens.cli.build import build
 from foldlens.cli.export import export, scores
 from foldlens.cli.label import label
+from foldlens.cli.mutations import mutations
 from foldlens.cli.options import REFUSED, report
 from foldlens.cli.serve import serve
 from foldlens.cli.trace import trace
@@ -21,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, annotate, build, label, trace, scores, export):
+for command in (serve, annotate, mutations, build, label, trace, scores, export):
     app.command()(command)
 app.add_typer(sapling.app, name="sapling")
 

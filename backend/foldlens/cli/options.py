@@ -1,5 +1,6 @@
 """Options that several commands share, and how they report records that were left out."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,6 +8,13 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+Input = Annotated[
+    str,
+    typer.Argument(metavar="INPUT", help="A file, - for standard input, a UniProt accession, a PDB id or a sequence."),
+]
+AtlasOption = Annotated[Path | None, typer.Option(help="An atlas's folder; by default, the bundled one.")]
+Chain = Annotated[str | None, typer.Option(help="A structure's chain, by author id.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 Precision = Annotated[str, typer.Option(help="auto, float32 or bfloat16. auto is bfloat16 where the hardware has it.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 MovedModel = Annotated[str | None, typer.Option("--model", help="Where the atlas's model is now, if it has moved.")]

@@ -22,7 +22,7 @@ def _folder_revision(folder: Path) -> str:
     return "sha256:" + hashlib.sha256("".join(map(checksum, files)).encode()).hexdigest()
 
 
-def _locate(source: str, revision: str | None) -> tuple[Path, str, str, str]:
+def locate(source: str, revision: str | None) -> tuple[Path, str, str, str]:
     """The model's config file, name, source and revision."""
     if source == "sapling":
         return weights.BUNDLED / "config.json", source, source, _folder_revision(weights.BUNDLED)
@@ -44,7 +44,7 @@ def load_model(
     """Load `esmfold`, `sapling`, a hub id or a folder. With `revision`, any other weights are refused."""
     where = choose_device(device)
     dtype = choose_dtype(precision, where)
-    path, name, source, found = _locate(str(source), revision)
+    path, name, source, found = locate(str(source), revision)
     if revision not in (None, found):
         raise Refusal(f"The weights of {name} are revision {found}, not {revision}.")
     try:

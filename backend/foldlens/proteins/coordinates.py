@@ -29,6 +29,9 @@ class Coordinates:
     """None where the file gives a position no number."""
     letters: str
     """The structure's own residue at each position, which may differ from the protein's; `-` where it has none."""
+    observed: tuple[bool, ...]
+    confidence: np.ndarray | None = None
+    """A prediction's pLDDT, from 0 to 100."""
     accessions: tuple[str, ...] = ()
     """The database entries that the file says this chain is."""
 
@@ -47,4 +50,6 @@ class Coordinates:
             backbone=np.where(theirs[:, None, None] >= 0, self.backbone[theirs], np.nan),
             authors=tuple(self.authors[at] if at >= 0 else None for at in theirs),
             letters=letters,
+            observed=tuple(bool(at >= 0 and self.observed[at]) for at in theirs),
+            confidence=None if self.confidence is None else np.where(theirs >= 0, self.confidence[theirs], np.nan),
         )

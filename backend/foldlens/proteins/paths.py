@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from foldlens.errors import Refusal
+from foldlens.proteins.identifiers import read_or_fetch
 from foldlens.proteins.joining import join_known, join_structures
 from foldlens.proteins.reading import Reading, check_entries, distinct, read_contents
 
@@ -33,15 +34,17 @@ def _read_file(path: Path, **options: Any) -> Reading:
         raise Refusal(f"{path}: {refusal}") from refusal
 
 
-def read_input(given: str | Path, *, chain: str | None = None, force_protein: bool = False) -> Reading:
-    """A file, `-` for standard input, or else the contents themselves."""
+def read_input(
+    given: str | Path, *, chain: str | None = None, force_protein: bool = False, structures: bool = True
+) -> Reading:
+    """A file, `-` for standard input, a UniProt accession, a PDB id, or else the contents themselves."""
     if given == "-":
         return read_contents(sys.stdin.buffer.read(), chain=chain, force_protein=force_protein)
     if isinstance(given, Path) or os.path.exists(os.path.expanduser(given)):
         return _read_file(Path(given).expanduser(), chain=chain, force_protein=force_protein)
     if len(given) < 1000 and (_FILE_NAME.fullmatch(given) or _OTHER_FILE_NAME.fullmatch(given)):
         raise Refusal(f"There is no file {given}.")
-    return read_contents(given, chain=chain, force_protein=force_protein)
+    return read_or_fetch(given, chain=chain, force_protein=force_protein, structures=structures)
 
 
 def read_corpus(paths: Iterable[Path], *, force_protein: bool = False) -> Reading:

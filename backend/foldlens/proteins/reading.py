@@ -74,14 +74,14 @@ def distinct(proteins: Iterable[Protein]) -> list[Protein]:
     return proteins
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes, limit: int) -> str:
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise Refusal(f"The gzip file is damaged: {error}") from error
-    if len(data) > MAX_BYTES:
-        raise Refusal(f"The file holds more than {MAX_BYTES / 1e9:g} GB: split it.")
+    if len(data) > limit:
+        raise Refusal(f"The file holds more than {limit / 1e9:g} GB: split it.")
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
@@ -114,9 +114,10 @@ def read_contents(
     every_chain: bool = False,
     force_protein: bool = False,
     max_records: int | None = None,
+    max_bytes: int | None = None,
 ) -> Reading:
     """Read sequences, FASTA, a UniProt export, PDB or mmCIF. `stem` names a structure's chains."""
-    text = contents if isinstance(contents, str) else _decode(contents)
+    text = contents if isinstance(contents, str) else _decode(contents, max_bytes or MAX_BYTES)
     text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " "))
     if "\0" in text:
         raise Refusal("The input is not text: give FASTA, a UniProt export, PDB or mmCIF, gzipped or not.")

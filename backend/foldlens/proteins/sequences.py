@@ -1,6 +1,9 @@
 """Protein sequences, from the letters that people paste to the ones that a model takes."""
 
+import hashlib
+import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from foldlens.errors import Refusal
@@ -74,3 +77,13 @@ def check_length(protein: Protein, model: str, limit: int) -> None:
             f"{protein.id} has {len(protein.sequence):,} residues, and the limit for {model} is {limit:,}: "
             "submit one domain at a time."
         )
+
+
+def corpus_checksum(proteins: Sequence[Protein]) -> str:
+    digest = hashlib.sha256()
+    for protein in proteins:
+        known = protein.known.sites, sorted(protein.known.covered)
+        digest.update(json.dumps([protein.id, protein.name, protein.sequence, known]).encode())
+        if protein.structure:
+            digest.update(protein.structure.backbone.tobytes())
+    return digest.hexdigest()

@@ -1,6 +1,7 @@
 """The protein chains of a PDB or mmCIF file."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 import gemmi
 import numpy as np
@@ -21,6 +22,10 @@ _PROTONATED = dict.fromkeys(["HID", "HIE", "HIP", "HSD", "HSE", "HSP"], "H") | {
 }
 # Until 1996 columns 73 to 80 held the entry's id and a line number, where the element and charge are now.
 _LEGACY_COLUMNS = re.compile(r"^ATOM  .{66}[0-9][A-Z0-9]{3}[ 0-9]{3}[0-9]$", re.MULTILINE)
+_MISSING_RESIDUE = re.compile(r"^REMARK 465 [ 1]{3} [ A-Z0-9]{3} (.) +(-?[0-9]+)([A-Z]?)\b", re.MULTILINE)
+
+Unobserved = dict[str, dict[AuthorId, None]]
+"""For each chain, in order, the author ids that a file states apart from its atoms."""
 
 
 def _letter(residue: str) -> str:
@@ -28,26 +33,41 @@ def _letter(residue: str) -> str:
     return letter if len(letter) == 1 else "X"
 
 
-def _parse(text: str, mmcif: bool) -> gemmi.Structure:
+def _parse(text: str, mmcif: bool) -> tuple[gemmi.Structure, Unobserved]:
+    rows: list[Sequence[str]] = []
     try:
         if mmcif:
-            structure = gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])
+            block = gemmi.cif.read_string(text)[0]
+            columns = ["pdb_strand_id", "pdb_seq_num", "pdb_ins_code"]
+            rows = [[row.str(at) for at in range(3)] for row in block.find("_pdbx_poly_seq_scheme.", columns)]
+            structure = gemmi.make_structure_from_block(block)
             structure.merge_chain_parts()
         else:
+            rows = _MISSING_RESIDUE.findall(text)
             structure = gemmi.read_pdb_string(text, max_line_length=72 if _LEGACY_COLUMNS.search(text) else 0)
     except (ValueError, RuntimeError, IndexError) as error:
         raise Refusal(f"Cannot read the {'mmCIF' if mmcif else 'PDB'} structure: {error}") from error
     if not len(structure):
         raise Refusal("The structure has no atoms.")
     structure.setup_entities()
-    return structure
+    stated: Unobserved = {}
+    for chain, number, insertion in rows:
+        if re.fullmatch("-?[0-9]+", number):
+            stated.setdefault(chain.strip(), {})[AuthorId(int(number), insertion.strip())] = None
+    return structure, stated
 
 
 def _source(structure: gemmi.Structure, text: str) -> Source:
+    """PARENT is a record of CASP's format for predictions, which OpenFold and ESMFold write."""
     method = dict(structure.info.items()).get("_exptl.method", "").upper()
     if method and not re.search("THEORETICAL|PREDICT", method):
         return "experiment"
-    return "prediction" if method or re.search(r"ALPHAFOLD|ESMFOLD|^_ma_", text, re.MULTILINE) else "unstated"
+    return (
+        "prediction"
+        if method
+        or re.search(r"ALPHAFOLD|ESMFOLD|^PARENT |^_ma_|Predicted by .* B-factors, from 0 to 100", text, re.MULTILINE)
+        else "unstated"
+    )
 
 
 def _positions(polymer: gemmi.ResidueSpan, deposited: list[str]) -> list[int] | None:
@@ -63,7 +83,9 @@ def _positions(polymer: gemmi.ResidueSpan, deposited: list[str]) -> list[int] | 
     return placed if len(placed) == len(observed) else None
 
 
-def _read_chain(structure: gemmi.Structure, chain: gemmi.Chain, source: Source) -> tuple[Coordinates, list[str]]:
+def _read_chain(
+    structure: gemmi.Structure, chain: gemmi.Chain, source: Source, stated: Iterable[AuthorId]
+) -> tuple[Coordinates, list[str]]:
     polymer = chain.get_polymer()
     observed = list(polymer.first_conformer())
     entity = structure.get_entity_of(polymer)
@@ -76,16 +98,26 @@ def _read_chain(structure: gemmi.Structure, chain: gemmi.Chain, source: Source) 
         notes.append("Read " + ", ".join(f"{name} as {_letter(name)}" for name in odd) + ".")
     backbone = np.full((len(names), len(ATOMS), 3), np.nan, np.float32)
     authors: list[AuthorId | None] = [None] * len(names)
+    factors = np.full(len(names), np.nan)
     for at, residue in zip(positions, observed, strict=True):
         if residue.seqid.num is not None:
             authors[at] = AuthorId(residue.seqid.num, residue.seqid.icode.strip())
         for atom in residue.first_conformer():
             if atom.name in ATOMS:
                 backbone[at, ATOMS.index(atom.name)] = atom.pos.tolist()
+            if atom.name == "CA":
+                factors[at] = atom.b_iso
+    seen, taken = tuple(author is not None for author in authors), set(authors)
+    if len(missing := [author for author in stated if author not in taken]) == authors.count(None):
+        authors = [author or missing.pop(0) for author in authors]
+    # An experiment's B-factors are never a confidence, and neither are those of a file that does not say what it is.
+    highest = np.nanmax(factors, initial=0)
+    confidence = factors * (100 if highest <= 1 else 1) if source == "prediction" and 0 < highest <= 100 else None
     block = structure.make_mmcif_block(gemmi.MmcifOutputGroups(False, struct_ref=True))
     references = block.find("_struct_ref.", ["entity_id", "pdbx_db_accession"])
     accessions = tuple(row.str(1) for row in references if entity and row.str(0) == entity.name)
-    return Coordinates(source, chain.name, backbone, tuple(authors), "".join(map(_letter, names)), accessions), notes
+    letters = "".join(map(_letter, names))
+    return Coordinates(source, chain.name, backbone, tuple(authors), letters, seen, confidence, accessions), notes
 
 
 def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_chain: bool) -> list[Entry]:
@@ -93,14 +125,14 @@ def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_c
 
     Each has its deposited sequence, unobserved residues included.
     """
-    structure = _parse(text, mmcif)
+    structure, stated = _parse(text, mmcif)
     title = dict(structure.info.items()).get("_struct.title", "")
     source = _source(structure, text)
     found: dict[str, Entry] = {}
     for candidate in structure[0]:
         polymer = candidate.get_polymer()
         if len(polymer) and polymer.check_polymer_type() in (gemmi.PolymerType.PeptideL, gemmi.PolymerType.PeptideD):
-            laid, notes = _read_chain(structure, candidate, source)
+            laid, notes = _read_chain(structure, candidate, source, stated.get(candidate.name, ()))
             entry = Entry(f"{stem}_{candidate.name}", title, laid.letters, tuple(notes), structure=laid)
             found.setdefault(candidate.name, entry)
     if not found:

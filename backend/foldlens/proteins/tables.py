@@ -17,7 +17,7 @@ def _chains(path: Path) -> list[Entry]:
     for chain in read_chains(path):
         if chain.unbroken:
             authors = tuple(AuthorId(position, "") for position in chain.positions.tolist())
-            structure = Coordinates("experiment", "A", chain.backbone, authors, chain.sequence)
+            structure = Coordinates("experiment", "A", chain.backbone, authors, chain.sequence, (True,) * len(authors))
             entries.append(Entry(chain.id, "", chain.sequence, structure=structure))
     return entries
 

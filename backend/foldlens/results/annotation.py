@@ -1,8 +1,7 @@
 """A folded protein, and the same with its features."""
 
-from pathlib import Path
-
-from foldlens.files import write_text
+from foldlens.proteins.coordinates import Source
+from foldlens.proteins.known import SiteType
 from foldlens.results.features import Activations
 from foldlens.results.provenance import Provenance, Record
 from foldlens.results.sites import Coverage, Site
@@ -38,10 +37,73 @@ class RankedFeature(Record):
     activations: Activations
 
 
+class Highlight(Record):
+    feature: str
+    positions: list[int]
+    """Its ten strongest residues that no stronger feature has taken, strongest first."""
+
+
+class Ranking(Record):
+    tap: str
+    by_max: list[str]
+    by_prevalence: list[str]
+    """Like `by_max`, up to ten features."""
+    highlight: list[Highlight]
+    """Of the three strongest; a pair tap has none."""
+
+
+class Numbered(Record):
+    position: int
+    chain: str
+    number: int | None
+    """The author's; null for an unobserved residue that the file does not number."""
+    insertion: str
+    observed: bool
+
+
+class GivenStructure(Record):
+    """The structure that came with the input, superposed on the fold."""
+
+    source: Source
+    chain: str
+    tm_score: float
+    lddt: float
+    """Like `tm_score`, of the fold against this structure, over its observed Cα."""
+    mismatches: list[str]
+    """As in `G12D`: the sequence's residue, its position, and the structure's residue."""
+    ca: list[list[float] | None]
+    plddt: list[float | None] | None
+    """From 0 to 100, if the file says that it is a prediction."""
+    mmcif: str
+    """Its backbone and Cβ, numbered by position, so that whatever is painted on the fold fits it too."""
+
+
+class Recorded(Record):
+    """A site that the input's UniProt entry records."""
+
+    type: SiteType
+    start: int
+    end: int
+    partner: int | None
+
+
+class Neighbour(Record):
+    id: str
+    name: str
+    similarity: float
+    """The cosine of their pooled codes, from 0 to 1."""
+
+
 class AnnotatedProtein(FoldedProtein):
     features: list[RankedFeature]
     """For each tap, the ten strongest features and the ten most prevalent, in order of strength."""
+    rankings: list[Ranking]
     sites: list[Site]
+    known_sites: list[Recorded]
+    numbering: list[Numbered] | None
+    structure: GivenStructure | None
+    similar: list[Neighbour]
+    """Of the atlas's proteins."""
 
 
 class Annotation(Record):
@@ -51,9 +113,3 @@ class Annotation(Record):
     proteins: list[AnnotatedProtein]
     refused: list[str]
     """Records that were not annotated, each with its cause."""
-
-    def save(self, folder: Path) -> None:
-        """Write `annotation.json`, and one mmCIF file a protein."""
-        for protein in self.proteins:
-            write_text(folder / f"{protein.id}.cif", protein.mmcif)
-        write_text(folder / "annotation.json", self.model_dump_json())

@@ -37,6 +37,11 @@ def atom_names(letter: str) -> list[str]:
 def to_mmcif(
     sequence: str, atoms: Float[np.ndarray, "residues 14 3"], plddt: Float[np.ndarray, " residues"], model: ModelInfo
 ) -> str:
+    title = f"Predicted by {model.name} ({model.revision}). B-factors, from 0 to 100: {model.confidence}."
+    return write_mmcif(sequence, atoms, plddt, " ".join([title, *model.notes(len(sequence))]))
+
+
+def write_mmcif(sequence: str, atoms: Float[np.ndarray, "residues atoms 3"], factors: np.ndarray, title: str) -> str:
     names = gemmi.expand_one_letter_sequence(sequence, gemmi.ResidueKind.AA)
     chain = gemmi.Chain("A")
     for index, (letter, name) in enumerate(zip(sequence, names, strict=True)):
@@ -47,7 +52,7 @@ def to_mmcif(
             if not np.isnan(x):
                 atom = gemmi.Atom()
                 atom.name, atom.element, atom.pos = atom_name, gemmi.Element(atom_name[0]), gemmi.Position(x, y, z)
-                atom.b_iso = round(float(plddt[index]), 1)
+                atom.b_iso = round(float(np.nan_to_num(factors[index])), 1)
                 residue.add_atom(atom)
         chain.add_residue(residue)
 
@@ -58,12 +63,7 @@ def to_mmcif(
     structure.name = "fold"
     structure.add_model(gemmi.Model(1)).add_chain(chain)
     structure.entities.append(entity)
-    structure.info["_struct.title"] = " ".join(
-        [
-            f"Predicted by {model.name} ({model.revision}). B-factors, from 0 to 100: {model.confidence}.",
-            *model.notes(len(sequence)),
-        ]
-    )
+    structure.info["_struct.title"] = title
     groups = gemmi.MmcifOutputGroups(
         False, block_name=True, entry=True, title_keywords=True, entity=True, entity_poly=True, entity_poly_seq=True,
         struct_asym=True, atoms=True, group_pdb=True, auth_all=True,

@@ -82,7 +82,7 @@ export function useProtein(protein?: string) {
 export function useSubmit() {
   const params = { query: { atlas: useView().atlas } };
   return useMutation({
-    mutationFn: (body: Schemas["Request"]) => unwrap(client.POST("/api/submissions", { params, body })),
+    mutationFn: (body: Schemas["Upload"]) => unwrap(client.POST("/api/submissions", { params, body })),
   });
 }
 

@@ -14,6 +14,8 @@ import { Term } from "./Term";
 
 type Protein = Schemas["AnnotatedProtein"];
 
+const DOWNLOADS = { cif: "mmCIF", tsv: "Table", gff3: "GFF3", mvsj: "MolViewSpec", pml: "PyMOL", cxc: "ChimeraX" };
+
 function Choice({ name, value, options }: { name: "protein" | "tap" | "rank"; value: string; options: string[] }) {
   const view = useView();
   return (
@@ -78,6 +80,12 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
     if (feature) return paintActivations(protein, feature.activations, feature.atlas_max ?? feature.max);
     return site ? paintSite(protein, site) : paintConfidence(protein);
   }, [protein, feature, site]);
+  const given = protein.structure;
+  const onGiven = given !== null && view.get("on") === "given";
+  const drawn = useMemo(
+    () => (onGiven ? { ...protein, mmcif: given.mmcif, ca: given.ca.map((point) => point ?? []) } : protein),
+    [protein, given, onGiven],
+  );
   const confidence = protein.plddt.reduce((sum, value) => sum + value) / protein.plddt.length;
   return (
     <>
@@ -87,13 +95,24 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
         {proteins.length > 1 && <Choice name="protein" value={protein.id} options={proteins.map((one) => one.id)} />}
         <span>{count(protein.sequence.length, "residue")}, folded by {provenance.model.name}</span>
         <span>Mean confidence {confidence.toFixed(0)} ({provenance.model.confidence})</span>
-        <a download={`${protein.id}.cif`} href={`data:chemical/x-mmcif,${encodeURIComponent(protein.mmcif)}`}>mmCIF</a>
+        {Object.entries(DOWNLOADS).map(([extension, name]) => (
+          <a key={name} href={`/api/submissions/${id}/files/${protein.id}.${extension}`}>{name}</a>
+        ))}
         <a download={`${protein.id}.json`} href={`/api/submissions/${id}`}>JSON</a>
       </p>
       <Notes notes={refused} className="error" />
       <div className="split">
         <div>
-          <PaintedProtein protein={protein} painting={painting} />
+          <PaintedProtein protein={drawn} painting={painting} numbering={protein.numbering} />
+          {given && (
+            <p className="facts">
+              <label>
+                <input type="checkbox" checked={onGiven} onChange={() => view.set({ on: onGiven ? undefined : "given" })} />{" "}
+                Paint on chain {given.chain} of the {given.source === "unstated" ? "given structure" : given.source}
+              </label>
+              <span className="muted">Against it, the fold has TM-score {given.tm_score.toFixed(2)} and Cα lDDT {given.lddt.toFixed(2)}.</span>
+            </p>
+          )}
           {feature?.atlas_max && <Link to={view.to(`/features/${feature.id}`)}>See {feature.id} across the atlas</Link>}
           <Notes notes={protein.notes} />
         </div>

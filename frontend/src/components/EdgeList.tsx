@@ -16,7 +16,7 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
       {!data ? (
         <Pending error={error} what="edges" />
       ) : data.total === 0 ? (
-        <p className="muted">None traced. This atlas traces only its strongest trunk features.</p>
+        <p className="muted">None was traced, or none stood clear of its noise.</p>
       ) : (
         <table>
           <thead>
@@ -30,8 +30,16 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
             {data.items.map((edge) => (
               <tr key={edge[far]}>
                 <td><FeatureLink id={edge[far]} /></td>
-                <td>{edge[`${far}_label`]}</td>
-                <td className="number" title={`Mean over ${count(edge.proteins, "protein")}`}>
+                <td>
+                  {edge[`${far}_label`]}{" "}
+                  {edge.verdict !== "no claim" && <span className="tag" title={`Biochemistry: ${edge.rule}`}>{edge.verdict}</span>}{" "}
+                  {edge.ablation && (
+                    <span className="tag" title={`A random write of the same size moves it by ${number(edge.ablation.random)}.`}>
+                      ablation {number(edge.ablation.effect)}
+                    </span>
+                  )}
+                </td>
+                <td className="number" title={`Standard error ${number(edge.error)}, from ${count(edge.proteins, "protein")}`}>
                   {edge.weight > 0 ? "+" : "−"}
                   {number(Math.abs(edge.weight))}
                 </td>

@@ -1,15 +1,23 @@
 import { useState } from "react";
 
-import type { Protein } from "../api/client";
-import { number } from "../format";
+import type { Protein, Schemas } from "../api/client";
+import { authorId, number } from "../format";
 import type { Painting } from "../painting";
 import { StructureView } from "../viewer/StructureView";
 
+interface Props {
+  protein: Protein;
+  painting: Painting;
+  numbering?: Schemas["Numbered"][] | null;
+}
+
 /** The structure, its legend and its sequence, which share the hovered residue. */
-export function PaintedProtein({ protein, painting }: { protein: Protein; painting: Painting }) {
+export function PaintedProtein({ protein, painting, numbering }: Props) {
   const [hovered, setHovered] = useState<number>();
   const stops = [0, 0.2, 0.4, 0.6, 0.8, 1].map((share) => painting.colour(share * painting.max));
   const value = hovered === undefined ? undefined : painting.values[hovered];
+  const row = hovered === undefined ? undefined : numbering?.[hovered];
+  const author = row ? ` (author's ${authorId(row)}${row.observed ? "" : ", unobserved"})` : "";
   return (
     <div className="painted">
       <StructureView protein={protein} painting={painting} onHover={setHovered} />
@@ -19,7 +27,7 @@ export function PaintedProtein({ protein, painting }: { protein: Protein; painti
         <span>{number(painting.max)}</span>
         <output>
           {hovered !== undefined &&
-            `${protein.sequence[hovered]}${hovered + 1}: ${value === undefined ? "not shown firing" : number(value)}`}
+            `${protein.sequence[hovered]}${hovered + 1}${author}: ${value === undefined ? "not shown firing" : number(value)}`}
         </output>
       </div>
       <p className="sequence" onMouseLeave={() => setHovered(undefined)}>

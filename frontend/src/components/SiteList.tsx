@@ -1,7 +1,7 @@
 import { Fragment } from "react";
 
 import type { Schemas } from "../api/client";
-import { percent, spaced } from "../format";
+import { authorId, percent, spaced } from "../format";
 import { useView } from "../view";
 import { FeatureLink } from "./FeatureLink";
 import { Term } from "./Term";
@@ -52,6 +52,7 @@ export function SiteList({ protein, detectors }: { protein: Schemas["AnnotatedPr
             <tbody>
               {protein.sites.map((site) => {
                 const { type, start, end, partner, check } = site;
+                const row = protein.numbering?.[start - 1];
                 const chosen = siteKey(site) === view.get("site");
                 return (
                   <Fragment key={siteKey(site)}>
@@ -60,6 +61,7 @@ export function SiteList({ protein, detectors }: { protein: Schemas["AnnotatedPr
                         <button aria-pressed={chosen} onClick={() => view.set({ site: chosen ? undefined : siteKey(site), feature: undefined })}>
                           <b>{start === end ? `${protein.sequence[start - 1]}${start}` : `${start}–${end}`}</b> {spaced(type)}
                           {partner && ` with C${partner}`}
+                          {row && <span className="muted"> at {authorId(row)}</span>}
                         </button>
                       </td>
                       <td className="number">{site.score > 0.99 ? ">0.99" : site.score.toFixed(2)}</td>

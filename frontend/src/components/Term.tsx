@@ -15,7 +15,7 @@ const MEANINGS = {
   Frequency: "The share of the atlas's residues, or pairs, where the feature fires.",
   Prevalence: "The share of this protein's residues, or pairs, where the feature fires.",
   Proteins: "How many of the atlas's proteins the feature fires in.",
-  Edges: "Traced connections to features at the neighbouring taps. Only the strongest features are traced.",
+  Edges: "Traced connections to features at the neighbouring taps. Only those that stand clear of their noise are kept.",
   Weight: "How much of the later feature's input is attributed to the earlier one. Negative means that it suppresses.",
   Track: "single holds a vector per residue, pair one per residue pair, and lm is a language-model layer.",
   Block: "Depth in the folding trunk, from 0; on the lm track, the layer.",

@@ -7,39 +7,75 @@ import { useView } from "../view";
 const UBIQUITIN = `>Ubiquitin (human)
 MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG`;
 
+const MAX_BYTES = 14e6; // What fits in a request, once it is base64.
+
+function base64(file: File) {
+  return new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).replace(/^.*,|^data:$/, ""));
+    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
+    if (file.size > MAX_BYTES) reject(new Error(`${file.name} is over ${MAX_BYTES / 1e6} MB: gzip it, or use the command line.`));
+    else reader.readAsDataURL(file);
+  });
+}
+
 export function AnnotatePage() {
+  const [file, setFile] = useState<{ name: string; contents: string }>();
+  const [unreadable, setUnreadable] = useState<Error>();
+  const [chain, setChain] = useState("");
   const [input, setInput] = useState("");
   const [forced, setForced] = useState(false);
   const { to } = useView();
   const navigate = useNavigate();
   const submit = useSubmit();
   const model = useAtlases().current?.manifest.provenance.model;
+  const error = unreadable ?? submit.error;
+  function choose(chosen?: File) {
+    setUnreadable(undefined);
+    if (chosen) base64(chosen).then((contents) => setFile({ name: chosen.name, contents }), setUnreadable);
+  }
+  function type(text: string) {
+    setInput(text);
+    setFile(undefined);
+    setUnreadable(undefined);
+  }
   return (
     <form
       className="narrow"
+      onDragOver={(event) => event.preventDefault()}
+      onDrop={(event) => {
+        if (event.dataTransfer.files.length) event.preventDefault();
+        choose(event.dataTransfer.files[0]);
+      }}
       onSubmit={(event) => {
         event.preventDefault();
-        submit.mutate({ input, force_protein: forced }, { onSuccess: ({ id }) => navigate(to(`/submissions/${id}`)) });
+        const given = file ? { input: file.contents, encoding: "base64" as const } : { input, encoding: "text" as const };
+        submit.mutate({ ...given, chain: chain.trim() || null, force_protein: forced }, { onSuccess: ({ id }) => navigate(to(`/submissions/${id}`)) });
       }}
     >
       <title>Annotate · foldlens</title>
-      <h1>Annotate a sequence</h1>
+      <h1>Annotate a protein</h1>
       <p className="muted">
-        Paste a sequence or FASTA records.{" "}
-        {model && `Each is folded by ${model.name} on this server, up to ${model.max_length} residues, and its features are ranked.`}
+        Paste a sequence, FASTA records, a UniProt accession or a PDB id, or drop a FASTA, UniProt, PDB or mmCIF file.{" "}
+        {model && `Each is folded by ${model.name} on this server, up to ${model.max_length} residues, its sites are called and its features are ranked.`}
       </p>
       <textarea
         aria-label="Sequence"
         rows={10}
-        required
+        required={!file}
+        placeholder={file && `${file.name} will be read. Type here to use text instead.`}
         spellCheck={false}
-        value={input}
-        onChange={({ target }) => setInput(target.value)}
+        value={file ? "" : input}
+        onChange={({ target }) => type(target.value)}
       />
-      {submit.error && <p className="error" role="alert">{submit.error.message}</p>}
+      {error && <p className="error" role="alert">{error.message}</p>}
       <div className="controls">
         <button className="primary" disabled={submit.isPending}>Fold and annotate</button>
-        <button type="button" onClick={() => setInput(UBIQUITIN)}>Try ubiquitin</button>
+        <button type="button" onClick={() => type(UBIQUITIN)}>Try ubiquitin</button>
+        <input type="file" aria-label="File" onChange={({ target }) => choose(target.files?.[0])} />
+        <label className="muted" title="A structure's chain, by author id. By default, its first protein chain.">
+          Chain <input type="text" size={3} value={chain} onChange={({ target }) => setChain(target.value)} />
+        </label>
         <label className="muted" title="Thirty or more letters, all from ACGTUN, are otherwise refused as nucleotides.">
           <input type="checkbox" checked={forced} onChange={({ target }) => setForced(target.checked)} /> force-protein
         </label>

@@ -46,7 +46,7 @@ const paintedTheme: ColorTheme.Provider<typeof themeParams, "painted", "group"> 
 };
 
 function pairShape({ protein, painting }: { protein: Protein; painting: Painting }) {
-  const pairs = (painting.pairs ?? []).filter(({ i, j }) => i !== j);
+  const pairs = (painting.pairs ?? []).filter(({ i, j }) => i !== j && protein.ca[i]?.length && protein.ca[j]?.length);
   const builder = MeshBuilder.createState(1024, 1024);
   pairs.forEach(({ i, j, value }, group) => {
     const radius = 0.08 + 0.2 * Math.min(1, value / painting.max);
@@ -65,7 +65,7 @@ function frame(canvas: Canvas3D, protein: Protein, aspect: number) {
   canvas.requestCameraReset({
     // Three residues or fewer have no depth to find an axis in.
     snapshot: (scene, camera) =>
-      protein.ca.length > 3
+      protein.ca.flat().length > 9
         ? { ...camera.getInvariantFocus(origin, radius, dirB, dirC), radius: 1.5 * scene.boundingSphere.radius }
         : camera.getFocus(scene.boundingSphere.center, scene.boundingSphere.radius),
   });

@@ -1,0 +1,84 @@
+"""Substitution scores and residue entropy from masked logits, and a variant's fold beside the wild type's."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from foldlens.annotation.annotator import Annotator
+from foldlens.annotation.comparing import compare
+from foldlens.models.sequence_model import SequenceModel
+from foldlens.proteins.reading import Reading
+from foldlens.proteins.sequences import Protein
+from foldlens.proteins.variants import CANONICAL, Substitution, mutate
+from foldlens.results.mutations import MAX_LENGTH, Landscape, Mutations, ScorerProvenance, Variant, Variants
+from foldlens.results.provenance import installed_version
+
+
+def _entropy(logits: Tensor) -> Tensor:
+    return torch.special.entr(logits.softmax(-1)).sum(-1)  # type: ignore[no-any-return]
+
+
+def landscape(protein: Protein, logits: Float[Tensor, "residues vocabulary"], vocabulary: Sequence[str]) -> Landscape:
+    rows, wild = ([vocabulary.index(letter) for letter in letters] for letters in (CANONICAL, protein.sequence))
+    logits = logits.double()
+    ratios = logits[:, rows] - logits.gather(1, torch.tensor(wild)[:, None])
+
+    def where_known(values: Tensor) -> list[float | None]:
+        return [
+            value if letter != "X" else None for letter, value in zip(protein.sequence, values.tolist(), strict=True)
+        ]
+
+    return Landscape(
+        id=protein.id,
+        sequence=protein.sequence,
+        alphabet=CANONICAL,
+        token_ids=rows,
+        llr=[where_known(row) for row in ratios.T],
+        # Selected before they are normalised, so that no special token can change the answer.
+        entropy=_entropy(logits[:, rows]).tolist(),
+        fraction_negative=where_known((ratios < 0).sum(1).double() / (len(CANONICAL) - 1)),
+        tutorial_full_vocabulary_entropy_bits=(_entropy(logits) / math.log(2)).tolist(),
+        logits=logits.tolist(),
+        log_probabilities=logits.log_softmax(-1).tolist(),
+        notes=list(protein.notes),
+    )
+
+
+def score_mutations(scorer: SequenceModel, reading: Reading, on_progress: Callable[[float], None]) -> Mutations:
+    reading = reading.within(scorer.info.name, MAX_LENGTH).required()
+    work, landscapes = [len(protein.sequence) ** 2 for protein in reading.proteins], []
+    for index, protein in enumerate(reading.proteins):
+
+        def report(share: float, index: int = index) -> None:
+            on_progress((sum(work[:index]) + share * work[index]) / sum(work))
+
+        landscapes.append(
+            landscape(protein, scorer.masked_logits(protein.sequence, None, report), scorer.info.vocabulary)
+        )
+    provenance = ScorerProvenance(foldlens=installed_version(), model=scorer.info)
+    return Mutations(provenance=provenance, proteins=landscapes, refused=reading.refused)
+
+
+def compare_variants(
+    annotator: Annotator,
+    scorer: SequenceModel,
+    protein: Protein,
+    variants: Sequence[list[Substitution]],
+    on_progress: Callable[[float], None],
+) -> Variants:
+    wild, index, found = annotator.encode(protein), scorer.info.vocabulary.index, []
+    for changes in variants:
+        name = ":".join(map(str, changes))
+        logits = scorer.masked_logits(protein.sequence, [change.position for change in changes])
+        ratio = sum(
+            row[index(one.mutant)] - row[index(one.wild)] for row, one in zip(logits.tolist(), changes, strict=True)
+        )
+        mutant = annotator.encode(replace(protein, sequence=mutate(protein.sequence, changes)))
+        change = compare(annotator.atlas, annotator.provenance, wild, mutant)
+        found.append(Variant(**dict(change), variant=name, scorer=scorer.info, llr=ratio))
+        on_progress(len(found) / len(variants))
+    return Variants(variants=sorted(found, key=lambda variant: variant.llr))

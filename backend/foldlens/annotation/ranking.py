@@ -1,0 +1,38 @@
+"""Which of a dictionary's features stand out on one protein."""
+
+import numpy as np
+
+from foldlens.dictionaries.firing import Firing
+from foldlens.results.annotation import Highlight, Ranking
+from foldlens.results.taps import Tap
+
+_TOP = 10
+_HIGHLIGHTED_FEATURES = 3
+_HIGHLIGHTED_RESIDUES = 10
+_POOLED = 256
+
+
+def _top(score: np.ndarray, most: int) -> list[int]:
+    """A tie goes to the lower index."""
+    return [int(index) for index in np.argsort(-score, kind="stable")[:most] if score[index] > 0]
+
+
+def rank(tap: Tap, firing: Firing) -> Ranking:
+    by_max, highlight = _top(firing.peaks, _TOP), []
+    free = np.ones(firing.sites, bool)
+    for feature in [] if firing.is_pair else by_max[:_HIGHLIGHTED_FEATURES]:
+        own = firing.features == feature
+        chosen = _top(np.bincount(firing.ends[0, own], firing.values[own], firing.sites) * free, _HIGHLIGHTED_RESIDUES)
+        free[chosen] = False
+        highlight.append(Highlight(feature=tap.feature(feature), positions=[index + 1 for index in chosen]))
+    return Ranking(
+        tap=str(tap),
+        by_max=list(map(tap.feature, by_max)),
+        by_prevalence=list(map(tap.feature, _top(firing.counts, _TOP))),
+        highlight=highlight,
+    )
+
+
+def pooled(firing: Firing) -> dict[int, float]:
+    """A protein in brief: the peaks of its strongest features."""
+    return {feature: float(firing.peaks[feature]) for feature in sorted(_top(firing.peaks, _POOLED))}

@@ -1,0 +1,89 @@
+"""ESM-2 and ESMC by themselves: hidden states, and logits at masked positions."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+from transformers import EsmcForMaskedLM, EsmcTokenizer, EsmForMaskedLM
+from transformers.models.esm.configuration_esm import get_default_vocab_list
+
+from foldlens.errors import Refusal
+from foldlens.models.checkpoints import load_whole
+from foldlens.models.loading import locate
+from foldlens.models.products import choose_device, choose_dtype, use_fast_products
+from foldlens.proteins.sequences import Protein, check_length, clean_sequence
+from foldlens.results.mutations import MAX_LENGTH, ScorerInfo
+
+# Tokens in one batch of masked copies. On a CPU, enough to repay reading the weights and few enough for the cache.
+_BATCH_TOKENS = {"cpu": 768, "cuda": 32_768}
+
+
+class SequenceModel:
+    def __init__(self, source: str | Path, *, precision: str = "auto", device: str = "auto") -> None:
+        """`source` is a hub id or a folder."""
+        self.device = choose_device(device)
+        dtype = choose_dtype(precision, self.device)
+        path, name, source, revision = locate(str(source), None)
+        try:
+            config = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise Refusal(f"Cannot read the config of {name}: {error}") from error
+        if config.get("model_type") not in ("esm", "esmc") or config.get("is_folding_model"):
+            raise Refusal(f"{name} is not a protein language model: its config is neither ESM-2's nor ESMC's.")
+        pinned = None if revision.startswith("sha256:") else revision
+        self._network: Any
+        if config["model_type"] == "esm":
+            self._network = load_whole(EsmForMaskedLM, source, pinned, unused=("esm.contact_head",))
+            self._ids = {token: index for index, token in enumerate(get_default_vocab_list())}
+        else:
+            self._network, self._ids = load_whole(EsmcForMaskedLM, source, pinned), EsmcTokenizer().get_vocab()
+        use_fast_products(self._network.base_model, dtype)
+        self._network.to(self.device)
+        tokens = {index: token for token, index in self._ids.items()}
+        self.layers: int = self._network.config.num_hidden_layers
+        self.info = ScorerInfo(
+            name=name,
+            revision=revision,
+            precision=str(dtype).removeprefix("torch."),
+            vocabulary=[tokens.get(index, "<unused>") for index in range(self._network.config.vocab_size)],
+        )
+
+    def _tokens(self, text: str) -> Tensor:
+        sequence, _ = clean_sequence(text, force_protein=True)
+        check_length(Protein("The sequence", sequence), self.info.name, MAX_LENGTH)
+        return torch.tensor([self._ids[token] for token in ("<cls>", *sequence, "<eos>")], device=self.device)
+
+    @torch.no_grad()
+    def states(
+        self, sequence: str, layer: int | None = None, *, pooled: bool = False
+    ) -> Float[Tensor, "*residues width"]:
+        """Layer 0 is the embedding, and the last, the default, comes after the final norm. Pooling takes the mean."""
+        if layer is not None and not 0 <= layer <= self.layers:
+            raise Refusal(f"{self.info.name} has no layer {layer}: they run from 0 to {self.layers}.")
+        output = self._network.base_model(self._tokens(sequence)[None], output_hidden_states=True)
+        states: Tensor = (output.last_hidden_state if layer in (None, self.layers) else output.hidden_states[layer])[
+            0, 1:-1
+        ]
+        return states.mean(0) if pooled else states
+
+    @torch.no_grad()
+    def masked_logits(
+        self,
+        sequence: str,
+        positions: Sequence[int] | None = None,
+        on_progress: Callable[[float], None] = lambda _: None,
+    ) -> Float[Tensor, "positions vocabulary"]:
+        """Each position, from 1, is masked alone. One token comes before the first, so a position is its own index."""
+        tokens, logits = self._tokens(sequence), []
+        wanted = torch.tensor(range(1, len(tokens) - 1) if positions is None else positions, device=self.device)
+        batches = wanted.split(max(1, _BATCH_TOKENS[self.device.type] // len(tokens)))
+        for done, masked in enumerate(batches, 1):
+            copies = tokens.repeat(len(masked), 1).scatter_(1, masked[:, None], self._ids["<mask>"])
+            hidden = self._network.base_model(copies).last_hidden_state
+            logits.append(self._network.lm_head(hidden[torch.arange(len(masked)), masked]).cpu())
+            on_progress(done / len(batches))
+        return torch.cat(logits)

@@ -1,0 +1,50 @@
+"""Substitutions, as people write them: `G12D`, `p.Gly12Asp`, or several joined by `:`, `/`, `+` or `,`."""
+
+import re
+from typing import NamedTuple
+
+from Bio.Data.IUPACData import protein_letters, protein_letters_3to1
+
+from foldlens.errors import Refusal
+
+CANONICAL: str = protein_letters
+"""The 20, in alphabetical order."""
+
+
+class Substitution(NamedTuple):
+    wild: str
+    position: int
+    mutant: str
+
+    def __str__(self) -> str:
+        return f"{self.wild}{self.position}{self.mutant}"
+
+
+def _parse(text: str, sequence: str) -> Substitution:
+    found = re.fullmatch(r"(?:P\.)?([A-Z]{3}|[A-Z])([0-9]{1,6})([A-Z]{3}|[A-Z])", text.upper())
+    letters = [protein_letters_3to1.get(name.capitalize(), name) for name in found.group(1, 3)] if found else []
+    if not found or not all(len(letter) == 1 and letter in CANONICAL for letter in letters):
+        raise Refusal(f"{text!r} is not a substitution: write it as G12D, with two of the 20 residues.")
+    change = Substitution(letters[0], int(found[2]), letters[1])
+    if not 1 <= change.position <= len(sequence):
+        raise Refusal(f"{change} is outside the sequence, whose positions run from 1 to {len(sequence)}.")
+    if (actual := sequence[change.position - 1]) != change.wild:
+        raise Refusal(
+            f"{change} does not fit: position {change.position} is {actual}. "
+            "Positions count along the sequence from 1, not by a structure's author numbers."
+        )
+    if change.wild == change.mutant:
+        raise Refusal(f"{change} changes nothing.")
+    return change
+
+
+def parse_variant(text: str, sequence: str) -> list[Substitution]:
+    changes = [_parse(part, sequence) for part in re.split(r"[:/+,;\s]+", text.strip())]
+    if len({change.position for change in changes}) < len(changes):
+        raise Refusal(f"{text} changes one position twice.")
+    return changes
+
+
+def mutate(sequence: str, changes: list[Substitution]) -> str:
+    mutants = {change.position: change.mutant for change in changes}
+    return "".join(mutants.get(position, letter) for position, letter in enumerate(sequence, 1))

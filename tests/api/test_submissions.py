@@ -1,0 +1,68 @@
+import base64
+import gzip
+import json
+
+import pytest
+
+from foldlens_workers.embedded import run_job
+from tests.servers import Reply
+
+
+def test_a_files_own_bytes_and_an_accession_give_what_its_text_does(outcome, server):
+    expected = outcome("submissions", input=">P12345\nGSAWK")["result"]["proteins"][0]["ca"]
+    packed = base64.b64encode(gzip.compress(">P12345\r\ngsawk".encode("utf-16"))).decode()
+    assert outcome("submissions", input=packed, encoding="base64")["result"]["proteins"][0]["ca"] == expected
+    assert "no entry" in outcome("submissions", input="P12345")["error"]
+    entry = {"primaryAccession": "P12345", "sequence": {"value": "GSAWK"}}
+    server.routes["/uniprotkb/P12345.json"] = Reply(json.dumps(entry))
+    assert outcome("submissions", input="P12345")["result"]["proteins"][0]["ca"] == expected
+
+
+def test_a_repeat_is_done_at_once_until_a_label_is_edited(outcome, client):
+    def repeat():
+        return client.get(
+            "/api/submissions/" + client.post("/api/submissions", json={"input": "GSAWK"}).json()["id"]
+        ).json()
+
+    first = outcome("submissions", input="GSAWK")
+    assert repeat()["result"] == first["result"]
+    assert (
+        client.get(f"/api/submissions/{first['id']}/files/protein.cif").text == first["result"]["proteins"][0]["mmcif"]
+    )
+    assert client.get(f"/api/submissions/{first['id']}/files/protein.exe").status_code == 404
+    client.post("/api/features/pair.0.1/edits", json={"label": "new"})
+    assert repeat()["status"] == "queued"
+
+
+def test_mutations_and_variants_give_what_python_does(outcome, small_atlas):
+    assert outcome("mutations", input="GSAWK")["result"] == small_atlas.mutations("GSAWK").model_dump(mode="json")
+    compared = outcome("variants", input="GSAWK", variants=["W4A"])["result"]
+    assert compared == small_atlas.variants("GSAWK", "W4A").model_dump(mode="json")
+
+
+def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, jobs, small_atlas, monkeypatch):
+    job, report, seen = client.post("/api/mutations", json={"input": "GSAWK" * 40}).json()["id"], jobs.report, []
+
+    def cancel_midway(held, stage, share, seconds):
+        report(held, stage, share, seconds)
+        if share:
+            seen.append(client.get(f"/api/mutations/{job}").json())
+            assert client.post(f"/api/jobs/{job}/cancel").status_code == 204
+
+    monkeypatch.setattr(jobs, "report", cancel_midway)
+    run_job(jobs, small_atlas, jobs.claim([small_atlas.manifest.key]))
+    assert [(state["status"], state["seconds_left"] > 0) for state in seen] == [("running", True)]
+    assert client.get(f"/api/mutations/{job}").json()["status"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "cause"),
+    [
+        ("submissions", {"input": "é", "encoding": "base64"}, "not base64"),
+        ("mutations", {"input": "M" * 1023}, "1,022"),
+        ("variants", {"input": "GSAWK", "variants": ["A1G"]}, "position 1 is G"),
+    ],
+)
+def test_a_bad_request_is_refused_before_it_is_queued(client, route, body, cause):
+    reply = client.post(f"/api/{route}", json=body)
+    assert (reply.status_code, cause in reply.json()["detail"]) == (422, True)
