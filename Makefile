@@ -32,7 +32,7 @@ atlas: $(ENVIRONMENT)
 	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --examples 4 --edge-minutes 5 \
 		--features 512 --lm-features 2048 --pair-features 512 \
 		--reference $(DATA)/annotations/proteins.parquet --reference $(DATA)/structures/train.parquet \
-		--reference-length 250 --reference-structures 600
+		--reference-length 220 --reference-structures 600
 	rm -rf $(BUNDLED)/atlas
 	mv .venv/atlas $(BUNDLED)/atlas
 

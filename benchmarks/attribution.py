@@ -1,0 +1,107 @@
+"""The atlas's estimate of edges beside an exact run, and beside Captum on `transformers`' blocks.
+
+It takes about half an hour: `python -m benchmarks.attribution TARGETS PROTEINS` runs a smaller one.
+"""
+
+import sys
+import time
+from functools import partial
+
+import numpy as np
+from captum.attr import IntegratedGradients
+from torch.utils.checkpoint import checkpoint
+from transformers.models.esm.configuration_esm import TrunkConfig
+from transformers.models.esm.modeling_esmfold import EsmFoldTriangularSelfAttentionBlock
+
+import foldlens
+from benchmarks.timing import best_seconds, header, row
+from foldlens.circuits.attribution import Path, Target, midpoints
+from foldlens.circuits.estimates import FEWEST_PROTEINS, POINTS, choose_proteins, estimate_edges
+from foldlens.proteins.sequences import Protein
+from foldlens.results.taps import TRUNK_TRACKS, Tap
+
+FIRST, LAST, STEPS, STRONGEST = 2, 4, 16, 100
+
+
+def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
+    """For one target: by the paper's recipe, and at Captum's best. Time does not depend on the blocks' weights."""
+    widths, states = annotator.model.widths, encoded.fold.states
+    config = TrunkConfig(1, widths.single, widths.pair, widths.single_head, widths.pair_head)
+    block = EsmFoldTriangularSelfAttentionBlock(config).eval().requires_grad_(False).to(annotator.model.device)
+    code, decoder = encoded.codes[source], annotator.dictionaries[source].W_dec
+    dense = code.values.new_zeros(*code.values.shape[:-1], len(decoder)).scatter_(-1, *code)[None]
+
+    def function(run, codes):
+        tracks = {track: states[f"{track}.{FIRST}"][None].repeat_interleave(len(codes), 0) for track in TRUNK_TRACKS}
+        tracks[source.track] = tracks[source.track] + (codes - dense) @ decoder
+        for _ in range(LAST - FIRST):
+            tracks = dict(zip(TRUNK_TRACKS, run(*tracks.values()), strict=True))
+        reader = annotator.dictionaries[target.tap].encoder[target.feature]
+        return tracks[target.tap.track][:, target.sites].sum(1) @ reader
+
+    def attribute(run, batch):
+        return partial(
+            IntegratedGradients(partial(function, run)).attribute, dense, n_steps=STEPS, internal_batch_size=batch
+        )
+
+    works = {batch: attribute(block, batch) for batch in (1, 4)}
+    times = best_seconds(works | {"paper": attribute(partial(checkpoint, block, use_reentrant=False), 1)}, 1)
+    return times["paper"], min(times.values())
+
+
+def compare(annotator, proteins, source, tap, count) -> None:
+    size = annotator.dictionaries[tap].features
+    totals = np.stack([one.codes[tap].matrix(size).sum(0) for one in proteins]).T
+    features = np.random.default_rng(0).permutation(np.flatnonzero((totals > 0).sum(1) >= FEWEST_PROTEINS))[:count]
+
+    def trace(chosen, points):
+        start, found = time.perf_counter(), {feature: [] for feature in features}
+        for number, one in enumerate(proteins):
+            if here := [feature for feature in features if number in chosen[feature]]:
+                targets = [Target.where_it_fires(tap, feature, one.codes[tap]) for feature in here]
+                path = Path(annotator.model.blocks, annotator.dictionaries, one.fold.states, source, targets)
+                for feature, edges in zip(here, path.edges(points(number)).cpu().numpy(), strict=True):
+                    found[feature].append(edges)
+        estimates = [estimate_edges(np.stack(found[one]), chosen[one], totals[one]) for one in features]
+        return estimates, time.perf_counter() - start
+
+    everywhere = {feature: np.flatnonzero(totals[feature]) for feature in features}
+    exact, exact_seconds = trace(everywhere, lambda _: midpoints(STEPS))
+    some = {feature: choose_proteins(totals[feature], 16) for feature in features}
+    quick, quick_seconds = trace(some, lambda number: [(midpoints(POINTS)[number % POINTS][0], 1.0)])
+    best, found = (
+        set(np.argsort(-np.abs(weights), axis=None)[:STRONGEST])
+        for weights in ([one.weights for one in exact], [one.weights * one.clear for one in quick])
+    )
+    cases = [(number, feature) for feature in features for number in everywhere[feature]]
+    number, feature = sorted(cases, key=lambda case: len(proteins[case[0]].fold.sequence))[len(cases) // 2]
+    typical = Target.where_it_fires(tap, feature, proteins[number].codes[tap])
+    paper, tuned = (len(cases) * seconds for seconds in captum_seconds(annotator, proteins[number], source, typical))
+    row(
+        f"{source.track} to {tap.track}",
+        f"{len(best & found) / STRONGEST:.0%}",
+        *(f"{seconds:.1f}" for seconds in (quick_seconds, exact_seconds, paper, tuned)),
+        f"{paper / quick_seconds:.0f}x",
+        f"{tuned / exact_seconds:.1f}x",
+    )
+
+
+if __name__ == "__main__":
+    targets, count = map(int, sys.argv[1:] or (64, 24))
+    atlas = foldlens.open_atlas(precision="float32")
+    shortest = sorted((one for one in atlas.sequences() if len(one[1]) >= 30), key=lambda one: len(one[1]))[:count]
+    encoded = [atlas.annotator.encode(Protein(name, sequence[-64:])) for name, sequence in shortest]
+    print(f"Blocks {FIRST} to {LAST}, fp32. Captum's times are scaled up from the case of median length.\n")
+    header(
+        "route",
+        "strongest edges found",
+        "estimate (s)",
+        "exact",
+        "the paper's recipe",
+        "Captum at its best",
+        "estimate against the paper's",
+        "exact against Captum",
+    )
+    for source_track in TRUNK_TRACKS:
+        for track in TRUNK_TRACKS:
+            compare(atlas.annotator, encoded, Tap(source_track, FIRST), Tap(track, LAST), targets // 2)
