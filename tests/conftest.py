@@ -16,10 +16,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def services(tmp_path_factory):
-    """No test touches the user's own catalog, or the real UniProt, PDB or AlphaFold DB."""
+    """No test touches the user's own catalog, or a real outside service."""
     with pytest.MonkeyPatch.context() as patch, local_server() as server:
         patch.setenv("FOLDLENS_HOME", str(tmp_path_factory.mktemp("home")))
-        for service in ("UNIPROT", "RCSB", "ALPHAFOLD"):
+        for service in ("UNIPROT", "RCSB", "ALPHAFOLD", "BIOHUB"):
             patch.setenv(f"FOLDLENS_{service}_URL", server.url)
         yield server
 

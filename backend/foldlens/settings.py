@@ -17,6 +17,8 @@ class Settings(BaseSettings):
     uniprot_url: str = "https://rest.uniprot.org"
     rcsb_url: str = "https://files.rcsb.org"
     alphafold_url: str = "https://alphafold.ebi.ac.uk"
+    biohub_url: str = "https://biohub.ai"
+    biohub_token: SecretStr | None = None
     label_key: SecretStr | None = None
     """The API key that `foldlens label` sends to its endpoint."""
 

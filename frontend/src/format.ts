@@ -4,6 +4,7 @@ const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 const share = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
 
 export const number = (value: number) => digits.format(value);
+export const signed = (value: number) => `${value < 0 ? "−" : "+"}${number(Math.abs(value))}`;
 export const percent = (value: number) => share.format(value);
 export const count = (value: number, noun: string) => `${value.toLocaleString("en")} ${noun}${value === 1 ? "" : "s"}`;
 export const spaced = (name: string) => name.replaceAll("_", " ");

@@ -5,6 +5,8 @@ import { BrowserRouter, Route, Routes } from "react-router";
 import { ApiError } from "./api/client";
 import { Frame } from "./components/Frame";
 import { AnnotatePage } from "./pages/AnnotatePage";
+import { CircuitPage } from "./pages/CircuitPage";
+import { EdgePage } from "./pages/EdgePage";
 import { FeatureListPage } from "./pages/FeatureListPage";
 import { FeaturePage } from "./pages/FeaturePage";
 import { SubmissionPage } from "./pages/SubmissionPage";
@@ -30,6 +32,8 @@ createRoot(document.getElementById("root") as HTMLElement).render(
           <Route index element={<FeatureListPage />} />
           <Route path="features" element={<FeatureListPage />} />
           <Route path="features/:id" element={<FeaturePage />} />
+          <Route path="circuit" element={<CircuitPage />} />
+          <Route path="edges/:source/:target" element={<EdgePage />} />
           <Route path="annotate" element={<AnnotatePage />} />
           <Route path="submissions/:id" element={<SubmissionPage />} />
           <Route path="*" element={<p className="state">There is no such page. The links above lead to the rest.</p>} />

@@ -13,6 +13,8 @@ export interface Painting {
   /** By residue, from 0. For a pair feature, the strongest pair that the residue is in. */
   values: (number | undefined)[];
   pairs?: { i: number; j: number; value: number }[];
+  /** Another fold's Cα, to draw behind this one. */
+  trace?: number[][];
 }
 
 /** `max` is the feature's strongest activation in the atlas, so that weak and strong hits look different. */
@@ -34,6 +36,11 @@ export function paintSite(protein: Protein, { start, end, score, partner }: Sche
   const i = Array.from({ length: end - start + 1 }, (_, at) => start + at);
   const sites = { i, j: partner ? [partner] : null, values: i.map(() => score) };
   return { ...paintActivations(protein, sites, 1), title: "Probability" };
+}
+
+export function paintShift({ original, changed, shift }: Schemas["Change"]): Painting {
+  const sites = { i: shift.map((_, at) => at + 1), j: null, values: shift };
+  return { ...paintActivations(changed, sites, Math.max(2, Math.ceil(Math.max(...shift)))), title: "Shift (Å)", trace: original.ca };
 }
 
 export function paintConfidence(protein: Protein): Painting {

@@ -20,7 +20,7 @@ def model(request):
 
 
 def test_default_taps_are_five_blocks_on_both_tracks_and_a_language_layer(sapling):
-    full_size = SimpleNamespace(blocks=range(48), language=SimpleNamespace(layers=36))
+    full_size = SimpleNamespace(blocks=range(48), layers=36)
     assert FoldingModel.default_taps.fget(full_size) == [
         *(f"{track}.{block}" for track in ("single", "pair") for block in (0, 12, 24, 36, 47)),
         "lm.36",

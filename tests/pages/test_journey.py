@@ -148,3 +148,34 @@ def test_upload_a_structure_and_read_a_disulfide_at_its_author_number(page, clie
     page.get_by_label("Paint on chain A").click()
     expect(page.get_by_text("TM-score 1.00")).to_be_visible()
     assert pixels(page)["warm"] > 50
+
+
+def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
+    heaviest = client.get("/api/flow", params={"route": "pair to pair"}).json()["links"][0]["target"]
+    page.goto("/circuit")
+    page.get_by_label("Route").select_option("pair to pair")
+    page.get_by_role("button", name="{track}.{block}:{concept}".format(**heaviest), exact=True).click()
+    page.get_by_role("region", name="Heaviest links").get_by_role("button").first.click()
+    page.get_by_title("Open the edge to test it").first.click()
+    rows = page.get_by_role("region", name="Ablation").locator("tbody tr:not(:has-text('atlas was built'))")
+    page.get_by_role("button", name="Test by ablation").click()
+    expect(rows.first).to_contain_text(re.compile(r"[+−]\d"))
+    page.goto(urlsplit(page.url).path)
+    expect(rows.first).to_be_visible()
+
+
+def test_trace_and_scale_a_feature_and_open_a_variant_from_the_heat_map(page, client):
+    job = finished(client, PEPTIDES["P02640"][1])
+    feature = next(one["id"] for one in job["result"]["proteins"][0]["features"] if one["tap"] == "pair.4")
+    page.goto(f"/submissions/{job['id']}?feature={feature}")
+    page.get_by_role("button", name="fire here?").click()
+    expect(page.get_by_role("region", name="Causes").get_by_role("link", name="pair.2.").first).to_be_visible()
+    page.get_by_role("button", name="Refold").click()
+    changed = page.get_by_role("region", name="Changed fold")
+    expect(changed).to_contain_text(f"Scaled {feature} by 0")
+
+    page.get_by_role("button", name="Score every substitution").click()
+    page.get_by_role("img", name="Substitution scores").click(position={"x": 12 * 5.5, "y": 6})
+    expect(page.get_by_role("heading", name="F6A: log-likelihood ratio")).to_be_visible()
+    page.reload()
+    expect(changed).to_contain_text("F6A")

@@ -16,7 +16,7 @@ FILES = SHARED / "files"
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(services._request.retry, "sleep", lambda _: None)
+    monkeypatch.setattr(services.request.retry, "sleep", lambda _: None)
 
 
 def entry(accession, sequence):

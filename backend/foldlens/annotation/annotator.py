@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping
 
-import numpy as np
-
 from foldlens.annotation.batch import one_by_one
 from foldlens.annotation.comparing import Encoded
 from foldlens.annotation.folded import folded_protein
 from foldlens.annotation.given import given_structure, numbering
-from foldlens.annotation.ranking import pooled, rank
+from foldlens.annotation.ranking import pooled, rank, ranked_sites
 from foldlens.annotation.sites import SiteCaller
 from foldlens.atlas.layout import DICTIONARY_WEIGHTS, dictionary_folder
 from foldlens.atlas.neighbours import pooling_tap
@@ -24,7 +22,7 @@ from foldlens.proteins.sequences import Protein
 from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature, Ranking, Recorded
 from foldlens.results.labels import UNEXPLAINED
 from foldlens.results.provenance import installed_version
-from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
+from foldlens.results.taps import TRUNK_TRACKS, Tap
 
 
 class Annotator:
@@ -81,22 +79,7 @@ class Annotator:
 
     def _describe(self, firings: Mapping[Tap, Firing], rankings: Mapping[Tap, Ranking]) -> list[RankedFeature]:
         """Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap."""
-        found = []
-        for tap, firing in firings.items():
-            names = {*rankings[tap].by_max, *rankings[tap].by_prevalence}
-            chosen = np.array(sorted(parse_feature(name)[1] for name in names), int)
-            rows = [
-                {
-                    "id": tap.feature(index),
-                    "tap": str(tap),
-                    "track": tap.track,
-                    "max": float(firing.peaks[index]),
-                    "prevalence": firing.counts[index] / firing.sites,
-                    "activations": sites,
-                }
-                for index, sites in zip(chosen, firing.strongest(chosen).to_pylist(), strict=True)
-            ]
-            found += sorted(rows, key=lambda row: -row["max"])
+        found = [row for tap, firing in firings.items() for row in ranked_sites(tap, firing, rankings[tap])]
         known = self.atlas.features_by_id([row["id"] for row in found])
         return [
             RankedFeature(

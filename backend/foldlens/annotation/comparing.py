@@ -29,10 +29,11 @@ class Encoded(NamedTuple):
 def compare(atlas: Atlas, provenance: Provenance, original: Encoded, changed: Encoded, after_block: int = -1) -> Change:
     """Only trunk features past `after_block` are listed, if it is given."""
     moved, totals = [], np.zeros(2)
+    track = "single" if any(tap.track == "single" for tap in original.codes) else "lm"
     for tap in original.codes:
         size = atlas.manifest.dictionaries[str(tap)].features
         before, after = (one.codes[tap].matrix(size) for one in (original, changed))
-        if tap.track == "single":
+        if tap.track == track:
             totals += abs(after - before).sum(), before.sum() + after.sum()
         if after_block < 0 or (tap.track != "lm" and tap.block > after_block):
             before, after = before.sum(0), after.sum(0)

@@ -118,5 +118,6 @@ def steer(annotator: Annotator, protein: Protein, scalings: Sequence[Scaling]) -
         for scaling in some
         if not original.codes[tap].of(parse_feature(scaling.feature)[1]).any()
     ]
-    changed = annotator.encode(protein.noted(*silent), splices=splices)
+    done = ", ".join(f"{one.feature} by {one.scale:g}" for one in scalings if one.scale != 1)
+    changed = annotator.encode(protein.noted(*([f"Scaled {done}."] if done else []), *silent), splices=splices)
     return compare(annotator.atlas, annotator.provenance, original, changed, min(tap.block for tap in by_tap))

@@ -1,10 +1,12 @@
 """Which of a dictionary's features stand out on one protein."""
 
+from typing import Any
+
 import numpy as np
 
 from foldlens.dictionaries.firing import Firing
 from foldlens.results.annotation import Highlight, Ranking
-from foldlens.results.taps import Tap
+from foldlens.results.taps import Tap, parse_feature
 
 _TOP = 10
 _HIGHLIGHTED_FEATURES = 3
@@ -31,6 +33,23 @@ def rank(tap: Tap, firing: Firing) -> Ranking:
         by_prevalence=list(map(tap.feature, _top(firing.counts, _TOP))),
         highlight=highlight,
     )
+
+
+def ranked_sites(tap: Tap, firing: Firing, ranking: Ranking) -> list[dict[str, Any]]:
+    """Each ranked feature with where it fires, the strongest first."""
+    chosen = np.array(sorted(parse_feature(name)[1] for name in {*ranking.by_max, *ranking.by_prevalence}), int)
+    rows = [
+        {
+            "id": tap.feature(index),
+            "tap": str(tap),
+            "track": tap.track,
+            "max": float(firing.peaks[index]),
+            "prevalence": firing.counts[index] / firing.sites,
+            "activations": sites,
+        }
+        for index, sites in zip(chosen, firing.strongest(chosen).to_pylist(), strict=True)
+    ]
+    return sorted(rows, key=lambda row: -row["max"])
 
 
 def pooled(firing: Firing) -> dict[int, float]:

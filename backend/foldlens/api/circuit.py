@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from foldlens.api.browsing import EdgePage, Limit
 from foldlens.api.context import ChosenAtlas, Queue
 from foldlens.api.jobs import Accepted, JobState, accept
 from foldlens.atlas import requests
@@ -13,8 +14,9 @@ from foldlens.errors import Refusal
 from foldlens.proteins.reading import read_contents
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.uploads import Body, Text
-from foldlens.results.circuit import Change, Edge, EdgeTest, Explanation, Flow, Route, Verdict
+from foldlens.results.circuit import Change, Edge, EdgeTest, Explanation, Flow, Node, Route, Verdict
 from foldlens.results.provenance import ModelInfo
+from foldlens.results.taps import Tap
 
 router = APIRouter(prefix="/api")
 
@@ -72,6 +74,19 @@ def get_flow(
     min_weight: Annotated[float, Query(ge=0)] = 0,
 ) -> FlowReply:
     return FlowReply(**dict(atlas.flow(route, verdict, min_weight)), model=atlas.model)
+
+
+def _node(text: str) -> Node:
+    tap, _, concept = text.partition(":")
+    return Node(**Tap.parse(tap)._asdict(), concept=concept)
+
+
+@router.get("/edges")
+def list_link_edges(
+    atlas: ChosenAtlas, source: str, target: str, verdict: Verdict | None = None, limit: Limit = 200
+) -> EdgePage:
+    """Each end is a tap and a concept, as in `pair.4:helix, contact`."""
+    return EdgePage(**dict(atlas.edges_between(_node(source), _node(target), verdict, limit)), model=atlas.model)
 
 
 @router.get("/edges/{source}/{target}")

@@ -17,11 +17,13 @@ class CircuitReader(Tables):
         """The edges into and out of a feature, heaviest first."""
         self._feature_row(feature)
         ends = {"in": "target", "out": "source", None: "source, target"}[direction]
+        return self._edge_page(f"? IN ({ends})", feature, limit)
+
+    def _edge_page(self, where: str, *parameters: object) -> Page[Edge]:
         rows = self._shown(
-            f"""SELECT *, count(*) OVER () AS total FROM ({_EDGES}) WHERE ? IN ({ends})
+            f"""SELECT *, count(*) OVER () AS total FROM ({_EDGES}) WHERE {where}
             ORDER BY abs(weight) DESC, source, target LIMIT ?""",
-            feature,
-            limit,
+            *parameters,
         )
         return Page[Edge](items=[Edge(**row) for row in rows], total=rows[0]["total"] if rows else 0)
 
@@ -29,6 +31,14 @@ class CircuitReader(Tables):
         if not (rows := self._shown(f"{_EDGES} WHERE source = ? AND target = ?", source, target)):
             raise NotFound(f"This atlas has no edge from {source} to {target}.")
         return Edge(**rows[0])
+
+    def edges_between(self, source: Node, target: Node, verdict: Verdict | None = None, limit: int = 200) -> Page[Edge]:
+        """The edges behind one link of the flow, heaviest first."""
+        within = (
+            f"(SELECT id FROM own_features WHERE track = ? AND block = ? AND coalesce(concept, '{UNEXPLAINED}') = ?)"
+        )
+        where = f"source IN {within} AND target IN {within} AND verdict = coalesce(?, verdict)"
+        return self._edge_page(where, *dict(source).values(), *dict(target).values(), verdict, limit)
 
     def edge_rows(self) -> list[dict[str, Any]]:
         """Every edge, flat."""

@@ -21,6 +21,8 @@ class Options(Record):
 
     taps: list[str] | None = None
     """By default, the model's own."""
+    imported: dict[str, str] = Field(default_factory=dict)
+    """For each tap whose dictionary was trained elsewhere, a checksum of its encoder."""
     recycles: int | None = None
     features: PositiveInt | None = None
     """In each `single` dictionary."""
@@ -51,7 +53,7 @@ class DictionaryInfo(Record):
     steps: int
     seed: int
     explained_variance: float | None
-    """On held-out homology clusters; null if the corpus is all one cluster."""
+    """On held-out homology clusters; null if the corpus is all one cluster, or the states are standardised."""
 
 
 class LabelSummary(Record):

@@ -74,7 +74,9 @@ def estimate(plan: Plan, model: FoldingModel) -> Estimate:
     work = 0
     for tap, size in plan.dictionaries.items():
         width = model.width(tap)
-        seconds += size.steps * step_seconds(width, size.features, size.k, min(size.batch_size, size.rows))
+        seconds += size.steps and size.steps * step_seconds(
+            width, size.features, size.k, min(size.batch_size, size.rows)
+        )
         examples = size.features * plan.options.examples * (4 * PAIR_SITES if tap.track == "pair" else 80)
         seconds += _LABEL_SECONDS * size.features * min(1, len(plan.sampled) / 1000) ** 0.5
         atlas += (8 * width + _EVIDENCE_BYTES) * size.features + examples

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 
 from foldlens.atlas.manifest import Options
 from foldlens.atlas.reader import Atlas
+from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.training import count_steps
 from foldlens.errors import Refusal
 from foldlens.models.model import FoldingModel
@@ -63,9 +64,13 @@ class DictionaryPlan:
     seed: int
     rows: int
 
+    @classmethod
+    def trained(cls, features: int, k: int) -> "DictionaryPlan":
+        return cls(features, k, batch_size=1, epochs=0, learning_rate=0, seed=0, rows=0)
+
     @property
     def steps(self) -> int:
-        return count_steps(self.rows, self.batch_size, self.epochs)
+        return self.rows and count_steps(self.rows, self.batch_size, self.epochs)
 
 
 @dataclass(frozen=True)
@@ -178,9 +183,15 @@ def _sample(corpus: Sequence[Protein], reference: Sequence[Protein], options: Op
 
 
 def make_plan(
-    folder: Path, model: FoldingModel, corpus: Sequence[Protein], reference: Sequence[Protein], options: Options
+    folder: Path,
+    model: FoldingModel,
+    corpus: Sequence[Protein],
+    reference: Sequence[Protein],
+    options: Options,
+    imported: Mapping[Tap, Dictionary],
 ) -> Plan:
-    taps = list(dict.fromkeys(map(model.tap, options.taps or model.default_taps)))
+    own = options.taps or ([] if imported else model.default_taps)
+    taps = list(dict.fromkeys([*map(model.tap, own), *imported]))
     if options.seed < 0:
         raise Refusal("The seed cannot be negative.")
     model.check_fits(max([*corpus, *reference], key=lambda protein: len(protein.sequence)), taps)
@@ -190,7 +201,12 @@ def make_plan(
         folder=folder,
         options=options,
         recycles=model.check_recycles(options.recycles),
-        dictionaries={tap: _plan_dictionary(model, tap, rows[tap], options) for tap in taps},
+        dictionaries={
+            tap: DictionaryPlan.trained(imported[tap].features, imported[tap].k)
+            if tap in imported
+            else _plan_dictionary(model, tap, rows[tap], options)
+            for tap in taps
+        },
         samples=samples,
         shards=_shards(corpus),
         traced=[],
@@ -198,11 +214,12 @@ def make_plan(
     return replace(plan, traced=choose_traced(corpus, reference, options)) if plan.spans else plan
 
 
-def plan_tracing(atlas: Atlas, model: FoldingModel, reference: Sequence[Protein], options: Options) -> Plan:
+def plan_tracing(atlas: Atlas, reference: Sequence[Protein], options: Options) -> Plan:
     """For a finished atlas, of which only the circuit is to be made again."""
     manifest, corpus = atlas.manifest, [Protein(*row) for row in atlas.sequences()]
-    rows = {Tap.parse(name): info.training_rows for name, info in manifest.dictionaries.items()}
-    dictionaries = {tap: _plan_dictionary(model, tap, count, options) for tap, count in rows.items()}
+    dictionaries = {
+        Tap.parse(name): DictionaryPlan.trained(info.features, info.k) for name, info in manifest.dictionaries.items()
+    }
     plan = Plan(atlas.folder, options, manifest.provenance.recycles, dictionaries, {}, [], [])
     if not plan.spans:
         raise Refusal("Edges need two blocks that are tapped on both tracks, and this atlas has not.")

@@ -1,7 +1,8 @@
 """Build an atlas. Each unit of work ends by renaming a file into place, and is skipped if that file is there."""
 
+import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from foldlens.build.crew import Crew, best_size
 from foldlens.build.estimate import estimate
 from foldlens.build.plan import WORK, Plan, make_plan, plan_tracing
 from foldlens.build.workshop import Workshop
+from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.errors import Refusal
 from foldlens.files import checksum, claim_folder, require_empty
 from foldlens.labels.environment import SOURCES
@@ -28,6 +30,7 @@ from foldlens.proteins.sequences import Protein, corpus_checksum
 from foldlens.results.circuit import Circuit
 from foldlens.results.labels import MEASURED
 from foldlens.results.provenance import Provenance, installed_version
+from foldlens.results.taps import Tap
 
 _SCORERS = {"sapling": "facebook/esm2_t30_150M_UR50D", "esmfold": "facebook/esm2_t33_650M_UR50D"}
 
@@ -62,13 +65,15 @@ def _announce(plan: Plan, model: FoldingModel, progress: Progress) -> float:
     return seconds
 
 
-def _run_stages(plan: Plan, crew: Crew) -> None:
+def _run_stages(plan: Plan, crew: Crew, imported: Mapping[Tap, Dictionary]) -> None:
     crew.run(
         "Sampling states",
         {name: len(shard) for name, shard in plan.samples.items()},
         partial(sampling.sample_path, plan),
         Workshop.sample,
     )
+    for tap, dictionary in imported.items():
+        sampling.store(plan, crew.workshop.model, tap, dictionary)
     crew.run(
         "Training dictionaries",
         {tap: size.steps for tap, size in plan.dictionaries.items()},
@@ -154,7 +159,7 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
         dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in workshop.dictionaries.items()},
         labels={str(tap): labelling.summarise(plan, tap) for tap in plan.dictionaries},
         label_sets=[MEASURED],
-        scorer=_SCORERS[model.info.architecture],
+        scorer=_SCORERS.get(model.info.architecture, model.info.source),
         circuit=circuit.write_circuit(plan, workshop.targets, workshop.edges, workshop.cases, 0),
     ).write(plan.folder)
 
@@ -181,20 +186,23 @@ def build_atlas(
     progress: Progress,
     *,
     reference: Source | None = None,
+    imported: Mapping[Tap, Dictionary] | None = None,
     processes: int | None = 1,
 ) -> Manifest:
     """Build, or resume, an atlas of the corpus. Every protein must be within the model's length limit."""
     check_destination(folder)
-    reference = reference or Source([], [])
+    reference, imported = reference or Source([], []), imported or {}
+    encoders = {str(tap): hashlib.sha256(one.encoder.numpy().tobytes()).hexdigest() for tap, one in imported.items()}
+    options = options.model_copy(update={"imported": encoders})
     checksums = corpus_checksum(corpus.proteins), corpus_checksum(reference.proteins)
     settings = _settings(*checksums, model.info.revision, model.precision, options)
     if not (folder / layout.MANIFEST).exists():
         with _working_in(folder):
-            plan = make_plan(folder, model, corpus.proteins, reference.proteins, options)
+            plan = make_plan(folder, model, corpus.proteins, reference.proteins, options, imported)
             seconds = _announce(plan, model, progress)
             claim_folder(plan.work, settings)
             with Crew(plan, model, processes or best_size(model, seconds), progress) as crew:
-                _run_stages(plan, crew)
+                _run_stages(plan, crew, imported)
             _finish(plan, crew.workshop, corpus, reference)
     manifest = read_manifest(folder)
     built, checksums = manifest.provenance, (manifest.corpus.checksum, manifest.sample.reference_checksum)
@@ -213,7 +221,7 @@ def trace_again(
     processes: int | None = 1,
 ) -> Circuit:
     """Add a new table of edges. The atlas shows its old one until the manifest is swapped."""
-    folder, plan = atlas.folder, plan_tracing(atlas, model, reference, options)
+    folder, plan = atlas.folder, plan_tracing(atlas, reference, options)
     with _working_in(folder):
         traced = corpus_checksum([one.protein for one in plan.traced])
         claim_folder(plan.work, _settings(atlas.manifest.key, traced, model.info.revision, model.precision, options))

@@ -13,6 +13,7 @@ from torch import Tensor
 from foldlens.atlas.layout import dictionary_folder
 from foldlens.atlas.manifest import DictionaryInfo
 from foldlens.build.plan import Plan
+from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.saelens import save_dictionary
 from foldlens.dictionaries.samples import Samples, write_shard
 from foldlens.dictionaries.training import measure, train_dictionary
@@ -83,19 +84,26 @@ def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -
     write_shard(sample_path(plan, name), states, torch.Generator().manual_seed(seed))
 
 
+def _side(plan: Plan, side: str) -> list[Path]:
+    return [sample_path(plan, name) for name in plan.samples if name.startswith(side)]
+
+
 def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> None:
-    train, held = (
-        [sample_path(plan, name) for name in plan.samples if name.startswith(side)] for side in ("train", "held")
-    )
     wanted = plan.dictionaries[tap]
     settings = {name: value for name, value in asdict(wanted).items() if name != "rows"}
     dictionary = train_dictionary(
-        Samples.mapped(train, str(tap)),
+        Samples.mapped(_side(plan, "train"), str(tap)),
         **settings,
         precision=model.precision,
         device=str(model.device),
         on_step=advance,
     )
+    store(plan, model, tap, dictionary)
+
+
+def store(plan: Plan, model: FoldingModel, tap: Tap, dictionary: Dictionary) -> None:
+    """With its score on the held-out sample."""
+    wanted, held = plan.dictionaries[tap], [] if dictionary.standardised else _side(plan, "held")
     variance = measure(dictionary, Samples.mapped(held, str(tap))).explained_variance if held else None
     info = DictionaryInfo(
         width=dictionary.width,

@@ -44,7 +44,7 @@ def _summarise(result: "Annotation") -> None:
     model = result.provenance.model
     for protein in result.proteins:
         confidence = sum(protein.plddt) / len(protein.plddt)
-        typer.echo(printable(f"{protein.id}: {len(protein.sequence)} residues, folded by {model.name}"))
+        typer.echo(printable(f"{protein.id}: {len(protein.sequence)} residues, folded by {model.folder.name}"))
         typer.echo(printable(f"Mean confidence {confidence:.0f} of 100 ({model.confidence})"))
         if given := protein.structure:
             scores = f"TM-score {given.tm_score:.2f}, Cα lDDT {given.lddt:.2f}"

@@ -46,7 +46,9 @@ def build(
     ] = None,
     query: Annotated[str | None, typer.Option(help="A UniProt query, whose results join the corpus.")] = None,
     query_limit: Annotated[int, typer.Option(min=1, help="Results to take, at most.")] = 5000,
-    model: Annotated[str, typer.Option(help="esmfold, sapling, a hub id or a folder.")] = "esmfold",
+    model: Annotated[
+        str, typer.Option(help="esmfold, sapling, or a hub id or folder of those, ESM-2 or ESMC.")
+    ] = "esmfold",
     reference: Annotated[
         list[Path] | None,
         typer.Option(help="Annotated proteins or structures to fit labels and detectors on; repeatable."),
@@ -55,6 +57,9 @@ def build(
     reference_structures: Annotated[int, typer.Option(min=1, help="Of the reference's structures, at most.")] = 800,
     reference_length: Annotated[int | None, typer.Option(min=1, help="Skip longer proteins of the reference.")] = None,
     tap: Annotated[list[str] | None, typer.Option(help="Repeat for each tap; by default, the model's eleven.")] = None,
+    dictionary: Annotated[
+        list[str] | None, typer.Option(help="TAP=FOLDER, to use one trained elsewhere; repeatable.")
+    ] = None,
     recycles: Annotated[int | None, typer.Option(min=0, help="By default 3 for ESMFold and 0 for Sapling.")] = None,
     max_length: Annotated[int | None, typer.Option(min=1, help="Skip longer proteins, without an error.")] = None,
     features: Annotated[int | None, typer.Option(min=1, help="Features in each single and lm dictionary.")] = None,
@@ -87,11 +92,17 @@ def build(
     known = read_corpus(reference, force_protein=force_protein).required() if reference else Reading()
 
     from foldlens.build.run import Source, build_atlas, check_destination
+    from foldlens.dictionaries.importing import import_dictionary
     from foldlens.models.loading import load_model
 
     check_destination(output)
     loaded = load_model(model, precision=precision, device=device)
     reading = reading.within(loaded.info.name, loaded.info.max_length).required()
+    named = {
+        loaded.tap(name): Path(folder).expanduser()
+        for name, _, folder in (one.partition("=") for one in dictionary or [])
+    }
+    imported = {where: import_dictionary(folder, where, loaded) for where, folder in named.items()}
     longest = min(loaded.info.max_length, reference_length or max_length or loaded.info.max_length)
     usable = known.within("the reference", longest).required().proteins if reference else []
     if skipped := len(known.proteins) - len(usable):
@@ -121,6 +132,7 @@ def build(
             options,
             progress,
             reference=Source(usable, [path.name for path in reference or []]),
+            imported=imported,
             processes=processes,
         )
     typer.echo(printable(describe_scores(Atlas(output))))

@@ -6,6 +6,7 @@ import typer
 
 from foldlens.cli import sapling
 from foldlens.cli.annotate import annotate
+from foldlens.cli.biohub import biohub
 from foldlens.cli.build import build
 from foldlens.cli.export import export, scores
 from foldlens.cli.label import label
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, annotate, mutations, build, label, trace, scores, export):
+for command in (serve, annotate, mutations, build, label, trace, scores, export, biohub):
     app.command()(command)
 app.add_typer(sapling.app, name="sapling")
 

@@ -47,7 +47,7 @@ def _summarise_variants(result: "Variants") -> None:
     for one in result.variants:
         lines = [
             f"{one.variant}: log-likelihood ratio {one.llr:+.2f} ({one.scorer.name}); disruption {one.disruption:.3f}, "
-            f"TM-score {one.tm_score:.3f} and largest shift {max(one.shift):.1f} Å ({one.provenance.model.name})"
+            f"TM-score {one.tm_score:.3f} and largest shift {max(one.shift):.1f} Å ({one.provenance.model.folder.name})"
         ]
         for verb, moved in (("gained", one.gained), ("lost", one.lost)):
             lines += [f"  {verb:<8}{row.id:<18}{row.before:>8.1f} to {row.after:<8.1f}{row.label}" for row in moved[:3]]

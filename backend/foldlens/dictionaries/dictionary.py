@@ -1,6 +1,6 @@
 """A TopK sparse autoencoder: `code = TopK(ReLU((x - mean) W_enc + b_enc))`, `x ≈ code W_dec + mean`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +55,8 @@ class Dictionary:
     mean: Float[Tensor, " width"]
     k: int
     metadata: dict[str, Any] = field(default_factory=dict)
+    standardised: bool = False
+    """Whether it reads, and rebuilds, each state's z-scores, as Biohub's dictionaries do."""
 
     @property
     def features(self) -> int:
@@ -66,13 +68,15 @@ class Dictionary:
 
     def to(self, device: torch.device) -> "Dictionary":
         encoder, b_enc, decoder, mean = (part.to(device) for part in (self.encoder, self.b_enc, self.W_dec, self.mean))
-        return Dictionary(encoder, b_enc, decoder, mean, self.k, self.metadata)
+        return replace(self, encoder=encoder, b_enc=b_enc, W_dec=decoder, mean=mean)
 
     @torch.no_grad()
     def encode(self, states: Float[Tensor, "*sites width"]) -> Code:
         states = torch.as_tensor(states).to(self.mean)
         if states.shape[-1] != self.width:
             raise Refusal(f"This dictionary takes states {self.width} wide, not {states.shape[-1]}.")
+        if self.standardised:
+            states = (states - states.mean(-1, keepdim=True)) / (states.std(-1, keepdim=True) + 1e-5)
         code = select(states.reshape(-1, self.width) - self.mean, self.encoder, self.b_enc, self.k)
         return Code(*(part.view(*states.shape[:-1], self.k) for part in code))
 

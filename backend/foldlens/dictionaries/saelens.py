@@ -30,11 +30,11 @@ def save_dictionary(dictionary: Dictionary, folder: Path) -> None:
         "dtype": "float32",
         "device": "cpu",
         "apply_b_dec_to_input": True,
-        "normalize_activations": "none",
+        "normalize_activations": "layer_norm" if dictionary.standardised else "none",
         "reshape_activations": "none",
         "rescale_acts_by_decoder_norm": False,
         # Without this version SAELens reads the file as its older layout.
-        "metadata": {**dictionary.metadata, "sae_lens_version": "6.0.0"},
+        "metadata": {**dictionary.metadata, "standardised": dictionary.standardised, "sae_lens_version": "6.0.0"},
     }
     write_text(folder / DICTIONARY_CONFIG, json.dumps(config, indent=2) + "\n")
 
@@ -45,7 +45,13 @@ def load_dictionary(folder: Path) -> Dictionary:
         tensors = load_file(folder / DICTIONARY_WEIGHTS)
         encoder = tensors["W_enc"].T.contiguous()
         return Dictionary(
-            encoder, tensors["b_enc"], tensors["W_dec"], tensors["b_dec"], config["k"], config["metadata"]
+            encoder,
+            tensors["b_enc"],
+            tensors["W_dec"],
+            tensors["b_dec"],
+            config["k"],
+            config["metadata"],
+            config["metadata"].get("standardised", False),
         )
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise Refusal(f"Cannot read the dictionary in {folder}: {error}") from error

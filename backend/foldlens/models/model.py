@@ -71,6 +71,11 @@ class FoldingModel(ABC):
         return self.language.device
 
     @property
+    def layers(self) -> int:
+        """Of the language model."""
+        return self.language.layers
+
+    @property
     def precision(self) -> str:
         return str(self.dtype).removeprefix("torch.")
 
@@ -79,11 +84,11 @@ class FoldingModel(ABC):
         """Five evenly spaced blocks on both tracks, and the language model's last layer."""
         count = len(self.blocks)
         blocks = sorted({min(round(quarter * count / 4), count - 1) for quarter in range(5)})
-        return [str(Tap(track, block)) for track in TRUNK_TRACKS for block in blocks] + [f"lm.{self.language.layers}"]
+        return [str(Tap(track, block)) for track in TRUNK_TRACKS for block in blocks] + [f"lm.{self.layers}"]
 
     def tap(self, name: str) -> Tap:
         tap = Tap.parse(name)
-        last = self.language.layers if tap.track == "lm" else len(self.blocks) - 1
+        last = self.layers if tap.track == "lm" else len(self.blocks) - 1
         if tap.block > last:
             raise Refusal(f"{self.info.name} has no tap {name}: that track runs from 0 to {last}.")
         return tap

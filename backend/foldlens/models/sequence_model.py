@@ -1,6 +1,5 @@
 """ESM-2 and ESMC by themselves: hidden states, and logits at masked positions."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from transformers.models.esm.configuration_esm import get_default_vocab_list
 
 from foldlens.errors import Refusal
 from foldlens.models.checkpoints import load_whole
-from foldlens.models.loading import locate
+from foldlens.models.locating import locate
 from foldlens.models.products import choose_device, choose_dtype, use_fast_products
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence
 from foldlens.results.mutations import MAX_LENGTH, ScorerInfo
@@ -23,17 +22,15 @@ _BATCH_TOKENS = {"cpu": 768, "cuda": 32_768}
 
 
 class SequenceModel:
-    def __init__(self, source: str | Path, *, precision: str = "auto", device: str = "auto") -> None:
+    def __init__(
+        self, source: str | Path, *, precision: str = "auto", device: str = "auto", revision: str | None = None
+    ) -> None:
         """`source` is a hub id or a folder."""
         self.device = choose_device(device)
         dtype = choose_dtype(precision, self.device)
-        path, name, source, revision = locate(str(source), None)
-        try:
-            config = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            raise Refusal(f"Cannot read the config of {name}: {error}") from error
+        _, config, name, source, revision = locate(str(source), revision)
         if config.get("model_type") not in ("esm", "esmc") or config.get("is_folding_model"):
-            raise Refusal(f"{name} is not a protein language model: its config is neither ESM-2's nor ESMC's.")
+            raise Refusal(f"{name} is not a model that can serve here: its config is neither ESM-2's nor ESMC's.")
         pinned = None if revision.startswith("sha256:") else revision
         self._network: Any
         if config["model_type"] == "esm":
@@ -45,6 +42,7 @@ class SequenceModel:
         self._network.to(self.device)
         tokens = {index: token for token, index in self._ids.items()}
         self.layers: int = self._network.config.num_hidden_layers
+        self.width: int = self._network.config.hidden_size
         self.info = ScorerInfo(
             name=name,
             revision=revision,
@@ -58,16 +56,17 @@ class SequenceModel:
         return torch.tensor([self._ids[token] for token in ("<cls>", *sequence, "<eos>")], device=self.device)
 
     @torch.no_grad()
+    def every_layer(self, sequence: str) -> list[Float[Tensor, "residues width"]]:
+        output = self._network.base_model(self._tokens(sequence)[None], output_hidden_states=True)
+        return [states[0, 1:-1] for states in (*output.hidden_states[:-1], output.last_hidden_state)]
+
     def states(
         self, sequence: str, layer: int | None = None, *, pooled: bool = False
     ) -> Float[Tensor, "*residues width"]:
         """Layer 0 is the embedding, and the last, the default, comes after the final norm. Pooling takes the mean."""
         if layer is not None and not 0 <= layer <= self.layers:
             raise Refusal(f"{self.info.name} has no layer {layer}: they run from 0 to {self.layers}.")
-        output = self._network.base_model(self._tokens(sequence)[None], output_hidden_states=True)
-        states: Tensor = (output.last_hidden_state if layer in (None, self.layers) else output.hidden_states[layer])[
-            0, 1:-1
-        ]
+        states = self.every_layer(sequence)[-1 if layer is None else layer]
         return states.mean(0) if pooled else states
 
     @torch.no_grad()

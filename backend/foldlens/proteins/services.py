@@ -36,8 +36,11 @@ def _passing(error: BaseException) -> bool:
 
 
 @retry(retry=retry_if_exception(_passing), stop=stop_after_attempt(4), wait=wait_exponential(0.5), reraise=True)
-def _request(url: str) -> httpx.Response:
-    return httpx.get(url, timeout=_TIMEOUT, follow_redirects=True).raise_for_status()
+def request(url: str, body: object = None, headers: dict[str, str] | None = None) -> httpx.Response:
+    """A body is posted, and goes to no other address than the one given."""
+    method = "GET" if body is None else "POST"
+    reply = httpx.request(method, url, json=body, headers=headers, timeout=_TIMEOUT, follow_redirects=body is None)
+    return reply.raise_for_status()
 
 
 def _on(base: str, url: str) -> str:
@@ -54,7 +57,7 @@ class Services:
         path = self._settings.home.expanduser() / "downloads" / hashlib.sha256(url.encode()).hexdigest()
         if not path.exists() or time.time() - path.stat().st_mtime > _KEPT_SECONDS:
             try:
-                reply = _request(url)
+                reply = request(url)
             except httpx.HTTPError as error:
                 if isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (400, 404):
                     detail = f" It says: {error.response.text[:300]}" if error.response.status_code == 400 else ""

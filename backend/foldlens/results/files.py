@@ -41,7 +41,7 @@ def _groups(protein: AnnotatedProtein) -> list[tuple[str, str, list[int]]]:
 
 
 def _comment(result: Annotation) -> str:
-    model = result.provenance.model
+    model = result.provenance.model.folder
     return "".join(
         filter(lambda letter: letter.isalnum() or letter in " :/._-", f"Folded by {model.name} {model.revision}")
     )
@@ -52,7 +52,7 @@ def residue_table(result: Annotation, protein: AnnotatedProtein) -> str:
     values = [dict(zip(one.activations.i, one.activations.values, strict=True)) for one in features]
     table = io.StringIO()
     writer = csv.writer(table, delimiter="\t", lineterminator="\n")
-    confidence = f"{result.provenance.model.architecture}_confidence"
+    confidence = f"{result.provenance.model.folder.architecture}_confidence"
     writer.writerow(
         [
             "position",

@@ -37,7 +37,7 @@ def atom_names(letter: str) -> list[str]:
 def to_mmcif(
     sequence: str, atoms: Float[np.ndarray, "residues 14 3"], plddt: Float[np.ndarray, " residues"], model: ModelInfo
 ) -> str:
-    title = f"Predicted by {model.name} ({model.revision}). B-factors, from 0 to 100: {model.confidence}."
+    title = f"Predicted by {model.folder.name} ({model.folder.revision}). B-factors, from 0 to 100: {model.confidence}."
     return write_mmcif(sequence, atoms, plddt, " ".join([title, *model.notes(len(sequence))]))
 
 

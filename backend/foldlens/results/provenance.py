@@ -19,7 +19,7 @@ class ModelInfo(Record):
     name: str
     """`esmfold`, `sapling`, another hub id, or a folder's name."""
     architecture: str
-    """`esmfold` or `sapling`."""
+    """`esmfold`, `sapling` or `language`."""
     source: str
     """What `load_model` takes to find these weights."""
     revision: str
@@ -29,9 +29,18 @@ class ModelInfo(Record):
     """The shortest and longest chain that it was trained on, where that limits it."""
     confidence: str
     """What this model's `plddt` holds."""
+    folded_by: "ModelInfo | None" = None
+    """For a sequence-only model, the model whose structures its features are shown on."""
+
+    @property
+    def folder(self) -> "ModelInfo":
+        return self.folded_by or self
 
     def notes(self, length: int) -> list[str]:
         """Cautions that go with a fold of this length."""
+        if self.folded_by:
+            note = f"{self.name} does not fold. The features are its own, and the structure is {self.folded_by.name}'s."
+            return [note, *self.folded_by.notes(length)]
         if self.trained_lengths is None or self.trained_lengths[0] <= length <= self.trained_lengths[1]:
             return []
         shortest, longest = self.trained_lengths

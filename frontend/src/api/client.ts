@@ -6,6 +6,7 @@ export type Schemas = components["schemas"];
 export type Activations = Schemas["Activations"];
 export type Track = Schemas["Feature"]["track"];
 export type Category = NonNullable<Schemas["Feature"]["category"]>;
+export type Route = NonNullable<paths["/api/flow"]["get"]["parameters"]["query"]>["route"];
 export type Protein = Omit<Schemas["ProteinReply"], "model">;
 
 export const client = createClient<paths>();

@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { useView } from "../view";
-import { client, unwrap, type Category, type Schemas, type Track } from "./client";
+import { client, unwrap, type Category, type Route, type Schemas, type Track } from "./client";
 
 export const PAGE_SIZE = 50;
 
@@ -86,10 +86,25 @@ export function useSubmit() {
   });
 }
 
-export function useSubmission(submission: string) {
+export function useFlow(filters: { route?: string; verdict?: Schemas["Edge"]["verdict"] }) {
+  const query = { ...filters, route: filters.route as Route, atlas: useView().atlas };
   return useQuery({
-    queryKey: ["submission", submission],
-    queryFn: () => unwrap(client.GET("/api/submissions/{submission}", { params: { path: { submission } } })),
-    refetchInterval: ({ state }) => (state.data?.status === "queued" || state.data?.status === "running" ? 200 : false),
+    queryKey: ["flow", query],
+    queryFn: () => unwrap(client.GET("/api/flow", { params: { query } })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useLinkEdges(link: { source: string; target: string; verdict?: Schemas["Edge"]["verdict"] }) {
+  const query = { ...link, limit: 5, atlas: useView().atlas };
+  return useQuery({ queryKey: ["link", query], queryFn: () => unwrap(client.GET("/api/edges", { params: { query } })) });
+}
+
+export function useEdge(source: string, target: string) {
+  const params = { path: { source, target }, query: { atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["edge", params],
+    queryFn: () => unwrap(client.GET("/api/edges/{source}/{target}", { params })),
+    staleTime: 0,
   });
 }

@@ -6,6 +6,7 @@ import { count, number, percent } from "../format";
 import { paintActivations, paintConfidence, paintSite } from "../painting";
 import { useView } from "../view";
 import { ContactMap } from "./ContactMap";
+import { FeatureExperiments, Mutations } from "./Experiments";
 import { trackClass } from "./FeatureLink";
 import { Notes } from "./Notes";
 import { PaintedProtein } from "./PaintedProtein";
@@ -93,7 +94,7 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
       <h1>{protein.name || protein.id}</h1>
       <p className="facts">
         {proteins.length > 1 && <Choice name="protein" value={protein.id} options={proteins.map((one) => one.id)} />}
-        <span>{count(protein.sequence.length, "residue")}, folded by {provenance.model.name}</span>
+        <span>{count(protein.sequence.length, "residue")}, folded by {(provenance.model.folded_by ?? provenance.model).name}</span>
         <span>Mean confidence {confidence.toFixed(0)} ({provenance.model.confidence})</span>
         {Object.entries(DOWNLOADS).map(([extension, name]) => (
           <a key={name} href={`/api/submissions/${id}/files/${protein.id}.${extension}`}>{name}</a>
@@ -122,6 +123,8 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
           <ContactMap protein={protein} painting={painting} />
         </aside>
       </div>
+      <FeatureExperiments protein={protein} feature={feature?.id} />
+      <Mutations protein={protein} />
     </>
   );
 }

@@ -1,8 +1,26 @@
+import { Link } from "react-router";
+
+import type { Schemas } from "../api/client";
 import { useEdges } from "../api/hooks";
-import { count, number } from "../format";
+import { count, number, signed } from "../format";
+import { useView } from "../view";
 import { FeatureLink } from "./FeatureLink";
 import { Pending } from "./Pending";
 import { Term } from "./Term";
+
+export function EdgeTags({ edge: { verdict, rule, ablation } }: { edge: Schemas["Edge"] }) {
+  return (
+    <>
+      {verdict !== "no claim" && <span className="tag" title={`Biochemistry: ${rule}`}>{verdict}</span>}{" "}
+      {ablation && <span className="tag">ablation {signed(ablation.effect)}</span>}
+    </>
+  );
+}
+
+export function WeightLink({ edge }: { edge: Schemas["Edge"] }) {
+  const title = `Standard error ${number(edge.error)}, from ${count(edge.proteins, "protein")}. Open the edge to test it.`;
+  return <Link title={title} to={useView().to(`/edges/${edge.source}/${edge.target}`)}>{signed(edge.weight)}</Link>;
+}
 
 export function EdgeList({ feature, direction }: { feature: string; direction: "in" | "out" }) {
   const { data, error } = useEdges(feature, direction);
@@ -31,18 +49,9 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
               <tr key={edge[far]}>
                 <td><FeatureLink id={edge[far]} /></td>
                 <td>
-                  {edge[`${far}_label`]}{" "}
-                  {edge.verdict !== "no claim" && <span className="tag" title={`Biochemistry: ${edge.rule}`}>{edge.verdict}</span>}{" "}
-                  {edge.ablation && (
-                    <span className="tag" title={`A random write of the same size moves it by ${number(edge.ablation.random)}.`}>
-                      ablation {number(edge.ablation.effect)}
-                    </span>
-                  )}
+                  {edge[`${far}_label`]} <EdgeTags edge={edge} />
                 </td>
-                <td className="number" title={`Standard error ${number(edge.error)}, from ${count(edge.proteins, "protein")}`}>
-                  {edge.weight > 0 ? "+" : "−"}
-                  {number(Math.abs(edge.weight))}
-                </td>
+                <td className="number"><WeightLink edge={edge} /></td>
               </tr>
             ))}
           </tbody>

@@ -17,6 +17,7 @@ export function Frame() {
         </Link>
         <nav>
           <NavLink to={to("/features")}>Features</NavLink>
+          <NavLink to={to("/circuit")}>Circuit</NavLink>
           <NavLink to={to("/annotate")}>Annotate</NavLink>
         </nav>
         {all.length > 1 && (

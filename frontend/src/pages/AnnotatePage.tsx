@@ -57,7 +57,7 @@ export function AnnotatePage() {
       <h1>Annotate a protein</h1>
       <p className="muted">
         Paste a sequence, FASTA records, a UniProt accession or a PDB id, or drop a FASTA, UniProt, PDB or mmCIF file.{" "}
-        {model && `Each is folded by ${model.name} on this server, up to ${model.max_length} residues, its sites are called and its features are ranked.`}
+        {model && `Each is folded by ${(model.folded_by ?? model).name} on this server, up to ${model.max_length} residues, its sites are called and its features are ranked.`}
       </p>
       <textarea
         aria-label="Sequence"

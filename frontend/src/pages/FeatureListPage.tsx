@@ -4,6 +4,7 @@ import { Link, useLocation, useNavigationType } from "react-router";
 import type { Category, Track } from "../api/client";
 import { PAGE_SIZE, useAtlases, useConcepts, useFeatures } from "../api/hooks";
 import { FeatureLink } from "../components/FeatureLink";
+import { Filter } from "../components/Filter";
 import { Pending } from "../components/Pending";
 import { Term } from "../components/Term";
 import { count, number, percent } from "../format";
@@ -34,22 +35,6 @@ function SearchBox() {
         view.set({ q: target.value, offset: undefined }, true);
       }}
     />
-  );
-}
-
-function Filter({ name, options }: { name: "Track" | "Block" | "Category" | "Concept"; options: (string | undefined)[] }) {
-  const view = useView();
-  const key = name.toLowerCase();
-  return (
-    <label>
-      <Term name={name} />{" "}
-      <select value={view.get(key) ?? ""} onChange={({ target }) => view.set({ [key]: target.value, offset: undefined })}>
-        <option value="">all</option>
-        {[...new Set([...options, view.get(key)])].filter(Boolean).map((option) => (
-          <option key={option}>{option}</option>
-        ))}
-      </select>
-    </label>
   );
 }
 

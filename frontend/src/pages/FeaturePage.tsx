@@ -82,7 +82,7 @@ function FeatureView({ feature }: { feature: Feature }) {
             <>
               <PaintedProtein protein={protein} painting={painting} />
               <p className="muted">
-                {protein.id}, {count(protein.sequence.length, "residue")}, as predicted by {feature.model.name}.
+                {protein.id}, {count(protein.sequence.length, "residue")}, as predicted by {(feature.model.folded_by ?? feature.model).name}.
               </p>
               <Notes notes={protein.notes} />
             </>

@@ -1,8 +1,10 @@
 import { useEffect } from "react";
 import { Link, useParams } from "react-router";
 
-import { useAtlases, useSubmission } from "../api/hooks";
+import { useAtlases } from "../api/hooks";
+import { unfinished, useJob } from "../api/jobs";
 import { AnnotationView } from "../components/AnnotationView";
+import { JobStatus } from "../components/JobStatus";
 import { Pending } from "../components/Pending";
 import { useView } from "../view";
 
@@ -10,7 +12,7 @@ export function SubmissionPage() {
   const { id = "" } = useParams();
   const view = useView();
   const { all, current } = useAtlases();
-  const { data, error } = useSubmission(id);
+  const { data, error } = useJob("submissions", id);
   // A result's feature ids mean something only in the atlas that it came from.
   const elsewhere = data && current && data.atlas !== current.key ? data.atlas : undefined;
   useEffect(() => {
@@ -18,19 +20,14 @@ export function SubmissionPage() {
   });
   if (!data) return <Pending error={error} what="the submission" />;
   if (data.result) return <AnnotationView id={id} annotation={data.result} />;
-  if (data.status === "queued" || data.status === "running") {
-    return (
-      <div className="state" role="status">
-        <p>{data.status === "queued" ? "Waiting for the worker" : data.stage || "Starting"}…</p>
-        <progress aria-label="Progress" value={data.progress || undefined} />
-        <p>{error?.message ?? "The first fold also downloads and loads the model. You can leave and return to this address."}</p>
-      </div>
-    );
-  }
   return (
     <div className="state">
-      <p className="error" role="alert">{data.error ?? "This submission was cancelled."}</p>
-      <Link to={view.to("/annotate")}>Submit again</Link>
+      <JobStatus job={data} error={error} />
+      {unfinished(data) ? (
+        <p>The first fold also downloads and loads the model. You can leave and return to this address.</p>
+      ) : (
+        <Link to={view.to("/annotate")}>Submit again</Link>
+      )}
     </div>
   );
 }

@@ -20,6 +20,8 @@ import { ParamDefinition } from "molstar/lib/mol-util/param-definition";
 import type { Protein } from "../api/client";
 import { SILENT, type Painting } from "../painting";
 
+const TRACE = "rgb(90, 110, 140)";
+
 function toColor(css: string): Color {
   const [red = 0, green = 0, blue = 0] = (css.match(/[\d.]+/g) ?? []).map(Number);
   return Color.fromRgb(red, green, blue);
@@ -45,17 +47,19 @@ const paintedTheme: ColorTheme.Provider<typeof themeParams, "painted", "group"> 
   isApplicable: () => true,
 };
 
-function pairShape({ protein, painting }: { protein: Protein; painting: Painting }) {
-  const pairs = (painting.pairs ?? []).filter(({ i, j }) => i !== j && protein.ca[i]?.length && protein.ca[j]?.length);
+function rodShape({ protein, painting }: { protein: Protein; painting: Painting }) {
+  const { pairs = [], trace = [], max, colour } = painting;
+  const rods = [
+    ...pairs.map(({ i, j, value }) => ({ ends: [protein.ca[i], protein.ca[j]], radius: 0.08 + 0.2 * Math.min(1, value / max), css: colour(value) })),
+    ...trace.slice(1).map((point, at) => ({ ends: [trace[at], point], radius: 0.12, css: TRACE })),
+  ].filter(({ ends: [from, to] }) => from !== to && from?.length && to?.length);
   const builder = MeshBuilder.createState(1024, 1024);
-  pairs.forEach(({ i, j, value }, group) => {
-    const radius = 0.08 + 0.2 * Math.min(1, value / painting.max);
-    const [from, to] = [i, j].map((end) => Vec3.ofArray(protein.ca[end] ?? [])) as [Vec3, Vec3];
+  rods.forEach(({ ends, radius }, group) => {
+    const [from, to] = ends.map((end) => Vec3.ofArray(end ?? [])) as [Vec3, Vec3];
     builder.currentGroup = group;
     addCylinder(builder, from, to, 1, { radiusTop: radius, radiusBottom: radius, radialSegments: 8 });
   });
-  const colour = (group: number) => toColor(painting.colour(pairs[group]?.value ?? 0));
-  return Shape.create("pairs", pairs, MeshBuilder.getMesh(builder), colour, () => 1, () => "");
+  return Shape.create("rods", rods, MeshBuilder.getMesh(builder), (group) => toColor(rods[group]?.css ?? TRACE), () => 1, () => "");
 }
 
 /** Look at the protein's broadest side, from as near as shows all of it. */
@@ -110,7 +114,7 @@ export async function createViewer(element: HTMLElement, onHover: (residue?: num
     onHover(location && StructureProperties.residue.label_seq_id(location) - 1);
   });
 
-  const lines = ShapeRepresentation((_, data: Parameters<typeof pairShape>[0]) => pairShape(data), Mesh.Utils);
+  const lines = ShapeRepresentation((_, data: Parameters<typeof rodShape>[0]) => rodShape(data), Mesh.Utils);
   lines.setState({ pickable: false });
   let loaded: { mmcif: string; structure: StateObjectSelector } | undefined;
 

@@ -1,0 +1,54 @@
+"""From a model's name to its files and revision."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from foldlens.errors import Refusal
+from foldlens.files import checksum
+from foldlens.models import esmfold
+from foldlens.models.checkpoints import hub_file
+from foldlens.models.sapling import weights
+
+
+class Located(NamedTuple):
+    folder: Path
+    config: dict[str, Any]
+    name: str
+    source: str
+    revision: str
+
+
+def _folder_revision(folder: Path) -> str:
+    files = sorted([*folder.glob("*.safetensors"), *folder.glob("pytorch_model*.bin")])
+    if not files:
+        raise Refusal(f"{folder} holds no weights (model.safetensors or pytorch_model.bin).")
+    return "sha256:" + hashlib.sha256("".join(map(checksum, files)).encode()).hexdigest()
+
+
+def _find(source: str, revision: str | None) -> tuple[Path, str, str, str]:
+    """The model's config file, name, source and revision."""
+    if source == "sapling":
+        return weights.BUNDLED / "config.json", source, source, _folder_revision(weights.BUNDLED)
+    if source in ("esmfold", esmfold.REPOSITORY):
+        revision = revision or esmfold.REVISION
+        return hub_file(esmfold.REPOSITORY, "config.json", revision), "esmfold", esmfold.REPOSITORY, revision
+    if (folder := Path(source).expanduser().resolve()).is_dir():
+        # A folder may hold anything, random weights included, so it never passes for one of the named models.
+        return folder / "config.json", f"folder:{folder.name}", str(folder), _folder_revision(folder)
+    if source.count("/") != 1 or source.startswith(("/", ".", "~")):
+        raise Refusal(f"There is no model {source!r}: give esmfold, sapling, a hub id or an existing folder.")
+    path = hub_file(source, "config.json", revision)
+    return path, source, source, path.parent.name  # The hub's cache names each snapshot after its commit.
+
+
+def locate(source: str, revision: str | None = None) -> Located:
+    """With `revision`, any other weights are refused."""
+    path, name, source, found = _find(source, revision)
+    if revision not in (None, found):
+        raise Refusal(f"The weights of {name} are revision {found}, not {revision}.")
+    try:
+        return Located(path.parent, json.loads(path.read_bytes()), name, source, found)
+    except (OSError, ValueError) as error:
+        raise Refusal(f"Cannot read the config of {name}: {error}") from error

@@ -1,0 +1,54 @@
+import { useMemo } from "react";
+
+import type { Schemas } from "../api/client";
+import { number } from "../format";
+import { paintShift } from "../painting";
+import { FeatureLink } from "./FeatureLink";
+import { PaintedProtein } from "./PaintedProtein";
+import { Term } from "./Term";
+
+const SHOWN = 6;
+
+function Movements({ title, rows }: { title: string; rows: Schemas["Movement"][] }) {
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>{title}</th>
+          <th className="number">Summed activation</th>
+        </tr>
+      </thead>
+      <tbody>
+        {rows.slice(0, SHOWN).map(({ id, label, before, after }) => (
+          <tr key={id}>
+            <td><FeatureLink id={id} /> {label}</td>
+            <td className="number">{number(before)} → {number(after)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** A changed fold, coloured by how far it moved, over the trace of the original. */
+export function ChangeView({ title, change }: { title: string; change: Schemas["Change"] }) {
+  const painting = useMemo(() => paintShift(change), [change]);
+  return (
+    <section aria-label="Changed fold">
+      <h2>{title}</h2>
+      <p className="facts">
+        <span><Term name="TM-score" /> {change.tm_score.toFixed(3)}</span>
+        <span>Largest shift {Math.max(...change.shift).toFixed(1)} Å</span>
+        <span><Term name="Disruption" /> {change.disruption.toFixed(3)}</span>
+        <span className="muted">The thin trace is the original.</span>
+      </p>
+      <div className="split">
+        <PaintedProtein protein={change.changed} painting={painting} />
+        <aside>
+          <Movements title="Gained" rows={change.gained} />
+          <Movements title="Lost" rows={change.lost} />
+        </aside>
+      </div>
+    </section>
+  );
+}
