@@ -27,13 +27,15 @@ class OnProtein(Body):
     input: Text | None = None
     """Or one sequence, or the contents of a file that holds one."""
     chain: Text | None = None
+    force_protein: bool = False
 
     def chosen(self, atlas: Atlas) -> Protein:
         if self.protein is not None and self.input is None:
             return requests.indexed_protein(atlas, self.protein)
         if self.protein is not None or self.input is None:
             raise Refusal("Give either protein or input.")
-        return read_contents(self.input, chain=self.chain).only(atlas.model.name, atlas.model.max_length)
+        reading = read_contents(self.input, chain=self.chain, force_protein=self.force_protein)
+        return reading.only(atlas.model.name, atlas.model.max_length)
 
 
 class ExplanationRequest(OnProtein):

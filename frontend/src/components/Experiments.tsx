@@ -12,7 +12,7 @@ import { Term } from "./Term";
 const CAUSES = 6;
 
 /** With its id, by which a result is known from another protein's. */
-const asFasta = ({ id, sequence }: Protein) => `>${id}\n${sequence}`;
+const asInput = ({ id, sequence }: Protein) => ({ input: `>${id}\n${sequence}`, force_protein: true });
 
 function Causes({ explanation, sequence }: { explanation: Schemas["Explanation"]; sequence: string }) {
   const { feature, sites, legs, unexplained } = explanation;
@@ -52,7 +52,7 @@ export function FeatureExperiments({ protein, feature }: { protein: Protein; fea
   const [scale, setScale] = useState("0");
   const explain = useExperiment("explanations");
   const steer = useExperiment("steerings", ["variants"]);
-  const [explanation, change, input] = [explain.job?.result, steer.job?.result, asFasta(protein)];
+  const [explanation, change, input] = [explain.job?.result, steer.job?.result, asInput(protein)];
   return (
     <section aria-label="Experiments" className="wide">
       <h2>Experiments</h2>
@@ -63,10 +63,10 @@ export function FeatureExperiments({ protein, feature }: { protein: Protein; fea
           className="controls"
           onSubmit={(event) => {
             event.preventDefault();
-            steer.start({ input, scalings: [{ feature, scale: Number(scale) }] });
+            steer.start({ ...input, scalings: [{ feature, scale: Number(scale) }] });
           }}
         >
-          <button type="button" disabled={explain.busy} onClick={() => explain.start({ input, feature })}>Why does {feature} fire here?</button>
+          <button type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature })}>Why does {feature} fire here?</button>
           <label title="0 ablates the feature, and 1 leaves it as it is.">
             Scale it by <input type="number" required min={-100} max={100} step="any" value={scale} onChange={({ target }) => setScale(target.value)} />
           </label>
@@ -85,7 +85,7 @@ export function Mutations({ protein }: { protein: Protein }) {
   const [typed, setTyped] = useState("");
   const score = useExperiment("mutations");
   const compare = useExperiment("variants", ["steerings"]);
-  const upload = { input: asFasta(protein), encoding: "text" as const, force_protein: true };
+  const upload = { ...asInput(protein), encoding: "text" as const };
   const scores = score.job?.result?.proteins.find(({ id }) => id === protein.id);
   const variant = compare.job?.result?.variants.find(({ original }) => original.id === protein.id);
   function choose(name: string) {

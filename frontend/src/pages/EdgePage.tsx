@@ -57,7 +57,7 @@ export function EdgePage() {
         <p className="muted">The first feature is taken out of {edge.model.name}'s live pass, and the second is read.</p>
         {built.length + cases.size > 0 && <Cases cases={[...built, ...cases.values()]} />}
         <div className="controls">
-          <button className="primary" disabled={test.busy} onClick={() => test.start({ source, target })}>Test by ablation</button>
+          <button className="primary" disabled={test.busy} onClick={() => test.start({ source, target, force_protein: false })}>Test by ablation</button>
         </div>
         <JobStatus job={test.job} error={test.error} />
       </section>
