@@ -59,11 +59,12 @@ class Annotator:
         _, fold, codes = self.encode(protein)
         firings = {tap: Firing(code, self.dictionaries[tap].features) for tap, code in codes.items()}
         rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
+        sites = self.caller.sites(fold, codes)
         annotated = AnnotatedProtein(
-            **dict(folded_protein(protein.noted(*self.caller.notes), fold)),
+            **dict(folded_protein(protein.noted(*self.caller.notes(sites)), fold)),
             features=self._describe(firings, rankings),
             rankings=list(rankings.values()),
-            sites=self.caller.sites(fold, codes),
+            sites=sites,
             known_sites=[Recorded(**site._asdict()) for site in protein.known.sites],
             numbering=numbering(protein.structure) if protein.structure else None,
             structure=given_structure(protein.structure, fold) if protein.structure else None,

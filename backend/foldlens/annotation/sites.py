@@ -12,12 +12,13 @@ from foldlens.models.fold import Fold
 from foldlens.proteins.geometry import beta_carbons, distances
 from foldlens.proteins.known import SiteType
 from foldlens.proteins.sequences import residue_ids
-from foldlens.results.sites import Check, Contribution, Coverage, Rule, Site
+from foldlens.results.sites import PRECISION, Check, Contribution, Coverage, Report, Rule, Site
 from foldlens.results.taps import Tap
 
 _PARTNER_DISTANCE = 6.5
 _SIGNAL_REACH = 35
 _SHOWN_FEATURES = 5
+_TELLING_CALLS = 10
 
 
 def pair_cysteines(sequence: str, beta: np.ndarray) -> dict[int, int]:
@@ -42,6 +43,17 @@ def check_site(kind: SiteType, start: int, end: int, sequence: str, partner: int
     return None
 
 
+def _caution(kind: SiteType, report: Report) -> str | None:
+    rows = [(one.right / one.calls, origin) for origin, one in report.by_origin.items() if one.calls >= _TELLING_CALLS]
+    precision, origin = min(rows, default=(1, ""))
+    if precision >= PRECISION:
+        return None
+    return (
+        f"How often a {kind.replace('_', ' ')} call is right depends on the kind of protein: on held-out proteins "
+        f"from {origin}, only {precision:.0%} matched a known site, so the score can be too high."
+    )
+
+
 class SiteCaller:
     def __init__(self, atlas: Atlas) -> None:
         self._atlas, detectors = atlas, atlas.detectors.items
@@ -53,11 +65,16 @@ class SiteCaller:
                 reason=one.reason,
                 precision=one.report.held_out.precision if one.report and one.called else None,
                 recall=one.report.held_out.recall if one.report and one.called else None,
+                caution=_caution(one.type, one.report) if one.report and one.called else None,
             )
             for one in detectors
         ]
         silent = ", ".join(one.type.replace("_", " ") for one in detectors if not one.called)
-        self.notes = [f"Not looked for, as this atlas cannot call them precisely: {silent}."] if silent else []
+        self._notes = [f"Not looked for, as this atlas cannot call them precisely: {silent}."] if silent else []
+
+    def notes(self, sites: list[Site]) -> list[str]:
+        types = {site.type for site in sites}
+        return self._notes + [one.caution for one in self.coverage if one.caution and one.type in types]
 
     def _calls(self, kind: SiteType, rule: Rule, fold: Fold, codes: Codes, labels: Mapping[str, str]) -> list[Site]:
         calls = candidates(kind, codes.logits(rule), codes.positions)

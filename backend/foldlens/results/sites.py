@@ -108,3 +108,5 @@ class Coverage(Record):
     precision: float | None
     recall: float | None
     """Like `precision`, on held-out homology clusters."""
+    caution: str | None
+    """Set if the calls were not precise on the held-out proteins of some one origin."""

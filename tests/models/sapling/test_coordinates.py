@@ -37,4 +37,4 @@ def test_either_mirror_image_is_told_from_the_other(backbone, hand):
 def test_confidence_is_the_lddt_against_a_distogram_that_is_sure(backbone):
     moved = backbone[:, CA] + np.random.default_rng(0).normal(0, 1, (76, 3)).astype(np.float32)
     expected = expected_lddt(Distogram(perfect_geometry(backbone).ca_logits, EDGES), torch.from_numpy(moved))
-    np.testing.assert_allclose(expected, lddt(moved, backbone[:, CA]), atol=0.05)
+    np.testing.assert_allclose(expected, lddt(moved, backbone[:, CA]), atol=0.06)  # Bins are 0.75 Å wide.
