@@ -1,5 +1,6 @@
 """Group one track's labels into concepts, by TF-IDF and k-means."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,29 +15,53 @@ from foldlens.results.labels import UNEXPLAINED
 _CONCEPTS = {"single": 28, "pair": 18, "lm": 28}
 _FILLER = (
     "a an the of in on at to from or and with for by is are that this its between among more other just "
-    "residue residues pair pairs feature apart sequence first second pointing heading running way ways"
+    "residue residues pair pairs feature apart sequence first second pointing where side chain chains backbone angles"
 )
+# Phrases whose sense is in their numbers, or in no one word.
+_PHRASES = {
+    r"over \d+ å|(1[5-9]|[2-9]\d) to \d+ å": "distant",
+    r"within \d+ å|\d+ to (\d|1[0-2]) å": "close",
+    r"\d+ to \d+ å": "mid-distance",
+    r"\b\d\d+( to \d+| or more)? (apart|forward|back) in sequence": "far-in-sequence",
+    r"\b(\d to )?\d (apart|forward|back) in sequence": "near-in-sequence",
+    r"\d+( to \d+| or more)? (apart|forward|back) in sequence": "separated",
+    r"(carbonyls? )?(pointing|heading|running) (toward|away|the same way|opposite ways)": "oriented",
+    r"under \d+ residues": "short-chain",
+    r"no long-range contact": "no-tertiary-contact",
+    r"outside helices": "non-helical",
+    r"positive φ": "positive-φ",
+    r"\bstrands\b": "strand",
+    r"\bhelical backbone|\bhelices": "helix",
+}
 _NAMING_TERMS = 3
+
+
+def _in_terms(label: str) -> str:
+    label = label.lower()
+    for phrase, term in _PHRASES.items():
+        label = re.sub(phrase, term, label)
+    return label
 
 
 def find_concepts(track: str, labels: Mapping[str, str]) -> dict[str, str]:
     """Each feature's concept, named by the terms that weigh most in it. An unexplained feature has none."""
-    labels = {feature: label for feature, label in labels.items() if label != UNEXPLAINED}
+    labels = {feature: _in_terms(label) for feature, label in labels.items() if label != UNEXPLAINED}
     vectoriser = TfidfVectorizer(stop_words=_FILLER.split(), token_pattern=r"[^\W\d][\w-]+", binary=True)
     if not any(map(vectoriser.build_analyzer(), labels.values())):
         return {}
-    vectors = vectoriser.fit_transform(labels.values())
+    vectors = vectoriser.fit_transform(wordings := sorted(set(labels.values())))
     distinct = len({tuple(sorted(row.indices)) for row in vectors})
     found = KMeans(min(_CONCEPTS[track], distinct), n_init=4, random_state=0).fit(vectors)
     words, names, taken = vectoriser.get_feature_names_out(), [], Counter[str]()
-    for centre in found.cluster_centers_:
-        heaviest = [
-            word for word in (-centre).argsort(kind="stable")[:_NAMING_TERMS] if centre[word] > centre.max() / 3
-        ]
+    for cluster, centre in enumerate(found.cluster_centers_):
+        # k-means gathers the leftovers too, and no term speaks for those.
+        common = (vectors[found.labels_ == cluster] > 0).toarray().mean(0) >= 0.5
+        heaviest = [word for word in (-centre).argsort(kind="stable")[:_NAMING_TERMS] if common[word]]
         name = ", ".join(words[heaviest]) or "other"
         taken[name] += 1
         names.append(name if taken[name] == 1 else f"{name} ({taken[name]})")
-    return {feature: names[cluster] for feature, cluster in zip(labels, found.labels_, strict=True)}
+    clusters = dict(zip(wordings, found.labels_, strict=True))
+    return {feature: names[clusters[label]] for feature, label in labels.items()}
 
 
 def write_concepts(atlas: Path, label_set: int, labels: Mapping[str, str]) -> None:

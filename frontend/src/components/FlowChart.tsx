@@ -62,7 +62,7 @@ export function FlowChart({ links, shown, chosen, onChoose }: Props) {
     <svg className="flow" viewBox={`0 0 ${WIDTH} ${(tops[1] ?? 0) + ROW * (rows[1]?.length ?? 0)}`} role="group" aria-label="Concept flow">
       {TRACKS.map((track, which) => (
         <g key={track} transform={`translate(0 ${tops[which]})`}>
-          <text className={`heading ${track}`} x={NAMES} y={-20} textAnchor="end">{track} track</text>
+          <text className={`heading ${track}`} x={NAMES - 14} y={-20} textAnchor="end">{track} track</text>
           {blocks.map((block) => <text key={block} x={x(block)} y={-20} textAnchor="middle">block {block}</text>)}
           {rows[which]?.map((concept, row) => <text key={concept} x={NAMES} y={ROW * row} dy="0.32em" textAnchor="end">{concept}</text>)}
         </g>
