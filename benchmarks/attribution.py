@@ -26,7 +26,12 @@ FIRST, LAST, STEPS, STRONGEST = 2, 4, 16, 100
 def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
     """For one target: by the paper's recipe, and at Captum's best. Time does not depend on the blocks' weights."""
     widths, states = annotator.model.widths, encoded.fold.states
-    config = TrunkConfig(1, widths.single, widths.pair, widths.single_head, widths.pair_head)
+    config = TrunkConfig(
+        sequence_state_dim=widths.single,
+        pairwise_state_dim=widths.pair,
+        sequence_head_width=widths.single_head,
+        pairwise_head_width=widths.pair_head,
+    )
     block = EsmFoldTriangularSelfAttentionBlock(config).eval().requires_grad_(False).to(annotator.model.device)
     code, decoder = encoded.codes[source], annotator.dictionaries[source].W_dec
     dense = code.values.new_zeros(*code.values.shape[:-1], len(decoder)).scatter_(-1, *code)[None]
