@@ -8,7 +8,8 @@ export function useView() {
     atlas,
     get: (name: string) => params.get(name) || undefined,
     set(changes: Record<string, string | undefined>, replace = false) {
-      const next = new URLSearchParams(params);
+      // The address changes before React draws it, so `params` may lack a change made a moment ago.
+      const next = new URLSearchParams(location.search);
       for (const [name, value] of Object.entries(changes)) {
         if (value) next.set(name, value);
         else next.delete(name);
