@@ -14,7 +14,7 @@ run: $(ENVIRONMENT) $(PAGES)
 	$(BIN)/foldlens serve $(ARGS)
 
 test: $(ENVIRONMENT) $(PAGES)
-	$(BIN)/python -m tests.browser
+	$(BIN)/python -m tests.programs
 	$(BIN)/pytest $(ARGS)
 
 lint: $(ENVIRONMENT) $(SCHEMA)

@@ -1,6 +1,6 @@
 """The atlas's estimate of edges beside an exact run, and beside Captum on `transformers`' blocks.
 
-It takes about half an hour: `python -m benchmarks.attribution TARGETS PROTEINS` runs a smaller one.
+It takes about a quarter of an hour: `python -m benchmarks.attribution TARGETS PROTEINS` runs a smaller one.
 """
 
 import sys
@@ -8,24 +8,27 @@ import time
 from functools import partial
 
 import numpy as np
+import torch
 from captum.attr import IntegratedGradients
 from torch.utils.checkpoint import checkpoint
 from transformers.models.esm.configuration_esm import TrunkConfig
 from transformers.models.esm.modeling_esmfold import EsmFoldTriangularSelfAttentionBlock
 
 import foldlens
-from benchmarks.timing import best_seconds, header, row
-from foldlens.circuits.attribution import Path, Target, midpoints
-from foldlens.circuits.estimates import FEWEST_PROTEINS, POINTS, choose_proteins, estimate_edges
+from benchmarks.timing import AUTO, best_seconds, header, row
+from benchmarks.trunk import our_block, states, their_block
+from foldlens.circuits.attribution import Path, Target, gauss_legendre, midpoints
+from foldlens.circuits.estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
+from foldlens.models.trunk import State, run_blocks
 from foldlens.proteins.sequences import Protein
 from foldlens.results.taps import TRUNK_TRACKS, Tap
 
-FIRST, LAST, STEPS, STRONGEST = 2, 4, 16, 100
+FIRST, LAST, EXACT, STRONGEST, LENGTH = 2, 4, 16, 100, 40
 
 
 def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
     """For one target: by the paper's recipe, and at Captum's best. Time does not depend on the blocks' weights."""
-    widths, states = annotator.model.widths, encoded.fold.states
+    widths, real = annotator.model.widths, encoded.fold.states
     config = TrunkConfig(
         sequence_state_dim=widths.single,
         pairwise_state_dim=widths.pair,
@@ -37,7 +40,7 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
     dense = code.values.new_zeros(*code.values.shape[:-1], len(decoder)).scatter_(-1, *code)[None]
 
     def function(run, codes):
-        tracks = {track: states[f"{track}.{FIRST}"][None].repeat_interleave(len(codes), 0) for track in TRUNK_TRACKS}
+        tracks = {track: real[f"{track}.{FIRST}"][None].repeat_interleave(len(codes), 0) for track in TRUNK_TRACKS}
         tracks[source.track] = tracks[source.track] + (codes - dense) @ decoder
         for _ in range(LAST - FIRST):
             tracks = dict(zip(TRUNK_TRACKS, run(*tracks.values()), strict=True))
@@ -46,11 +49,11 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
 
     def attribute(run, batch):
         return partial(
-            IntegratedGradients(partial(function, run)).attribute, dense, n_steps=STEPS, internal_batch_size=batch
+            IntegratedGradients(partial(function, run)).attribute, dense, n_steps=EXACT, internal_batch_size=batch
         )
 
-    works = {batch: attribute(block, batch) for batch in (1, 4)}
-    times = best_seconds(works | {"paper": attribute(partial(checkpoint, block, use_reentrant=False), 1)}, 1)
+    works = {batch: attribute(block, batch) for batch in (1, 4, 16)}
+    times = best_seconds(works | {"paper": attribute(partial(checkpoint, block, use_reentrant=False), 1)}, 2)
     return times["paper"], min(times.values())
 
 
@@ -65,41 +68,58 @@ def compare(annotator, proteins, source, tap, count) -> None:
             if here := [feature for feature in features if number in chosen[feature]]:
                 targets = [Target.where_it_fires(tap, feature, one.codes[tap]) for feature in here]
                 path = Path(annotator.model.blocks, annotator.dictionaries, one.fold.states, source, targets)
-                for feature, edges in zip(here, path.edges(points(number)).cpu().numpy(), strict=True):
+                for feature, edges in zip(here, path.edges(points).cpu().numpy(), strict=True):
                     found[feature].append(edges)
         estimates = [estimate_edges(np.stack(found[one]), chosen[one], totals[one]) for one in features]
         return estimates, time.perf_counter() - start
 
     everywhere = {feature: np.flatnonzero(totals[feature]) for feature in features}
-    exact, exact_seconds = trace(everywhere, lambda _: midpoints(STEPS))
-    some = {feature: choose_proteins(totals[feature], 16) for feature in features}
-    quick, quick_seconds = trace(some, lambda number: [(midpoints(POINTS)[number % POINTS][0], 1.0)])
-    best, found = (
-        set(np.argsort(-np.abs(weights), axis=None)[:STRONGEST])
-        for weights in ([one.weights for one in exact], [one.weights * one.clear for one in quick])
+    exact, exact_seconds = trace(everywhere, midpoints(EXACT))
+    some = {feature: choose_proteins(totals[feature], np.full(len(proteins), LENGTH), 16) for feature in features}
+    quick, quick_seconds = trace(some, gauss_legendre(STEPS[source.track]))
+    rankings = (
+        [one.weights for one in exact],
+        [one.weights * one.clear for one in quick],
+        [one.weights for one in quick],
     )
+    best, *found = (set(np.argsort(-np.abs(weights), axis=None)[:STRONGEST]) for weights in rankings)
     cases = [(number, feature) for feature in features for number in everywhere[feature]]
-    number, feature = sorted(cases, key=lambda case: len(proteins[case[0]].fold.sequence))[len(cases) // 2]
+    number, feature = cases[0]
     typical = Target.where_it_fires(tap, feature, proteins[number].codes[tap])
     paper, tuned = (len(cases) * seconds for seconds in captum_seconds(annotator, proteins[number], source, typical))
     row(
         f"{source.track} to {tap.track}",
-        f"{len(best & found) / STRONGEST:.0%}",
+        *(f"{len(best & some) / STRONGEST:.0%}" for some in found),
         *(f"{seconds:.1f}" for seconds in (quick_seconds, exact_seconds, paper, tuned)),
         f"{paper / quick_seconds:.0f}x",
         f"{tuned / exact_seconds:.1f}x",
     )
 
 
+def time_wide_pass(length: int = 48, span: int = 12, rounds: int = 3) -> None:
+    """At ESMFold's widths, on random weights: one target's backward pass over a span of its blocks."""
+    block, (single, pair) = our_block(their_block(), AUTO), states(length)
+    pair = pair.requires_grad_()
+    reached = run_blocks([block] * span, State(single, pair), range(span))[0].pair
+    backward = partial(torch.autograd.grad, reached[0, 0, 1].sum(), pair, retain_graph=True)
+    seconds = best_seconds({0: backward}, rounds)[0]
+    print(
+        f"\nAt ESMFold's widths, {AUTO}: a backward pass over {span} blocks of {length} residues takes {seconds:.2f} s."
+    )
+
+
 if __name__ == "__main__":
     targets, count = map(int, sys.argv[1:] or (64, 24))
     atlas = foldlens.open_atlas(precision="float32")
-    shortest = sorted((one for one in atlas.sequences() if len(one[1]) >= 30), key=lambda one: len(one[1]))[:count]
-    encoded = [atlas.annotator.encode(Protein(name, sequence[-64:])) for name, sequence in shortest]
-    print(f"Blocks {FIRST} to {LAST}, fp32. Captum's times are scaled up from the case of median length.\n")
+    shortest = sorted((one for one in atlas.sequences() if len(one[1]) >= LENGTH), key=lambda one: len(one[1]))[:count]
+    encoded = [atlas.annotator.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
+    print(
+        f"Blocks {FIRST} to {LAST}, fp32. Captum's times are scaled up from one case: every protein has the same length.\n"
+    )
     header(
         "route",
         "strongest edges found",
+        "before the test for noise",
         "estimate (s)",
         "exact",
         "the paper's recipe",
@@ -110,3 +130,4 @@ if __name__ == "__main__":
     for source_track in TRUNK_TRACKS:
         for track in TRUNK_TRACKS:
             compare(atlas.annotator, encoded, Tap(source_track, FIRST), Tap(track, LAST), targets // 2)
+    time_wide_pass()

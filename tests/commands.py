@@ -7,11 +7,17 @@ from contextlib import contextmanager
 
 import httpx
 
+from foldlens.files import checksum
+
 COMMAND = [sys.executable, "-m", "foldlens"]
 
 
 def foldlens(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+
+
+def contents(folder):
+    return {path.relative_to(folder): checksum(path) for path in folder.rglob("*") if path.is_file()}
 
 
 def wait_for(condition, seconds=400):

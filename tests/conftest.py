@@ -6,7 +6,10 @@ from transformers import EsmForMaskedLM
 import foldlens
 from foldlens.atlas.manifest import Options
 from foldlens.build.run import Source, build_atlas
+from foldlens.catalog.database import open_catalog
 from foldlens.proteins.reading import read_contents
+from foldlens.settings import Settings
+from tests.lab import Postgres
 from tests.samples import flat_file, random_esmfold, randomise, small_esmfold_config
 from tests.servers import local_server
 
@@ -31,6 +34,25 @@ def server(services, tmp_path, monkeypatch):
     services.routes.clear()
     services.seen.clear()
     return services
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def catalog_settings(request, tmp_path):
+    address = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+    return Settings(home=tmp_path / "100% new", database_url=address)
+
+
+@pytest.fixture
+def catalog(catalog_settings):
+    engine = open_catalog(catalog_settings)
+    yield engine
+    engine.dispose()
 
 
 @pytest.fixture(scope="session")

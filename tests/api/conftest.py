@@ -3,23 +3,43 @@ from fastapi.testclient import TestClient
 
 from foldlens.api.app import create_app
 from foldlens.atlas.reader import Atlas
-from foldlens.catalog.database import open_catalog
 from foldlens.catalog.jobs import Jobs
-from foldlens_workers.embedded import run_job
+from foldlens.catalog.leases import Leases
+from foldlens.settings import Settings
+from foldlens_workers.worker import Worker
+
+
+@pytest.fixture(scope="session")
+def atlases(small_atlas):
+    return [Atlas(small_atlas.folder), Atlas()]
 
 
 @pytest.fixture
-def jobs(tmp_path):
-    return Jobs(open_catalog(tmp_path))
+def client_of(atlases, catalog):
+    def make(host="127.0.0.1", **settings):
+        return TestClient(create_app(atlases, Jobs(catalog), Settings(**settings), host), base_url="http://localhost")
+
+    return make
 
 
 @pytest.fixture
-def client(small_atlas, jobs):
-    return TestClient(create_app([Atlas(small_atlas.folder), Atlas()], jobs), base_url="http://localhost")
+def client(client_of):
+    return client_of()
 
 
 @pytest.fixture
-def outcome(client, jobs, small_atlas):
+def leases(catalog, small_atlas):
+    return Leases(catalog, [small_atlas.manifest.key])
+
+
+@pytest.fixture
+def worker(leases, small_atlas):
+    leases.announce()
+    return Worker(leases, {small_atlas.manifest.key: small_atlas})
+
+
+@pytest.fixture
+def outcome(client, worker):
     """Submit, work the job, and return what the API then says of it."""
 
     def run(route, **body):
@@ -27,7 +47,7 @@ def outcome(client, jobs, small_atlas):
         assert accepted.status_code == 202, accepted.text
         address = f"/api/{route}/{accepted.json()['id']}"
         assert client.get(address).json()["status"] == "queued"
-        run_job(jobs, small_atlas, jobs.claim([small_atlas.manifest.key]))
+        worker.drain()
         return client.get(address).json()
 
     return run

@@ -3,6 +3,7 @@ import io
 
 import pyarrow.parquet as pq
 import pytest
+import torch
 
 from foldlens.api.app import MAX_BODY
 from foldlens_workers import tasks
@@ -109,12 +110,11 @@ def test_a_submission_gives_what_python_gives(outcome, small_atlas):
     assert done["result"] == small_atlas.annotate(text).model_dump(mode="json")
 
 
-def test_a_crash_fails_one_job_without_showing_its_details(outcome, monkeypatch):
-    monkeypatch.setitem(tasks.TASKS, "annotate", lambda *_: {}["a secret"])
-    failed = outcome("submissions", input="MKV")
-    assert failed["status"] == "failed"
-    assert "KeyError" in failed["error"]
-    assert "secret" not in failed["error"]
+def test_running_out_of_memory_fails_one_job(outcome, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setitem(tasks.TASKS, "annotate", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+        assert "ran out of memory" in outcome("submissions", input="MKV")["error"]
+    assert outcome("submissions", input="MKV")["status"] == "done"
 
 
 @pytest.mark.parametrize(("text", "cause"), [("", "empty"), ("M" * 1025, "limit"), (">p\nM\n" * 51, "limit is 50")])
@@ -133,9 +133,3 @@ def test_a_large_body_or_a_full_queue_is_refused(client, monkeypatch):
     assert client.post("/api/submissions", json={"input": "M" * MAX_BODY}).status_code == 413
     monkeypatch.setattr("foldlens.catalog.jobs.MAX_WAITING", 1)
     assert [client.post("/api/submissions", json={"input": "M"}).status_code for _ in range(2)] == [202, 429]
-
-
-def test_another_site_cannot_use_a_local_server(client):
-    assert client.get("/api/health", headers={"Host": "elsewhere.example"}).status_code == 400
-    as_a_form_would = {"Content-Type": "text/plain"}
-    assert client.post("/api/submissions", content='{"input": "M"}', headers=as_a_form_would).status_code == 422

@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from foldlens_workers.embedded import run_job
 from tests.servers import Reply
 
 
@@ -40,8 +39,8 @@ def test_mutations_and_variants_give_what_python_does(outcome, small_atlas):
     assert compared == small_atlas.variants("GSAWK", "W4A").model_dump(mode="json")
 
 
-def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, jobs, small_atlas, monkeypatch):
-    job, report, seen = client.post("/api/mutations", json={"input": "GSAWK" * 40}).json()["id"], jobs.report, []
+def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, leases, worker, monkeypatch):
+    job, report, seen = client.post("/api/mutations", json={"input": "GSAWK" * 40}).json()["id"], leases.report, []
 
     def cancel_midway(held, stage, share, seconds):
         report(held, stage, share, seconds)
@@ -49,10 +48,26 @@ def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, jo
             seen.append(client.get(f"/api/mutations/{job}").json())
             assert client.post(f"/api/jobs/{job}/cancel").status_code == 204
 
-    monkeypatch.setattr(jobs, "report", cancel_midway)
-    run_job(jobs, small_atlas, jobs.claim([small_atlas.manifest.key]))
+    monkeypatch.setattr(leases, "report", cancel_midway)
+    worker.drain()
     assert [(state["status"], state["seconds_left"] > 0) for state in seen] == [("running", True)]
     assert client.get(f"/api/mutations/{job}").json()["status"] == "cancelled"
+
+
+def test_a_submission_does_not_wait_for_a_batch_that_is_under_way(client, leases, worker, monkeypatch):
+    batch = client.post("/api/submissions", json={"input": ">a\nGSAW\n>b\nGSAWK\n>c\nGSAWKE"}).json()["id"]
+    report, sent, statuses = leases.report, [], []
+
+    def submit_midway(held, stage, share, seconds):
+        if held.id == batch and share:
+            sent.append(client.post("/api/submissions", json={"input": "MKV" * (1 + len(sent))}).json()["id"])
+            statuses.append(client.get(f"/api/jobs/{sent[0]}").json()["status"])
+        report(held, stage, share, seconds)
+
+    monkeypatch.setattr(leases, "report", submit_midway)
+    worker.drain()
+    assert statuses == ["queued", "done", "done"]
+    assert len(client.get(f"/api/submissions/{batch}").json()["result"]["proteins"]) == 3
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,10 @@ import foldlens
 from foldlens.build import plan
 from foldlens.build.run import Source, build_atlas, trace_again
 from foldlens.build.sampling import sample_pairs
+from foldlens.build.workshop import open_workshop, write_orders
 from foldlens.files import checksum
 from foldlens.proteins.reading import read_contents
+from tests.commands import contents
 from tests.samples import PEPTIDES, UBIQUITIN, flat_file
 
 
@@ -25,14 +27,10 @@ def build(esmfold, small_options):
         corpus = Source(read_contents(corpus or flat_file()).proteins, ["six.dat"])
         reference = reference and Source(read_contents(reference).proteins, ["known.dat"])
         return build_atlas(
-            folder, esmfold, corpus, options, Progress(disable=True), reference=reference, processes=processes
+            folder, esmfold, corpus, options, Progress(disable=True), reference=reference, hands=processes
         )
 
     return run
-
-
-def contents(folder):
-    return {path.relative_to(folder): checksum(path) for path in folder.rglob("*") if path.is_file()}
 
 
 def test_the_manifest_records_how_the_atlas_was_made(small_atlas, esmfold):
@@ -179,6 +177,17 @@ def test_two_processes_build_the_atlas_that_one_does(build, small_atlas, tmp_pat
     np.testing.assert_allclose(shared.protein("P01542").ca, small_atlas.protein("P01542").ca, atol=0.01)
 
 
+def test_a_plan_reaches_another_process_whole(esmfold, small_options, small_atlas, tmp_path):
+    proteins = read_contents(flat_file()).proteins + read_contents(small_atlas.protein("P01542").mmcif).proteins
+    ours = plan.make_plan(tmp_path, esmfold, proteins, [], small_options.model_copy(update={"edge_minutes": 1}), {})
+    theirs = open_workshop(write_orders(ours, esmfold), "cpu").plan
+    assert theirs == ours
+    (sent,), (received,) = (
+        [one.protein.structure for one in side.sampled if one.protein.structure] for side in (ours, theirs)
+    )
+    np.testing.assert_equal(vars(received), vars(sent))
+
+
 def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_path):
     """Planted in random sequences: every tryptophan is an active site, and every other cysteine is bonded."""
     random, rows = np.random.default_rng(0), ["Entry\tSequence\tActive site\tDisulfide bond"]
@@ -199,6 +208,17 @@ def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_
     named = [feature for feature in atlas.features(track="lm").items if feature.label_score]
     assert len(named) > 10
     assert sum(feature.kind == "identity" or "site" in feature.label for feature in named) >= 0.9 * len(named)
+    tryptophan = next(
+        one for one in map(atlas.feature, (one.id for one in named)) if one.evidence.dominant_residue == "W"
+    )
+    portrait = tryptophan.evidence.portrait
+    active = next(row for row in portrait.enrichment if row.type == "active_site")
+    assert (active.share, active.background) == (
+        pytest.approx(tryptophan.evidence.purity, abs=0.1),
+        pytest.approx(0.05, abs=0.02),
+    )
+    assert next(iter(portrait.logos[0][4])) == "W"
+    assert sum(portrait.histogram) == pytest.approx(1, abs=0.03)
     quoted = {site.protein for one in atlas.evidence([one.id for one in named]).values() for site in one.sites}
     assert quoted
     assert quoted <= PEPTIDES.keys()

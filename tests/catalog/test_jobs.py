@@ -1,83 +1,132 @@
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
 
 from foldlens import Refusal
-from foldlens.catalog import jobs as module
 from foldlens.catalog.database import open_catalog
-from foldlens.catalog.jobs import Jobs
+from foldlens.catalog.jobs import Jobs, Order
+from foldlens.catalog.leases import Leases, Stopped
 from foldlens.catalog.tables import Base
+from foldlens.settings import Settings
+
+ORDER = Order("annotate", "a", {"n": 1})
 
 
 @pytest.fixture
-def jobs(tmp_path):
-    return Jobs(open_catalog(tmp_path))
+def jobs(catalog):
+    return Jobs(catalog)
 
 
-def test_the_migrations_make_the_tables_that_the_code_uses(tmp_path):
-    with open_catalog(tmp_path / "100% new").connect() as connection:
+@pytest.fixture
+def leases(catalog):
+    return Leases(catalog, ["a"])
+
+
+@pytest.fixture
+def impatient(catalog):
+    """Takes every other worker for dead."""
+    return Leases(catalog, ["a"], seconds=-1)
+
+
+def test_the_migrations_make_the_tables_that_the_code_uses(catalog):
+    with catalog.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
-def test_jobs_outlast_the_process_and_a_newer_catalog_is_refused(jobs, tmp_path):
-    job = jobs.submit("annotate", "a", {"n": 1})
-    engine = open_catalog(tmp_path)
-    assert Jobs(engine).get(job).arguments == {"n": 1}
+def test_the_oldest_catalogs_jobs_survive_every_migration(tmp_path):
+    settings, config, job = Settings(home=tmp_path), Config(), "a" * 32
+    config.set_main_option("script_location", str(files("foldlens_migrations")))
+    with create_engine(f"sqlite:///{settings.catalog}").begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0001")
+        row = job, "annotate", "a", "done", "", 1, 1, 0, 0, None, "{}", '{"n": 1}'
+        connection.exec_driver_sql(f"INSERT INTO jobs VALUES ({','.join('?' * len(row))})", row)
+    assert Jobs(open_catalog(settings)).get(job, "annotate").result == '{"n": 1}'
+
+
+def test_jobs_outlast_the_process_and_a_newer_catalog_is_refused(jobs, catalog_settings):
+    jobs.submit(ORDER)
+    engine = open_catalog(catalog_settings)
+    assert Leases(engine, ["a"]).claim().arguments == {"n": 1}
     with engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(Refusal, match="newer foldlens"):
-        open_catalog(tmp_path)
+        open_catalog(catalog_settings)
 
 
-def test_racing_workers_take_each_job_of_their_atlas_once(jobs):
-    mine = [jobs.submit("annotate", "mine", {}) for _ in range(20)]
-    other = jobs.submit("annotate", "other", {})
+def test_a_wrong_database_address_is_refused_without_its_password():
+    with pytest.raises(Refusal, match="must look like") as refusal:
+        open_catalog(Settings(database_url="mysql://me:hunter2@localhost/x"))
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_racing_workers_take_each_job_of_their_atlas_once(jobs, leases):
+    mine = [jobs.submit(ORDER) for _ in range(20)]
+    other = jobs.submit(ORDER._replace(atlas="other"))
     with ThreadPoolExecutor(4) as pool:
-        taken = [job.id for job in pool.map(lambda _: jobs.claim(["mine"]), range(100)) if job]
+        taken = [job.id for job in pool.map(lambda _: leases.claim(), range(24)) if job]
     assert sorted(taken) == sorted(mine)
     assert jobs.get(other).status == "queued"
 
 
-def test_a_silent_workers_job_passes_to_another_and_its_late_result_is_ignored(jobs, monkeypatch):
-    job = jobs.submit("annotate", "a", {})
-    first = jobs.claim(["a"])
-    assert jobs.claim(["a"]) is None
-    monkeypatch.setattr(module, "LEASE_SECONDS", -1)
-    second = jobs.claim(["a"])
-    jobs.finish(first, {"from": "first"})
-    jobs.finish(second, {"from": "second"})
-    jobs.fail(second, "too late")
-    assert (jobs.get(job).status, jobs.get(job).result) == ("done", {"from": "second"})
+def test_jobs_start_in_the_order_that_their_places_in_the_queue_give(jobs, leases):
+    sent = [jobs.submit(ORDER._replace(queue=queue)) for queue in ("build", "batches", "submissions", "batches")]
+    places = {job: jobs.ahead_of(jobs.get(job)) for job in sent}
+    assert list(places.values()) == [3, 1, 0, 2]
+    assert [leases.claim().id for _ in sent] == sorted(sent, key=places.get)
 
 
-def test_a_job_that_keeps_killing_its_worker_fails(jobs, monkeypatch):
-    monkeypatch.setattr(module, "LEASE_SECONDS", -1)
-    job = jobs.submit("annotate", "a", {})
-    assert [jobs.claim(["a"]) is not None for _ in range(4)] == [True, True, True, False]
-    assert "stopped 3 times" in jobs.get(job).error
+def test_a_silent_workers_job_passes_to_another_and_its_late_result_is_ignored(jobs, leases, impatient):
+    job = jobs.submit(ORDER)
+    first = leases.claim()
+    assert leases.claim() is None
+    assert impatient.claim(before="build") is None  # It may be what killed the first worker.
+    second = impatient.claim()
+    assert (leases.finish(first, "1"), leases.finish(second, "2"), leases.fail(second, "late")) == (False, True, False)
+    assert (jobs.get(job).status, jobs.get(job, "annotate").result) == ("done", "2")
 
 
-def test_a_repeated_job_is_done_at_once_unless_anything_behind_it_differs(jobs):
-    first = jobs.submit("annotate", "a", {"n": 1}, "labels")
-    jobs.finish(jobs.claim(["a"]), {"answer": 2})
-    again = jobs.submit("annotate", "a", {"n": 1}, "labels")
-    assert (again != first, jobs.get(again).status, jobs.get(again).result) == (True, "done", {"answer": 2})
-    others = [
-        jobs.submit("annotate", "a", {"n": 2}, "labels"),
-        jobs.submit("annotate", "a", {"n": 1}, "edited labels"),
-        Jobs(jobs.engine, "float32").submit("annotate", "a", {"n": 1}, "labels"),
-    ]
-    assert {jobs.get(job).status for job in others} == {"queued"}
+def test_a_job_that_keeps_killing_its_worker_fails_and_the_next_goes_on(jobs, impatient):
+    deadly, harmless = jobs.submit(ORDER), jobs.submit(ORDER)
+    assert [impatient.claim().id for _ in range(4)] == [deadly, deadly, deadly, harmless]
+    assert "stopped 3 times" in jobs.get(deadly).error
 
 
-def test_a_cancelled_job_is_not_started_or_is_stopped_at_its_next_report(jobs):
-    running, waiting = (jobs.submit("annotate", "a", {}) for _ in range(2))
-    held = jobs.claim(["a"])
+def test_a_repeated_job_is_done_at_once_unless_anything_behind_it_differs(jobs, leases, catalog):
+    order = ORDER._replace(context="labels")
+    first = jobs.submit(order)
+    leases.finish(leases.claim(), "2")
+    Leases(catalog, ["a"], way="float32").announce()
+    assert jobs.get(jobs.submit(order)).status == "queued"
+    leases.announce()
+    again = jobs.get(jobs.submit(order), "annotate")
+    assert (again.id != first, again.status, again.result) == (True, "done", "2")
+    changes = [{"arguments": {"n": 2}}, {"context": "edited labels"}, {"context": None}, {"owner": "another"}]
+    assert {jobs.get(jobs.submit(order._replace(**change))).status for change in changes} == {"queued"}
+
+
+def test_a_cancelled_job_is_not_started_or_is_stopped_at_its_next_report(jobs, leases):
+    running, waiting = (jobs.submit(ORDER) for _ in range(2))
+    held = leases.claim()
     for job in (running, waiting):
         jobs.cancel(job)
-    with pytest.raises(module.Stopped):
-        jobs.report(held, "Folding", 0.5)
-    jobs.finish(held, {"too": "late"})
-    assert (jobs.claim(["a"]), jobs.get(running).status, jobs.get(running).result) == (None, "cancelled", None)
+    with pytest.raises(Stopped):
+        leases.report(held, "Folding", 0.5)
+    leases.finish(held, "late")
+    stopped = jobs.get(running, "annotate")
+    assert (leases.claim(), stopped.status, stopped.result) == (None, "cancelled", None)
+
+
+def test_a_deleted_job_leaves_no_trace_in_the_catalogs_files(tmp_path):
+    jobs = Jobs(open_catalog(Settings(home=tmp_path)))
+    job = jobs.submit(ORDER._replace(arguments={"input": "SECRETPEPTIDE" * 500}))
+    jobs.submit(ORDER._replace(arguments={"input": "SECRETPEPTIDE"}, parent=job))
+    assert any(b"SECRETPEPTIDE" in path.read_bytes() for path in tmp_path.iterdir())
+    jobs.delete([job])
+    assert not any(b"SECRETPEPTIDE" in path.read_bytes() for path in tmp_path.iterdir())

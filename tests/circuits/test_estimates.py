@@ -4,14 +4,14 @@ import torch
 
 from foldlens.circuits.ablation import control_ratios, matched_direction
 from foldlens.circuits.biochemistry import End, judge
-from foldlens.circuits.estimates import POINTS, choose_proteins, estimate_edges
+from foldlens.circuits.estimates import choose_proteins, estimate_edges
 from foldlens.results.circuit import Ablation
 
 
 def test_a_real_edge_stands_clear_with_a_true_error_and_noise_rarely_does():
     random = np.random.default_rng(0)
     activations = random.uniform(1, 3, 100)
-    traced = choose_proteins(activations, 16)
+    traced = choose_proteins(activations, np.ones(100), 16)
     slopes = np.repeat([2.0, 0.0], 2000)
     weights, errors, clear = estimate_edges(
         activations[traced, None] * slopes + random.normal(size=(16, 4000)), traced, activations
@@ -19,13 +19,17 @@ def test_a_real_edge_stands_clear_with_a_true_error_and_noise_rarely_does():
     assert weights[:2000].mean() == pytest.approx(2 * activations.mean(), rel=0.01)
     assert errors.mean() == pytest.approx(weights[2000:].std(), rel=0.1)
     assert clear[:2000].all()
-    assert clear[2000:].mean() < 0.02
+    assert clear[2000:].mean() < 0.08
 
 
-def test_proteins_are_spread_over_the_path_and_none_is_silent():
-    activations = np.where(np.arange(40) % POINTS == 0, 9.0, 1.0)
-    assert np.bincount(choose_proteins(activations, 8) % POINTS).tolist() == [2] * POINTS
-    assert choose_proteins(np.array([0, 2.0, 0, 1]), 8).tolist() == [1, 3]
+def test_an_edge_whose_size_is_in_doubt_is_kept_only_if_its_sign_is_not():
+    attributions = np.array([[100, 1, 1, 1, 1, 1, 1], [100, -1, 1, -1, 1, -1, 1], [100, 0, 0, 0, 0, 0, 0]]).T
+    assert estimate_edges(attributions, np.arange(7), np.ones(7)).clear.tolist() == [True, False, False]
+
+
+def test_the_cheapest_proteins_are_chosen_and_none_is_silent():
+    activations, lengths = np.array([0, 2.0, 0, 1, 3]), np.array([40, 40, 40, 40, 80])
+    assert [choose_proteins(activations, lengths, most).tolist() for most in (2, 8)] == [[1, 3], [1, 3, 4]]
 
 
 def test_the_matched_control_keeps_the_norm_and_the_cosine_and_nothing_else():

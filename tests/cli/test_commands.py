@@ -15,7 +15,8 @@ from foldlens.cli.main import app
 from foldlens.results.files import WRITERS
 from foldlens.settings import Settings
 from tests.commands import COMMAND, finished, foldlens, serving, wait_for
-from tests.samples import flat_file
+from tests.samples import PEPTIDES, UBIQUITIN, flat_file
+from tests.servers import Reply
 
 
 def test_a_killed_build_of_a_uniprot_file_resumes_into_an_atlas_that_serves(tmp_path):
@@ -36,6 +37,26 @@ def test_a_killed_build_of_a_uniprot_file_resumes_into_an_atlas_that_serves(tmp_
     with serving("--atlas", atlas) as (_, client):
         assert client.get("/api/proteins/P01542").json()["name"] == "Crambin, Homo sapiens"
         assert finished(client, "GSAWKELV")["result"]["provenance"]["model"]["name"] == "sapling"
+
+
+def test_a_querys_proteins_are_indexed_with_another_atlass_dictionaries(small_atlas, server, tmp_path):
+    entries = [{"primaryAccession": name, "sequence": {"value": PEPTIDES[name][1]}} for name in ("P01542", "P01501")]
+    entries.append({"primaryAccession": "P0CG48", "sequence": {"value": UBIQUITIN}})
+    server.routes["/uniprotkb/search"] = Reply(json.dumps({"results": entries}))
+    build = ["build", "--query", "x", "-o", str(tmp_path / "new"), "--dictionaries", str(small_atlas.folder)]
+    assert "--seed has no effect" in str(CliRunner().invoke(app, [*build, "--seed", "1"]).exception)
+    run = CliRunner().invoke(app, [*build, "--precision", "float32"])
+    assert run.exit_code == 0, run.exception
+
+    new = open_atlas(tmp_path / "new")
+    assert (new.manifest.key != small_atlas.manifest.key, new.manifest.corpus.files) == (True, ["UniProt: x"])
+    assert new.flow() == small_atlas.flow()
+    assert {edge["example"] for edge in new.edge_rows()} - {None} <= {"P01542", "P01501", "P0CG48"}
+    for ranked in small_atlas.annotate(UBIQUITIN).proteins[0].features[::10]:
+        if ranked.atlas_max:
+            feature = new.feature(ranked.id)
+            peak = next(one.max for one in feature.examples if one.protein == "P0CG48")
+            assert (feature.label, peak) == (ranked.label, pytest.approx(ranked.max, rel=1e-3))
 
 
 def test_annotate_prints_only_json_saves_files_and_names_bad_records(small_atlas, tmp_path):

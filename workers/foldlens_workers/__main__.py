@@ -1,17 +1,26 @@
-"""Started by `foldlens serve`, which writes one line of JSON to standard input and holds it open while it lives."""
+"""Started by `foldlens serve` or `foldlens worker`, which writes a line of JSON to standard input and holds it open."""
 
+import hashlib
 import json
 import os
 import signal
 import sys
 import threading
+import time
 from importlib import import_module
-from pathlib import Path
 
 from foldlens.annotation.opening import open_atlas
+from foldlens.catalog.broker import WORK, Broker
 from foldlens.catalog.database import open_catalog
-from foldlens.catalog.jobs import Jobs
-from foldlens_workers.embedded import work
+from foldlens.catalog.leases import Leases
+from foldlens.catalog.tables import ANY_BUILD
+from foldlens.errors import Refusal
+from foldlens.logs import log, start_logging
+from foldlens.results.provenance import installed_version
+from foldlens.settings import Settings
+from foldlens_workers.worker import Worker
+
+_POLL_SECONDS = 0.05
 
 
 def _exit_with_parent() -> None:
@@ -20,14 +29,40 @@ def _exit_with_parent() -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end is ours.
-    orders = json.loads(sys.stdin.readline())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, whose end is ours.
+    orders, settings = json.loads(sys.stdin.readline()), Settings()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    atlases = [open_atlas(folder, **orders["loading"]) for folder in orders["atlases"]]
+    start_logging(settings.log_level)
+    loading, queues = orders["loading"], orders["queues"]
+    atlases = {one.manifest.key: one for one in (open_atlas(folder, **loading) for folder in orders["atlases"])}
+    way = hashlib.sha256(json.dumps([installed_version(), loading]).encode()).hexdigest()
+    served = [*(atlases if set(queues) - {"build"} else ()), *[ANY_BUILD] * ("build" in queues)]
+    broker = Broker(settings.broker_url.get_secret_value()) if settings.broker_url else None
+    worker = Worker(
+        Leases(open_catalog(settings), served, queues, way, settings.lease_seconds),
+        atlases,
+        loading["device"],
+        broker.wake if broker else None,
+    )
+    threading.Thread(target=worker.keep_alive, args=[orders["alive"]], daemon=True).start()
     # Importing torch takes seconds, which the first submission should not pay. Weights wait until they are needed.
     import_module("foldlens.annotation.annotator")
-    work(Jobs(open_catalog(Path(orders["home"]))), {atlas.manifest.key: atlas for atlas in atlases})
+
+    def work() -> None:
+        worker.drain()
+
+    if broker:
+        # One process, so one copy of the model. A message is acknowledged as it arrives, so none is ever redelivered.
+        broker.app.task(name=WORK)(work)
+        broker.app.Worker(pool="solo", queues=queues, quiet=True, without_heartbeat=True).start()
+    while not broker:
+        work()
+        time.sleep(_POLL_SECONDS)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Refusal as refusal:
+        log.error(str(refusal))
+        sys.exit(1)

@@ -28,6 +28,12 @@ def annotate(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseMode
     return atlas.annotator.annotate(reading, lambda share: report("Folding", share))
 
 
+def inspect(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+    _load(atlas, report, "Folding")
+    protein = Protein(**arguments["protein"])
+    return atlas.inspect(protein, arguments["features"], arguments["site"], depth=arguments["depth"])
+
+
 def explain(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
     _load(atlas, report, "Tracing")
     return atlas.explain(Protein(**arguments["protein"]), arguments["feature"], arguments["site"])
@@ -58,4 +64,4 @@ def variants(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseMode
     return atlas.variants(protein, arguments["variants"], on_progress=lambda share: report("Folding", share))
 
 
-TASKS = {task.__name__: task for task in (annotate, explain, ablate, steer, mutations, variants)}
+TASKS = {task.__name__: task for task in (annotate, inspect, explain, ablate, steer, mutations, variants)}

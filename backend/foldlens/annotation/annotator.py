@@ -1,6 +1,7 @@
 """Fold proteins as an atlas's own were folded, and rank the features that fire on them."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from foldlens.annotation.batch import one_by_one
 from foldlens.annotation.comparing import Encoded
@@ -15,11 +16,11 @@ from foldlens.dictionaries.firing import Firing
 from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.errors import Refusal
 from foldlens.files import checksum
-from foldlens.models.loading import load_model
+from foldlens.models.loading import shared_model
 from foldlens.models.trunk import Splice
 from foldlens.proteins.reading import Reading
 from foldlens.proteins.sequences import Protein
-from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature, Ranking, Recorded
+from foldlens.results.annotation import AnnotatedProtein, Annotation, RankedFeature
 from foldlens.results.labels import UNEXPLAINED
 from foldlens.results.provenance import installed_version
 from foldlens.results.taps import TRUNK_TRACKS, Tap
@@ -38,34 +39,45 @@ class Annotator:
             if checksum(folder / DICTIONARY_WEIGHTS) != built.dictionaries.get(str(tap)):
                 raise Refusal(f"The dictionary in {folder} is not the one that the atlas was built with.")
         self.caller = SiteCaller(atlas)
-        self.model = load_model(
-            model or built.model.source, precision=precision, device=device, revision=built.model.revision
-        )
+        self.model = shared_model(model or built.model.source, built.model.revision, precision, device)
         self.dictionaries = {tap: dictionary.to(self.model.device) for tap, dictionary in loaded.items()}
+        self._last: Encoded | None = None
         self.provenance = built.model_copy(
             update={"foldlens": installed_version(), "model": self.model.info, "precision": self.model.precision}
         )
 
-    def encode(
-        self, protein: Protein, taps: Collection[Tap] | None = None, splices: Mapping[str, Splice] | None = None
-    ) -> Encoded:
-        """The fold holds both trunk tracks at each block that is asked for, as resuming from there needs."""
-        taps = self.dictionaries if taps is None else taps
+    def encode(self, protein: Protein, splices: Mapping[str, Splice] | None = None) -> Encoded:
+        """The fold holds both trunk tracks at each tapped block, as resuming from there needs.
+
+        The last plain fold is kept, since the next question is nearly always about the same protein.
+        """
+        if self._last and not splices and self._last.fold.sequence == protein.sequence:
+            return self._last._replace(protein=protein)
+        if not splices:
+            self.forget()  # Its memory is freed before the next is taken.
+        taps = self.dictionaries
         both = {Tap(track, tap.block) for tap in taps if tap.track != "lm" for track in TRUNK_TRACKS}
         fold = self.model.fold(protein.sequence, self.provenance.recycles, map(str, both.union(taps)), splices)
-        return Encoded(protein, fold, {tap: self.dictionaries[tap].encode(fold.states[str(tap)]) for tap in taps})
+        encoded = Encoded(protein, fold, {tap: taps[tap].encode(fold.states[str(tap)]) for tap in taps})
+        if not splices:
+            self._last = encoded
+        return encoded
+
+    def forget(self) -> None:
+        """Drop the kept fold."""
+        self._last = None
 
     def annotate_one(self, protein: Protein) -> Annotation:
         _, fold, codes = self.encode(protein)
         firings = {tap: Firing(code, self.dictionaries[tap].features) for tap, code in codes.items()}
+        # Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap.
         rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
         sites = self.caller.sites(fold, codes)
         annotated = AnnotatedProtein(
             **dict(folded_protein(protein.noted(*self.caller.notes(sites)), fold)),
-            features=self._describe(firings, rankings),
+            features=self.describe([row for tap in firings for row in ranked_sites(tap, firings[tap], rankings[tap])]),
             rankings=list(rankings.values()),
             sites=sites,
-            known_sites=[Recorded(**site._asdict()) for site in protein.known.sites],
             numbering=numbering(protein.structure) if protein.structure else None,
             structure=given_structure(protein.structure, fold) if protein.structure else None,
             similar=self.atlas.similar(pooled(firings[pooling_tap(firings)])),
@@ -78,9 +90,8 @@ class Annotator:
         proteins = [result.proteins[0] for result in results]
         return results[0].model_copy(update={"proteins": proteins, "refused": reading.refused})
 
-    def _describe(self, firings: Mapping[Tap, Firing], rankings: Mapping[Tap, Ranking]) -> list[RankedFeature]:
-        """Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap."""
-        found = [row for tap, firing in firings.items() for row in ranked_sites(tap, firing, rankings[tap])]
+    def describe(self, found: list[dict[str, Any]]) -> list[RankedFeature]:
+        """Add what the atlas knows of each feature."""
         known = self.atlas.features_by_id([row["id"] for row in found])
         return [
             RankedFeature(

@@ -62,7 +62,7 @@ def explain(annotator: Annotator, protein: Protein, feature: str, site: Place | 
     """Attribute a feature, at all its sites or at one, to the features of the tapped block before it."""
     sources, (tap, index) = earlier_taps(annotator.atlas, feature), parse_feature(feature)
     check_place(feature, site, protein)
-    _, fold, codes = annotator.encode(protein, taps=[tap, *sources])
+    _, fold, codes = annotator.encode(protein)
     target = Target.where_it_fires(tap, index, codes[tap])
     if site:
         target = target._replace(sites=target.sites & _mask([site], target.sites))
@@ -85,7 +85,7 @@ def explain(annotator: Annotator, protein: Protein, feature: str, site: Place | 
 def ablate_edge(annotator: Annotator, proteins: Sequence[Protein], source: str, target: str) -> EdgeTest:
     cases = []
     for protein in proteins:
-        _, fold, codes = annotator.encode(protein, taps=[parse_feature(source)[0], parse_feature(target)[0]])
+        _, fold, codes = annotator.encode(protein)
         if found := ablate(annotator.model, annotator.dictionaries, fold, codes, source, target):
             cases.append(Case(protein=protein.id, **dict(found)))
     if not cases:

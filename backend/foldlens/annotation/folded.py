@@ -1,19 +1,25 @@
 """A fold, as the record that users receive."""
 
 import numpy as np
+from jaxtyping import Float
+from torch import Tensor
 
 from foldlens.models.fold import Fold
 from foldlens.proteins.sequences import Protein
-from foldlens.results.annotation import FoldedProtein
+from foldlens.results.annotation import FoldedProtein, Recorded
 from foldlens.results.features import Activations
 from foldlens.results.mmcif import to_mmcif
 
 _LIKELY = 0.2
 
 
-def folded_protein(protein: Protein, fold: Fold) -> FoldedProtein:
-    contacts = fold.contacts.double().numpy()
+def likely_contacts(chances: Float[Tensor, "residues residues"]) -> Activations:
+    contacts = chances.cpu().double().numpy()
     i, j = np.nonzero(np.triu(contacts, 1) > _LIKELY)
+    return Activations(i=(i + 1).tolist(), j=(j + 1).tolist(), values=contacts[i, j].round(2).tolist())
+
+
+def folded_protein(protein: Protein, fold: Fold) -> FoldedProtein:
     return FoldedProtein(
         id=protein.id,
         name=protein.name,
@@ -21,6 +27,7 @@ def folded_protein(protein: Protein, fold: Fold) -> FoldedProtein:
         plddt=fold.plddt.double().round(decimals=1).tolist(),
         ca=fold.ca.double().round(decimals=3).tolist(),
         mmcif=to_mmcif(protein.sequence, fold.atoms.numpy(), fold.plddt.numpy(), fold.model),
-        contacts=Activations(i=(i + 1).tolist(), j=(j + 1).tolist(), values=contacts[i, j].round(2).tolist()),
+        contacts=likely_contacts(fold.contacts),
+        known_sites=[Recorded(**site._asdict()) for site in protein.known.sites],
         notes=[*protein.notes, *fold.notes],
     )

@@ -12,7 +12,7 @@ from foldlens.proteins.paths import read_input
 from foldlens.proteins.reading import Reading
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.variants import parse_variant
-from foldlens.results.annotation import Annotation
+from foldlens.results.annotation import Annotation, Inspection
 from foldlens.results.circuit import Change, EdgeTest, Explanation
 from foldlens.results.labels import Edit
 from foldlens.results.mutations import MAX_LENGTH, Mutations, Variants
@@ -40,14 +40,14 @@ class OpenAtlas(Atlas):
         self._loading = model, precision, device
         self._scorer = scorer or self.manifest.scorer
         self._settings = Settings()
-        self.edits = lambda: self._edits.current() if self._settings.catalog.exists() else {}
+        self.edits = lambda: self._edits.current() if self._settings.has_catalog else {}
 
     @cached_property
     def _edits(self) -> "Edits":
         from foldlens.catalog.database import open_catalog  # Those who have no catalog should not wait for SQLAlchemy.
         from foldlens.catalog.edits import Edits
 
-        return Edits(open_catalog(self._settings.home), self)
+        return Edits(open_catalog(self._settings), self)
 
     def edit_label(self, feature: str, label: str | None, author: str = "") -> None:
         """Record a label in the catalog. With None, the feature goes back to the atlas's own."""
@@ -61,6 +61,11 @@ class OpenAtlas(Atlas):
         from foldlens.annotation.annotator import Annotator  # Browsing should not wait for torch.
 
         return Annotator(self, *self._loading)
+
+    def forget(self) -> None:
+        """Drop the last protein's fold, which is otherwise kept for the next question about it."""
+        if "annotator" in vars(self):
+            self.annotator.forget()
 
     @cached_property
     def scorer(self) -> "SequenceModel":
@@ -114,6 +119,15 @@ class OpenAtlas(Atlas):
         from foldlens.annotation.mutations import compare_variants
 
         return compare_variants(self.annotator, self.scorer, protein, changes, on_progress)
+
+    def inspect(
+        self, protein: Given, features: Sequence[str] = (), site: requests.Place | None = None, *, depth: bool = False
+    ) -> Inspection:
+        """On one protein: all the sites of some features, all that fires at a site, or each block's contacts."""
+        from foldlens.annotation.inspecting import inspect
+
+        requests.check_inspection(self, features, site, chosen := self._one(protein))
+        return inspect(self.annotator, chosen, features, site, depth)
 
     def explain(self, protein: Given, feature: str, site: requests.Place | None = None) -> Explanation:
         """Attribute a feature on one protein, at all its sites or at one, to the features before it."""

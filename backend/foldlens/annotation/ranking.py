@@ -1,10 +1,11 @@
 """Which of a dictionary's features stand out on one protein."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from foldlens.dictionaries.firing import Firing
+from foldlens.dictionaries.firing import PAIR_SITES, Firing
 from foldlens.results.annotation import Highlight, Ranking
 from foldlens.results.taps import Tap, parse_feature
 
@@ -36,8 +37,14 @@ def rank(tap: Tap, firing: Firing) -> Ranking:
 
 
 def ranked_sites(tap: Tap, firing: Firing, ranking: Ranking) -> list[dict[str, Any]]:
-    """Each ranked feature with where it fires, the strongest first."""
-    chosen = np.array(sorted(parse_feature(name)[1] for name in {*ranking.by_max, *ranking.by_prevalence}), int)
+    return feature_sites(tap, firing, {parse_feature(name)[1] for name in ranking.by_max + ranking.by_prevalence})
+
+
+def feature_sites(
+    tap: Tap, firing: Firing, features: Collection[int], most_pairs: int = PAIR_SITES
+) -> list[dict[str, Any]]:
+    """Each feature with where it fires, the strongest first."""
+    chosen = np.array(sorted(features), int)
     rows = [
         {
             "id": tap.feature(index),
@@ -47,7 +54,7 @@ def ranked_sites(tap: Tap, firing: Firing, ranking: Ranking) -> list[dict[str, A
             "prevalence": firing.counts[index] / firing.sites,
             "activations": sites,
         }
-        for index, sites in zip(chosen, firing.strongest(chosen).to_pylist(), strict=True)
+        for index, sites in zip(chosen, firing.strongest(chosen, most_pairs).to_pylist(), strict=True)
     ]
     return sorted(rows, key=lambda row: -row["max"])
 

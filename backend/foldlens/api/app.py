@@ -1,6 +1,5 @@
 """The web application: the API, the built pages, and the guards around both."""
 
-import ipaddress
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,16 +7,18 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from sqlalchemy.exc import OperationalError
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from foldlens.api import browsing, circuit, labels, submissions
-from foldlens.api.jobs import router as job_router
+from foldlens.api import browsing, circuit, experiments, jobs, labels, operations, submissions
+from foldlens.api.guards import Access, Guard
 from foldlens.atlas.reader import Atlas
 from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import Jobs, QueueFull
 from foldlens.errors import NotFound, Refusal
+from foldlens.logs import log_failure
 from foldlens.results.provenance import Record, installed_version
+from foldlens.settings import Settings
 
 PAGES = Path(__file__).parent / "pages"
 MAX_BODY = 20_000_000
@@ -36,11 +37,10 @@ async def _refused(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
+async def _unavailable(_: Request, error: Exception) -> JSONResponse:
+    log_failure("The catalog is unavailable", error)
+    cause = "The catalog cannot be reached, or its disk is full. Try again shortly."
+    return JSONResponse({"detail": cause}, 503, {"Retry-After": "5"})
 
 
 def api_only() -> FastAPI:
@@ -49,27 +49,28 @@ def api_only() -> FastAPI:
     app = FastAPI(
         title="foldlens", version=installed_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
     )
-    for router in (browsing.router, labels.router, circuit.router, job_router, submissions.router):
-        app.include_router(router, responses={status: {"model": Problem} for status in (404, 422)})
+    problems = (400, 401, 403, 404, 413, 422, 429, 503)
+    for routes in (operations, browsing, labels, circuit, jobs, submissions, experiments):
+        app.include_router(routes.router, responses={status: {"model": Problem} for status in problems})
+    app.add_exception_handler(OperationalError, _unavailable)
     for kind in (Refusal, RequestValidationError):
         app.add_exception_handler(kind, _refused)
     return app
 
 
-def create_app(atlases: Sequence[Atlas], jobs: Jobs, host: str = "127.0.0.1") -> FastAPI:
+def create_app(atlases: Sequence[Atlas], queue: Jobs, settings: Settings, host: str = "127.0.0.1") -> FastAPI:
     app = api_only()
     names = [atlas.folder.name for atlas in atlases]
     app.state.atlases = {
         name if names.count(name) == 1 else f"{name}-{number}": atlas
         for number, (name, atlas) in enumerate(zip(names, atlases, strict=True), 1)
     }
-    app.state.jobs = jobs
+    app.state.jobs, app.state.access = queue, Access(host, settings)
     for atlas in atlases:
-        atlas.edits = Edits(jobs.engine, atlas).current
+        atlas.edits = Edits(queue.engine, atlas).current
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
-    if is_loopback(host):
-        # Otherwise another site could point its own name at this machine and read the replies.
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", "[::1]", host])
+    app.add_middleware(Guard, access=app.state.access)
+    app.add_middleware(operations.Observer)
     app.mount("/assets", StaticFiles(directory=PAGES / "assets", check_dir=False))
 
     @app.get("/{page:path}", include_in_schema=False)
@@ -78,8 +79,6 @@ def create_app(atlases: Sequence[Atlas], jobs: Jobs, host: str = "127.0.0.1") ->
             raise NotFound("There is no such route; /api/openapi.json lists them.")
         if not (PAGES / "index.html").is_file():
             raise NotFound("The pages have not been built: run `make pages`.")
-        return FileResponse(
-            PAGES / "index.html", headers={"Cache-Control": "no-cache", "Referrer-Policy": "no-referrer"}
-        )
+        return FileResponse(PAGES / "index.html", headers={"Cache-Control": "no-cache"})
 
     return app

@@ -1,18 +1,20 @@
 """What every job's routes share."""
 
-import time
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends, Query, Response
 
-from foldlens.api.context import Queue
-from foldlens.atlas.reader import Atlas
-from foldlens.catalog.jobs import Jobs
+from foldlens.api.context import ChosenAtlas, Queue
+from foldlens.api.guards import Owner
+from foldlens.catalog import tables
+from foldlens.catalog.jobs import Jobs, Order
 from foldlens.results.provenance import Record
 
 router = APIRouter(prefix="/api/jobs")
 
 Result = TypeVar("Result")
+
+_PRIVATE = {"Cache-Control": "no-store"}
 
 
 class Accepted(Record):
@@ -20,27 +22,92 @@ class Accepted(Record):
     model: str
 
 
-class JobState(Record, Generic[Result]):
+class JobProgress(Record):
     id: str
     atlas: str
     status: Literal["queued", "running", "done", "failed", "cancelled"]
+    ahead: int | None
+    """While it is queued, how many waiting jobs will start before it."""
+    workers: int | None
+    """While it is queued, how many are running for its atlas."""
     stage: str
     progress: float
     seconds_left: float | None
     """An estimate, from the pace of the stage so far."""
     error: str | None
+
+
+class JobState(JobProgress, Generic[Result]):
     result: Result | None
 
 
-def accept(
-    jobs: Jobs, atlas: Atlas, task: str, arguments: dict[str, Any], subject: str | None = None, *, reuse: bool = True
-) -> Accepted:
-    """A job that has been done before, on the same atlas with the same labels, is done at once."""
-    context = [atlas.manifest.model_dump(mode="json"), atlas.edits(), None if reuse else time.time()]
-    return Accepted(id=jobs.submit(task, atlas.manifest.key, arguments, context, subject), model=atlas.model.name)
+class Desk:
+    """Takes one client's job for one atlas."""
+
+    def __init__(
+        self,
+        atlas: ChosenAtlas,
+        jobs: Queue,
+        owner: Owner,
+        parent: Annotated[str | None, Query(description="A job to be deleted with.")] = None,
+    ) -> None:
+        self.atlas, self._jobs, self._owner, self._parent = atlas, jobs, owner, parent
+
+    def accept(
+        self,
+        task: str,
+        arguments: dict[str, Any],
+        *,
+        queue: tables.Queue = "submissions",
+        subject: str | None = None,
+        public: bool = False,
+        reuse: bool = True,
+    ) -> Accepted:
+        """A job that was done before, with the same labels, is done at once. Any client may reuse a `public` one."""
+        manifest = self.atlas.manifest
+        context = [manifest.model_dump(mode="json"), self.atlas.edits()] if reuse else None
+        order = Order(
+            task, manifest.key, arguments, queue, context, "" if public else self._owner, self._parent, subject
+        )
+        return Accepted(id=self._jobs.submit(order), model=self.atlas.model.name)
+
+
+Intake = Annotated[Desk, Depends()]
+
+
+def _progress(jobs: Jobs, job: tables.Job) -> JobProgress:
+    queued = job.status == "queued"
+    return JobProgress(
+        **{name: getattr(job, name) for name in JobProgress.model_fields.keys() - {"ahead", "workers"}},
+        ahead=jobs.ahead_of(job) if queued else None,
+        workers=jobs.workers().get(job.atlas, 0) if queued else None,
+    )
+
+
+def report_on(routes: APIRouter, path: str, task: str, state: type[JobState[Any]]) -> None:
+    """Add the route that gives a job's state. Its result goes out as the worker stored it, and is not parsed again."""
+
+    @routes.get(f"{path}/{{job}}", response_model=state, name=f"get_{task}")
+    def get(job: str, jobs: Queue) -> Response:
+        found = jobs.get(job, task)
+        text = f'{_progress(jobs, found).model_dump_json()[:-1]},"result":{found.result or "null"}}}'
+        return Response(text, media_type="application/json", headers=_PRIVATE)
+
+
+@router.get("/{job}")
+def get_progress(job: str, jobs: Queue, response: Response) -> JobProgress:
+    """Of a job of any kind, without its result."""
+    response.headers.update(_PRIVATE)
+    return _progress(jobs, jobs.get(job))
 
 
 @router.post("/{job}/cancel", status_code=204)
 def cancel(job: str, jobs: Queue) -> None:
     """A job that has already ended stays as it is."""
     jobs.cancel(job)
+
+
+@router.delete("/{job}", status_code=204)
+def delete(job: str, jobs: Queue) -> None:
+    """Remove a job's input and result, and those of the jobs that named it as their `parent`."""
+    jobs.delete([jobs.get(job).id])

@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Response
 
 from foldlens.api.context import ChosenAtlas, ChosenEdits
+from foldlens.api.guards import MAY_WRITE
 from foldlens.atlas.export import Format, Table, export_table
 from foldlens.proteins.uploads import Body
 from foldlens.results.features import Page
@@ -39,7 +40,7 @@ def list_edits(atlas: ChosenAtlas, edits: ChosenEdits, feature: str) -> EditPage
     return EditPage(items=history, total=len(history), model=atlas.model)
 
 
-@router.post("/features/{feature}/edits", status_code=201)
+@router.post("/features/{feature}/edits", status_code=201, dependencies=MAY_WRITE)
 def add_edit(atlas: ChosenAtlas, edits: ChosenEdits, feature: str, edit: NewEdit) -> EditPage:
     edits.add(feature, edit.label, edit.author)
     return list_edits(atlas, edits, feature)

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from foldlens.api.context import ChosenAtlas, Queue
-from foldlens.api.jobs import Accepted, JobState, accept
+from foldlens.api.context import Queue
+from foldlens.api.jobs import Accepted, Intake, JobState, report_on
+from foldlens.catalog import tables
 from foldlens.errors import NotFound
 from foldlens.proteins.uploads import Text, Upload
 from foldlens.proteins.variants import parse_variant
@@ -25,50 +26,45 @@ class VariantRequest(Upload):
 
 
 @router.post("/submissions", status_code=202)
-def submit(request: Upload, atlas: ChosenAtlas, jobs: Queue) -> Accepted:
+def submit(request: Upload, desk: Intake) -> Accepted:
     if reading := request.preview(MAX_RECORDS):
-        reading.within(atlas.model.name, atlas.model.max_length).required()
-    return accept(jobs, atlas, "annotate", request.model_dump(), reuse=reading is not None)
-
-
-@router.get("/submissions/{submission}")
-def get_submission(submission: str, jobs: Queue) -> JobState[Annotation]:
-    return JobState[Annotation].model_validate(jobs.get(submission, "annotate"), from_attributes=True)
+        reading.within(desk.atlas.model.name, desk.atlas.model.max_length).required()
+    several = reading is not None and len(reading.proteins) > 1
+    queue: tables.Queue = "batches" if several else "submissions"
+    return desk.accept("annotate", request.model_dump(), queue=queue, reuse=reading is not None)
 
 
 @router.get("/submissions/{submission}/files/{name}", response_class=Response)
 def download(submission: str, name: str, jobs: Queue) -> Response:
     """`name` is a protein's id, with the extension cif, tsv, gff3, mvsj, pml or cxc."""
-    (stem, _, extension), result = name.rpartition("."), get_submission(submission, jobs).result
+    (stem, _, extension), stored = name.rpartition("."), jobs.get(submission, "annotate").result
+    result = Annotation.model_validate_json(stored) if stored else None
     protein = next((one for one in result.proteins if one.id == stem), None) if result else None
     if not (result and protein and extension in WRITERS):
         raise NotFound(f"This submission has no file {name}.")
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
     return Response(WRITERS[extension](result, protein), media_type="text/plain", headers=headers)
 
 
 @router.post("/mutations", status_code=202)
-def score_mutations(request: Upload, atlas: ChosenAtlas, jobs: Queue) -> Accepted:
+def score_mutations(request: Upload, desk: Intake) -> Accepted:
+    scorer = desk.atlas.manifest.scorer
     if reading := request.preview(1):
-        reading.only(atlas.manifest.scorer, MAX_LENGTH)
-    accepted = accept(jobs, atlas, "mutations", request.model_dump(), reuse=reading is not None)
-    return accepted.model_copy(update={"model": atlas.manifest.scorer})
-
-
-@router.get("/mutations/{job}")
-def get_mutations(job: str, jobs: Queue) -> JobState[Mutations]:
-    return JobState[Mutations].model_validate(jobs.get(job, "mutations"), from_attributes=True)
+        reading.only(scorer, MAX_LENGTH)
+    accepted = desk.accept("mutations", request.model_dump(), queue="batches", reuse=reading is not None)
+    return accepted.model_copy(update={"model": scorer})
 
 
 @router.post("/variants", status_code=202)
-def compare_variants(request: VariantRequest, atlas: ChosenAtlas, jobs: Queue) -> Accepted:
+def compare_variants(request: VariantRequest, desk: Intake) -> Accepted:
     if reading := request.preview(1):
-        protein = reading.only(atlas.model.name, atlas.model.max_length)
+        protein = reading.only(desk.atlas.model.name, desk.atlas.model.max_length)
         for variant in request.variants:
             parse_variant(variant, protein.sequence)
-    return accept(jobs, atlas, "variants", request.model_dump(), reuse=reading is not None)
+    queue: tables.Queue = "batches" if len(request.variants) > 1 else "submissions"
+    return desk.accept("variants", request.model_dump(), queue=queue, reuse=reading is not None)
 
 
-@router.get("/variants/{job}")
-def get_variants(job: str, jobs: Queue) -> JobState[Variants]:
-    return JobState[Variants].model_validate(jobs.get(job, "variants"), from_attributes=True)
+report_on(router, "/submissions", "annotate", JobState[Annotation])
+report_on(router, "/mutations", "mutations", JobState[Mutations])
+report_on(router, "/variants", "variants", JobState[Variants])

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from foldlens.atlas.tables import Tables
 from foldlens.errors import NotFound
-from foldlens.results.circuit import Edge, Flow, Link, Node, Route, Verdict
+from foldlens.results.circuit import Edge, Flow, Graph, Link, Node, Route, Verdict
 from foldlens.results.features import Page
 from foldlens.results.labels import UNEXPLAINED
 
@@ -27,18 +27,38 @@ class CircuitReader(Tables):
         )
         return Page[Edge](items=[Edge(**row) for row in rows], total=rows[0]["total"] if rows else 0)
 
+    def graph(self, features: list[str], limit: int = 2000) -> Graph:
+        nodes = self.features_by_id(features)
+        if unknown := [name for name in features if name not in nodes]:
+            raise NotFound(f"No feature {unknown[0]!r} fires in this atlas.")
+        among = "IN (SELECT unnest(?::TEXT[]))"
+        found = self._edge_page(f"source {among} AND target {among}", features, features, limit)
+        return Graph(nodes=[nodes[name] for name in dict.fromkeys(features)], edges=found.items, total=found.total)
+
+    def _striking_edges(self) -> list[Edge]:
+        rows = self._shown(
+            f"""{_EDGES} WHERE ? NOT IN (a.label, b.label) AND a.concept IS DISTINCT FROM b.concept
+            QUALIFY row_number() OVER (
+                PARTITION BY a.track, b.track ORDER BY ablation IS NULL, verdict <> 'supported', abs(weight) DESC
+            ) = 1 ORDER BY a.track DESC, b.track DESC""",
+            UNEXPLAINED,
+        )
+        return [Edge(**row) for row in rows]
+
     def edge(self, source: str, target: str) -> Edge:
         if not (rows := self._shown(f"{_EDGES} WHERE source = ? AND target = ?", source, target)):
             raise NotFound(f"This atlas has no edge from {source} to {target}.")
         return Edge(**rows[0])
 
-    def edges_between(self, source: Node, target: Node, verdict: Verdict | None = None, limit: int = 200) -> Page[Edge]:
+    def edges_between(
+        self, source: Node, target: Node, verdict: Verdict | None = None, min_weight: float = 0, limit: int = 200
+    ) -> Page[Edge]:
         """The edges behind one link of the flow, heaviest first."""
         within = (
             f"(SELECT id FROM own_features WHERE track = ? AND block = ? AND coalesce(concept, '{UNEXPLAINED}') = ?)"
         )
-        where = f"source IN {within} AND target IN {within} AND verdict = coalesce(?, verdict)"
-        return self._edge_page(where, *dict(source).values(), *dict(target).values(), verdict, limit)
+        where = f"source IN {within} AND target IN {within} AND verdict = coalesce(?, verdict) AND abs(weight) >= ?"
+        return self._edge_page(where, *dict(source).values(), *dict(target).values(), verdict, min_weight, limit)
 
     def edge_rows(self) -> list[dict[str, Any]]:
         """Every edge, flat."""

@@ -1,5 +1,6 @@
 """The files of an atlas. Every name is fixed here or made from a checked tap, so none can lead out of its folder."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,9 +17,17 @@ LOCK = ".lock"
 FEATURES = "features.parquet"
 EXAMPLES = "examples.parquet"
 EVIDENCE = "evidence.parquet"
+MAP = "map.parquet"
 DETECTORS = "detectors.json"
 DICTIONARY_CONFIG = "cfg.json"
 DICTIONARY_WEIGHTS = "sae_weights.safetensors"
+ROWS_A_GROUP = 512
+"""In the tables that are sorted by feature, of which a page reads one row group."""
+
+
+def _typed(kind: pa.DataType, names: str) -> dict[str, pa.DataType]:
+    return dict.fromkeys(names.split(), kind)
+
 
 _POSITIONS = pa.list_(pa.int16())
 _NUMBERS = pa.list_(pa.float32())
@@ -33,6 +42,7 @@ PROTEIN_SCHEMA = pa.schema(
         "ca": pa.list_(_NUMBERS),
         "mmcif": pa.string(),
         "contacts": ACTIVATIONS,
+        "known_sites": pa.list_(pa.struct({"type": pa.string(), **_typed(pa.int16(), "start end partner")})),
         "notes": pa.list_(pa.string()),
         "pooled": pa.map_(pa.int32(), pa.float32()),
     }
@@ -59,12 +69,6 @@ FEATURE_SCHEMA = pa.schema(
         "separations": _NUMBERS,
     }
 )
-
-
-def _typed(kind: pa.DataType, names: str) -> dict[str, pa.DataType]:
-    return dict.fromkeys(names.split(), kind)
-
-
 _MEASUREMENT = (
     _typed(pa.float32(), "fit background specificity f1")
     | _typed(pa.int32(), "sites clusters")
@@ -85,10 +89,19 @@ _SITE = (
     | _typed(pa.int16(), "strength distance")
     | {"ends": pa.list_(pa.struct(_END))}
 )
+_BY_NAME = pa.map_(pa.string(), pa.float32())
+_ENRICHMENT = {"type": pa.string(), **_typed(pa.float32(), "share background"), "sites": pa.int32()}
+_PORTRAIT = {
+    "peak": pa.float32(),
+    **_typed(_NUMBERS, "histogram distances"),
+    "logos": pa.list_(pa.list_(_BY_NAME)),
+    "enrichment": pa.list_(pa.struct(_ENRICHMENT)),
+}
+MAP_SCHEMA = pa.schema({"id": pa.string(), **_typed(pa.float32(), "x y"), "similar": _BY_NAME})
 EVIDENCE_SCHEMA = pa.schema(
     _typed(pa.string(), "id dominant_residue")
     | _typed(pa.float32(), "purity annotation_density")
-    | {"profile": pa.map_(pa.string(), pa.float32()), "sites": pa.list_(pa.struct(_SITE))}
+    | {"profile": _BY_NAME, "sites": pa.list_(pa.struct(_SITE)), "portrait": pa.struct(_PORTRAIT)}
 )
 _ABLATION = _typed(pa.float32(), "effect random matched shift random_shift matched_shift")
 EDGE_SCHEMA = pa.schema(
@@ -123,3 +136,20 @@ def protein_shard(atlas: Path, shard: int) -> Path:
 def write_table(path: Path, table: pa.Table, rows_per_group: int | None = None) -> None:
     with atomic(path) as partial:
         pq.write_table(table, partial, compression="zstd", compression_level=9, row_group_size=rows_per_group)
+
+
+def write_examples(atlas: Path, batches: Iterable[pa.RecordBatch]) -> None:
+    split = [f"activations.{name}.list.element" for name in ACTIVATIONS.names]
+    with (
+        atomic(atlas / EXAMPLES) as partial,
+        pq.ParquetWriter(
+            partial,
+            EXAMPLE_SCHEMA,
+            compression="zstd",
+            compression_level=9,
+            use_dictionary=["protein"],
+            use_byte_stream_split=split,
+        ) as writer,
+    ):
+        for batch in batches:
+            writer.write_batch(batch.cast(EXAMPLE_SCHEMA))

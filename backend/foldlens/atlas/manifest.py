@@ -16,6 +16,10 @@ from foldlens.results.taps import Tap
 FORMAT_VERSION = 1
 
 
+def _short_hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
 class Options(Record):
     """What a user chooses about a build."""
 
@@ -23,6 +27,8 @@ class Options(Record):
     """By default, the model's own."""
     imported: dict[str, str] = Field(default_factory=dict)
     """For each tap whose dictionary was trained elsewhere, a checksum of its encoder."""
+    fitted: str | None = None
+    """The key of the dictionaries, if they and all that was fitted with them came from another atlas."""
     recycles: int | None = None
     features: PositiveInt | None = None
     """In each `single` dictionary."""
@@ -116,9 +122,13 @@ class Manifest(Record):
         return {str(Tap.parse(name)): info for name, info in dictionaries.items()}
 
     @property
+    def dictionaries_key(self) -> str:
+        return _short_hash(self.provenance.dictionaries)
+
+    @property
     def key(self) -> str:
-        """Names this set of dictionaries in the catalog and in `?atlas=`, wherever the folder moves."""
-        return hashlib.sha256(json.dumps(self.provenance.dictionaries, sort_keys=True).encode()).hexdigest()[:16]
+        """Names the atlas in the catalog and in `?atlas=`, wherever the folder moves."""
+        return _short_hash([self.provenance.dictionaries, self.corpus.checksum])
 
     def write(self, folder: Path) -> None:
         write_text(folder / MANIFEST, self.model_dump_json(indent=2) + "\n")

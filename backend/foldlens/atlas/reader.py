@@ -1,30 +1,28 @@
 """Read an atlas."""
 
-from collections.abc import Mapping
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from foldlens.atlas import layout
 from foldlens.atlas.circuit import CircuitReader
-from foldlens.atlas.neighbours import Neighbours, pooling_tap
-from foldlens.atlas.tables import sql_path
-from foldlens.errors import NotFound, Refusal
+from foldlens.atlas.proteins import ProteinReader
+from foldlens.atlas.searching import ORDERS, Search, Sort
+from foldlens.atlas.stretches import stretches
+from foldlens.atlas.tables import FEATURE_COLUMNS
+from foldlens.errors import Refusal
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.results.annotation import FoldedProtein, Neighbour
-from foldlens.results.features import SEPARATION_NAMES, Feature, FeatureDetail, Page
+from foldlens.results.features import SEPARATION_NAMES, Example, Feature, FeatureDetail, FeatureMap, Page
+from foldlens.results.highlights import Highlights, Sketch
 from foldlens.results.labels import UNEXPLAINED, Category, Concept, Evidence
 from foldlens.results.sites import Detectors
 from foldlens.results.taps import Tap, Track
 
-_FEATURE_COLUMNS = ", ".join(Feature.model_fields)
-_SEARCHED = "lower(concat_ws(' ', id, label, words, concept, category))"
+_SHOWN_PROTEINS = 4
 
 
-class Atlas(CircuitReader):
+class Atlas(CircuitReader, ProteinReader):
     def features(
         self,
         query: str = "",
@@ -33,31 +31,57 @@ class Atlas(CircuitReader):
         offset: int = 0,
         limit: int = 50,
         *,
+        sort: Sort | None = None,
         category: Category | None = None,
         concept: str | None = None,
+        min_score: float | None = None,
+        min_frequency: float | None = None,
+        max_frequency: float | None = None,
     ) -> Page[Feature]:
         """Features whose id, labels, concept and category hold every word of `query`. An exact id comes first."""
-        words = query.lower().split()
-        tests: list[tuple[str, object]] = [(f"contains({_SEARCHED}, ?)", word) for word in words]
-        facets = {"track": track, "block": block, "category": category, "concept": concept}
-        tests += [(f"{column} = ?", value) for column, value in facets.items() if value is not None]
-        where = " AND ".join(["true", *(test for test, _ in tests)])
-        values = [value for _, value in tests]
+        where, values = Search(
+            q=query, track=track, block=block, category=category, concept=concept,
+            min_score=min_score, min_frequency=min_frequency, max_frequency=max_frequency,
+        ).test()  # fmt: skip
         rows = self._shown(
-            f"""SELECT {_FEATURE_COLUMNS} FROM features WHERE {where}
-            ORDER BY id <> ?, NOT contains(lower(label), ?), place LIMIT ? OFFSET ?""",
+            f"""SELECT {FEATURE_COLUMNS} FROM features WHERE {where}
+            ORDER BY {ORDERS[sort] + ", " if sort else ""}id <> ?, NOT contains(lower(label), ?), place
+            LIMIT ? OFFSET ?""",
             *values,
-            *[" ".join(words)] * 2,
+            *[" ".join(query.lower().split())] * 2,
             limit,
             offset,
         )
         total = self._shown(f"SELECT count(*) AS total FROM features WHERE {where}", *values)[0]["total"]
         return Page[Feature](items=[Feature(**row) for row in rows], total=total)
 
-    def features_by_id(self, ids: list[str]) -> dict[str, Feature]:
-        """Those of `ids` that fire somewhere in the atlas."""
-        rows = self._shown(f"SELECT {_FEATURE_COLUMNS} FROM features WHERE id IN (SELECT unnest(?::TEXT[]))", ids)
-        return {row["id"]: Feature(**row) for row in rows}
+    def feature_map(self, search: Search | None = None) -> FeatureMap:
+        where, values = (search or Search()).test()
+        (row,) = self._shown(
+            f"""SELECT list(id) AS ids, list(round(x::DOUBLE, 3)) AS x, list(round(y::DOUBLE, 3)) AS y
+            FROM features JOIN places USING (id) WHERE {where}""",
+            *values,
+        )
+        return FeatureMap(**{name: column or [] for name, column in row.items()})
+
+    @property
+    def highlights(self) -> Highlights:
+        rows = self._shown(
+            f"""SELECT {FEATURE_COLUMNS} FROM features JOIN (
+                SELECT id, (measurement.fit - measurement.background) * ln(1 + measurement.clusters) AS merit
+                FROM labels WHERE label_set = 0 AND NOT plain
+            ) USING (id) WHERE proteins > 0
+            QUALIFY row_number() OVER (PARTITION BY category ORDER BY track = 'lm', merit DESC, id) = 1
+            ORDER BY merit DESC, id"""
+        )
+        sketches = []
+        for entry in self.proteins(limit=_SHOWN_PROTEINS).items:
+            ca = np.array(self._protein_row(entry.id, "ca")["ca"])
+            ca -= ca.mean(0)
+            sketches.append(
+                Sketch(**dict(entry), trace=(ca @ np.linalg.eigh(ca.T @ ca)[1][:, :0:-1]).round(1).tolist())
+            )
+        return Highlights(features=[Feature(**row) for row in rows], proteins=sketches, edges=self._striking_edges())
 
     def labels_of(self, ids: list[str]) -> dict[str, str]:
         known = self.features_by_id(ids)
@@ -65,15 +89,17 @@ class Atlas(CircuitReader):
 
     def dictionary_of(self, feature: str) -> str:
         """The checksum of a feature's dictionary."""
-        self._feature_row(feature)
-        return self.manifest.provenance.dictionaries[feature.rpartition(".")[0]]
+        return self._checksum(self._feature_row(feature))
+
+    def _checksum(self, row: dict[str, Any]) -> str:
+        return self.manifest.provenance.dictionaries[str(Tap(row["track"], row["block"]))]
 
     def feature(self, feature: str) -> FeatureDetail:
         row = self._feature_row(feature)
-        row["dictionary"] = self.manifest.provenance.dictionaries[feature.rpartition(".")[0]]
+        row["dictionary"] = self._checksum(row)
         row["residues"] = dict(zip(ALPHABET, row["residues"], strict=True))
         row["separations"] = row["separations"] and dict(zip(SEPARATION_NAMES, row["separations"], strict=True))
-        row["examples"] = self._rows(
+        stored = self._rows(
             """SELECT protein, name, length, max, count, activations FROM read_parquet(?)
             JOIN proteins ON protein = id WHERE feature = ? ORDER BY max DESC, protein""",
             self._examples,
@@ -83,8 +109,17 @@ class Atlas(CircuitReader):
             "FROM labels WHERE id = ? QUALIFY label_set = max(label_set) OVER (PARTITION BY origin) ORDER BY label_set",
             feature,
         )
-        row["evidence"] = self.evidence([feature])[feature]
-        return FeatureDetail(**row)
+        row["similar"] = self._shown(
+            """SELECT id, label, round(value::DOUBLE, 2) AS cosine FROM features
+            JOIN (SELECT unnest(map_entries("similar"), recursive := true) FROM places WHERE id = ?) ON id = key
+            ORDER BY cosine DESC, id""",
+            feature,
+        )
+        examples, evidence = [Example(**one) for one in stored], self.evidence([feature])[feature]
+        named = [*(one.protein for one in examples), *(site.protein for site in evidence.sites)]
+        sequences = self._rows("SELECT id, sequence FROM proteins WHERE id IN (SELECT unnest(?::TEXT[]))", named)
+        aligned = stretches(examples, evidence, {one["id"]: one["sequence"] for one in sequences})
+        return FeatureDetail(**row, examples=examples, evidence=evidence, stretches=aligned)
 
     def evidence(self, features: list[str]) -> dict[str, Evidence]:
         rows = self._rows(
@@ -110,7 +145,7 @@ class Atlas(CircuitReader):
             f"""SELECT features.*, ? AS model, dictionary, labels.label AS measured_label,
                 measurement.fit, measurement.background, measurement.specificity, measurement.f1, measurement.scored_on,
                 dominant_residue, purity, annotation_density
-            FROM (SELECT {_FEATURE_COLUMNS} FROM features) features
+            FROM (SELECT {FEATURE_COLUMNS} FROM features) features
             JOIN labels USING (id) JOIN read_parquet(?) USING (id)
             WHERE label_set = 0 ORDER BY track DESC, block, split_part(id, '.', 3)::INT""",
             self.model.name,
@@ -126,37 +161,3 @@ class Atlas(CircuitReader):
         if not detectors.dictionaries.items() <= self.manifest.provenance.dictionaries.items():
             raise Refusal(f"The detectors in {self.folder} belong to other dictionaries than its own.")
         return detectors
-
-    def sequences(self) -> list[tuple[str, str]]:
-        """Each protein's id and sequence."""
-        return [
-            (row["id"], row["sequence"]) for row in self._rows("SELECT id, sequence FROM read_parquet(?)", self._shards)
-        ]
-
-    @cached_property
-    def _pooled(self) -> tuple[list[dict[str, Any]], Neighbours]:
-        table = self._table("SELECT id, name, pooled FROM read_parquet(?)", self._shards)
-        codes, sizes = table["pooled"].combine_chunks(), self.manifest.dictionaries
-        owners = np.arange(len(table)).repeat(np.diff(codes.offsets))
-        size = sizes[str(pooling_tap(map(Tap.parse, sizes)))].features
-        neighbours = Neighbours(owners, codes.keys.to_numpy(), codes.items.to_numpy(), size, len(table))
-        return table.select(["id", "name"]).to_pylist(), neighbours
-
-    def similar(self, protein: str | Mapping[int, float], limit: int = 10) -> list[Neighbour]:
-        """The proteins most like one of the atlas's, or like a pooled code."""
-        names, neighbours = self._pooled
-        scores = neighbours.similarities(self._protein_row(protein)["pooled"] if isinstance(protein, str) else protein)
-        best = (at for at in np.argsort(-scores, kind="stable") if scores[at] > 0 and names[at]["id"] != protein)
-        return [Neighbour(**names[at], similarity=round(scores[at], 3)) for at in islice(best, limit)]
-
-    def has_protein(self, protein: str) -> bool:
-        return bool(self._rows("SELECT 1 FROM proteins WHERE id = ?", protein))
-
-    def protein(self, protein: str) -> FoldedProtein:
-        return FoldedProtein(**self._protein_row(protein))
-
-    def _protein_row(self, protein: str) -> dict[str, Any]:
-        if not (found := self._rows("SELECT filename FROM proteins WHERE id = ?", protein)):
-            raise NotFound(f"This atlas has no protein {protein}.")
-        shard = sql_path(Path(found[0]["filename"]))
-        return self._rows("FROM read_parquet(?) WHERE id = ?", shard, protein)[0]

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from foldlens.atlas.reader import Atlas
 from foldlens.errors import Refusal
 from foldlens.proteins.sequences import Protein
+from foldlens.proteins.uploads import Body
 from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
 
 Place = tuple[int] | tuple[int, int]
@@ -16,9 +17,7 @@ Place = tuple[int] | tuple[int, int]
 _TEST_PROTEINS = 3
 
 
-class Scaling(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
+class Scaling(Body):
     feature: str
     scale: Annotated[float, Field(ge=-100, le=100)] = 0
     """0 ablates the feature, and 1 leaves it."""
@@ -26,13 +25,24 @@ class Scaling(BaseModel):
     """By default, all."""
 
 
-def _trunk_tap(atlas: Atlas, feature: str) -> Tap:
+def _tap(atlas: Atlas, feature: str) -> Tap:
     tap, index = parse_feature(feature)
-    if tap.track == "lm":
-        raise Refusal(f"{feature} is the language model's, and experiments run in the trunk.")
     if str(tap) not in atlas.manifest.dictionaries or index >= atlas.manifest.dictionaries[str(tap)].features:
         raise Refusal(f"This atlas has no feature {feature}.")
     return tap
+
+
+def _trunk_tap(atlas: Atlas, feature: str) -> Tap:
+    if parse_feature(feature)[0].track == "lm":
+        raise Refusal(f"{feature} is the language model's, and experiments run in the trunk.")
+    return _tap(atlas, feature)
+
+
+def check_inspection(atlas: Atlas, features: Sequence[str], site: Place | None, protein: Protein) -> None:
+    for feature in features:
+        _tap(atlas, feature)
+    if site and not all(1 <= position <= len(protein.sequence) for position in site):
+        raise Refusal(f"The positions of {protein.id} run from 1 to {len(protein.sequence)}.")
 
 
 def check_place(feature: str, place: Place | None, protein: Protein) -> None:

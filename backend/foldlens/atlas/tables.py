@@ -2,10 +2,11 @@
 
 import glob
 import json
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 import pyarrow as pa
@@ -13,15 +14,16 @@ import pyarrow as pa
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import read_manifest
 from foldlens.errors import NotFound, Refusal
+from foldlens.results.features import Feature
 from foldlens.results.labels import EDITED, GOOD_FIT
 
-_WITH_EDITS = f"""WITH features AS (
+FEATURE_COLUMNS = ", ".join(Feature.model_fields)
+_WITH_EDITS = f"""CREATE OR REPLACE TABLE features AS
     SELECT own_features.* REPLACE (
         coalesce(edit, label) AS label, if(edit IS NULL, label_origin, '{EDITED}') AS label_origin,
         if(edit IS NULL, label_score, NULL) AS label_score
-    ), own_features.rowid AS place
-    FROM own_features LEFT JOIN (SELECT key AS id, value ->> '$' AS edit FROM json_each(?)) USING (id)
-)"""
+    ), own_features.rowid AS place, lower(concat_ws(' ', id, edit, words, concept, category)) AS searched
+    FROM own_features LEFT JOIN (SELECT key AS id, value ->> '$' AS edit FROM json_each(?)) USING (id) ORDER BY place"""
 _LABELS = "SELECT *, file_index AS label_set FROM read_parquet(?)"
 # A language model's label leads only if it scored well, and the newest of those first.
 _LEADING = f"""SELECT *, string_agg(label, ' ') OVER (PARTITION BY id) AS words FROM labels
@@ -39,6 +41,7 @@ class Tables:
     def __init__(self, folder: str | Path | None = None) -> None:
         self.edits: Callable[[], Mapping[str, str]] = dict
         """Gives the labels that people have edited, by feature. A catalog sets it."""
+        self._editing, self._edited = threading.Lock(), cast(dict[str, str] | None, None)
         self.folder = layout.BUNDLED if folder is None else Path(folder).expanduser().resolve()
         self.manifest = read_manifest(self.folder)
         self.model = self.manifest.provenance.model
@@ -56,6 +59,7 @@ class Tables:
             self._file(layout.edge_set(self.folder, self.manifest.circuit.number)),
         )
         self._evidence = self._file(self.folder / layout.EVIDENCE)
+        self._rows("CREATE TABLE places AS FROM read_parquet(?)", self._file(self.folder / layout.MAP))
         self._load_labels()
         self._rows(
             f"""CREATE TABLE own_features AS
@@ -69,7 +73,10 @@ class Tables:
             self._file(layout.concept_set(self.folder, len(self.manifest.label_sets) - 1)),
         )
         self._rows(
-            "CREATE TABLE proteins AS SELECT id, name, length(sequence) AS length, filename FROM read_parquet(?)",
+            """CREATE TABLE proteins AS SELECT id, name, sequence, length(sequence) AS length, filename,
+                round(list_avg(plddt), 1) AS confidence, lower(id || ' ' || name) AS searched,
+                (file_index, file_row_number) AS place
+            FROM read_parquet(?) ORDER BY confidence DESC, id""",
             self._shards,
         )
 
@@ -110,9 +117,18 @@ class Tables:
 
     def _shown(self, query: str, *parameters: object) -> list[dict[str, Any]]:
         """Run a query in which the table `features` has people's edits."""
-        return self._rows(f"{_WITH_EDITS} {query}", json.dumps(self.edits()), *parameters)
+        with self._editing:
+            if (edits := self.edits()) != self._edited:
+                self._rows(_WITH_EDITS, json.dumps(edits))
+                self._edited = dict(edits)
+        return self._rows(query, *parameters)
 
     def _feature_row(self, feature: str) -> dict[str, Any]:
         if not (rows := self._shown("FROM features WHERE id = ?", feature)):
             raise NotFound(f"No feature {feature} fires in this atlas.")
         return rows[0]
+
+    def features_by_id(self, ids: list[str]) -> dict[str, Feature]:
+        """Those of `ids` that fire somewhere in the atlas."""
+        rows = self._shown(f"SELECT {FEATURE_COLUMNS} FROM features WHERE id IN (SELECT unnest(?::TEXT[]))", ids)
+        return {row["id"]: Feature(**row) for row in rows}

@@ -1,39 +1,68 @@
-"""Run a stage's units here, or in several processes. A narrow model is too small for threads to share well."""
+"""Run a stage's units: here, in several processes, or on a lab's workers."""
 
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import torch
 from rich.progress import Progress
+from sqlalchemy.exc import OperationalError
 from threadpoolctl import threadpool_limits
 
 from foldlens.build.plan import Plan
-from foldlens.build.sampling import Advance
-from foldlens.build.workshop import Workshop
+from foldlens.build.stages import STAGES, do_unit
+from foldlens.build.workshop import Workshop, open_workshop, write_orders
+from foldlens.catalog.jobs import Jobs, Order
+from foldlens.catalog.tables import ANY_BUILD
 from foldlens.errors import Refusal
-from foldlens.models.loading import load_model
 from foldlens.models.memory import available_bytes
 from foldlens.models.model import FoldingModel
 
-Unit = TypeVar("Unit")
-Work = Callable[[Workshop, Unit, Advance], None]
+Hands = int | Jobs | None
+"""Who does the work: so many processes, the workers behind a queue of jobs, or as many processes as will pay."""
+Advance = Callable[[int], None]
 
 _WORTH_STARTING = 180  # Seconds of work.
 _PROCESS_BYTES = 5_000_000_000
+_POLL_SECONDS = 0.1
+_QUEUED_TOGETHER = 500
 
 _workshop: Workshop
 
 
-def best_size(model: FoldingModel, seconds: float) -> int:
-    if model.device.type != "cpu" or model.info.architecture != "sapling" or seconds < _WORTH_STARTING:
-        return 1
-    return max(1, min(torch.get_num_threads(), available_bytes(model.device) // _PROCESS_BYTES))
+class Crew:
+    def __init__(self, plan: Plan, model: FoldingModel, progress: Progress) -> None:
+        self.workshop, self._progress = Workshop(plan, model), progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def run(self, names: Iterable[str]) -> None:
+        for name in names:
+            stage = STAGES[name]
+            sizes = stage.sizes(self.workshop)
+            pending = {
+                number: size
+                for number, (unit, size) in enumerate(sizes.items())
+                if not stage.product(self.workshop.plan, unit).exists()
+            }
+            total = sum(sizes.values())
+            task = self._progress.add_task(stage.title, total=total, completed=total - sum(pending.values()))
+            self._do(name, pending, partial(self._progress.advance, task))
+
+    def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
+        for number in sizes:
+            do_unit(self.workshop, stage, number, partial(advance, 1))
 
 
 def _exit_with_parent() -> None:
@@ -42,47 +71,74 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _open_workshop(plan: Plan, load: Callable[[], FoldingModel], threads: int) -> None:
+def _start_process(orders: Path, device: str, threads: int) -> None:
     global _workshop
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     threadpool_limits(threads)
     torch.set_num_threads(threads)
-    _workshop = Workshop(plan, load())
+    _workshop = open_workshop(orders, device)
 
 
-def _do(work: Work[Unit], unit: Unit) -> None:
-    work(_workshop, unit, lambda: None)
+def _do_in_process(stage: str, number: int) -> None:
+    do_unit(_workshop, stage, number, lambda: None)
 
 
-class Crew:
-    def __init__(self, plan: Plan, model: FoldingModel, size: int, progress: Progress) -> None:
-        self.workshop, self._progress, self._pool = Workshop(plan, model), progress, None
-        if size > 1:
-            source, revision = model.info.source, model.info.revision
-            load = partial(load_model, source, precision=model.precision, device=str(model.device), revision=revision)
-            arguments = plan, load, max(1, torch.get_num_threads() // size)
-            self._pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _open_workshop, arguments)
+class _Processes(Crew):
+    """A narrow model is too small for threads to share well."""
 
-    def __enter__(self) -> Self:
-        return self
+    def __init__(self, plan: Plan, model: FoldingModel, progress: Progress, size: int) -> None:
+        super().__init__(plan, model, progress)
+        arguments = write_orders(plan, model), str(model.device), max(1, torch.get_num_threads() // size)
+        self._pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start_process, arguments)
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(cancel_futures=True)
 
-    def run(self, title: str, sizes: Mapping[Unit, int], product: Callable[[Unit], Path], work: Work[Unit]) -> None:
-        """Do each unit whose product is not there yet."""
-        pending = [unit for unit in sizes if not product(unit).exists()]
-        total = sum(sizes.values())
-        task = self._progress.add_task(title, total=total, completed=total - sum(sizes[unit] for unit in pending))
-        if not self._pool:
-            for unit in pending:
-                work(self.workshop, unit, partial(self._progress.advance, task))
-            return
+    def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
+        if len(sizes) == 1:
+            return super()._do(stage, sizes, advance)
         try:
-            futures = {self._pool.submit(_do, work, unit): unit for unit in pending}
+            futures = {self._pool.submit(_do_in_process, stage, number): size for number, size in sizes.items()}
             for future in as_completed(futures):
                 future.result()
-                self._progress.advance(task, sizes[futures[future]])
+                advance(futures[future])
         except BrokenExecutor as error:
             raise Refusal("A build process died, perhaps for lack of memory. Resume with --processes 1.") from error
+
+
+class _Workers(Crew):
+    def __init__(self, plan: Plan, model: FoldingModel, progress: Progress, jobs: Jobs) -> None:
+        super().__init__(plan, model, progress)
+        self._jobs, self._orders = jobs, str(write_orders(plan, model))
+        self._queued: dict[str, int] = {}
+        if ANY_BUILD not in jobs.workers():
+            progress.console.print("No worker is running. The build waits for `foldlens worker`.", markup=False)
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OperationalError):
+            self._jobs.delete(self._queued)
+
+    def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
+        left = list(sizes)  # Taken from the end, where the longest proteins are, so that the workers finish together.
+        while left or self._queued:
+            with suppress(OperationalError):
+                while left and len(self._queued) < _QUEUED_TOGETHER:
+                    arguments = {"orders": self._orders, "stage": stage, "unit": left[-1], "size": sizes[left[-1]]}
+                    job = self._jobs.submit(Order("build", ANY_BUILD, arguments, "build"))
+                    self._queued[job] = sizes[left.pop()]
+                if ended := self._jobs.ended(self._queued):
+                    if cause := next(filter(None, ended.values()), None):
+                        raise Refusal(
+                            f"{STAGES[stage].title} failed on a worker. {cause} Repeat the command to resume."
+                        )
+                    self._jobs.delete(ended)
+                    advance(sum(map(self._queued.pop, ended)))
+            time.sleep(_POLL_SECONDS)
+
+
+def hire(plan: Plan, model: FoldingModel, progress: Progress, hands: Hands, seconds: float) -> Crew:
+    if isinstance(hands, Jobs):
+        return _Workers(plan, model, progress, hands)
+    if not hands and model.device.type == "cpu" and model.info.architecture == "sapling" and seconds > _WORTH_STARTING:
+        hands = min(torch.get_num_threads(), available_bytes(model.device) // _PROCESS_BYTES)
+    return _Processes(plan, model, progress, hands) if hands and hands > 1 else Crew(plan, model, progress)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import numpy as np
@@ -19,7 +20,7 @@ from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.firing import Firing
-from foldlens.files import atomic
+from foldlens.files import write_arrays
 from foldlens.labels.preferences import Tally
 from foldlens.models.model import FoldingModel
 from foldlens.results.labels import LIVE_CLUSTERS
@@ -86,29 +87,46 @@ def index_shard(
             hits.append(pa.table(columns, schema=layout.EXAMPLE_SCHEMA))
         advance()
     layout.write_table(_hits_path(plan, shard), pa.concat_tables(hits))
-    with atomic(_tally_path(plan, shard)) as partial, partial.open("wb") as file:
-        np.savez_compressed(
-            file, **{f"{tap} {name}": sums for tap in tallies for name, sums in asdict(tallies[tap]).items()}
-        )
+    sums = {f"{tap} {name}": values for tap in tallies for name, values in asdict(tallies[tap]).items()}
+    write_arrays(_tally_path(plan, shard), sums)
     # Written last: this file says that the shard is done.
     layout.write_table(
         layout.protein_shard(plan.folder, shard), pa.Table.from_pylist(records, layout.PROTEIN_SCHEMA), 4
     )
 
 
-def merge_features(plan: Plan) -> None:
-    """One row for each feature that fires in the corpus, or is alive in the reference."""
+class Prior(NamedTuple):
+    """What is known of a tap's features apart from the corpus."""
+
+    peaks: np.ndarray
+    clusters: np.ndarray
+    listed: np.ndarray
+
+
+def sampled_priors(plan: Plan, totals: Mapping[Tap, Tally]) -> dict[Tap, Prior]:
+    """A feature is listed if it fires in the corpus, or is alive in the reference."""
+    priors = {}
+    for tap, tally in totals.items():
+        peaks, clusters = (column.to_numpy() for column in read_labelled(plan, tap, ["peak", "clusters"]).columns)
+        priors[tap] = Prior(peaks, clusters, (tally.counts > 0) | (clusters >= LIVE_CLUSTERS))
+    return priors
+
+
+def merge_tallies(plan: Plan) -> dict[Tap, Tally]:
     totals: dict[Tap, Tally] = {}
     for shard in range(len(plan.shards)):
         with np.load(_tally_path(plan, shard)) as stored:
             for tap in plan.dictionaries:
                 tally = Tally(*(stored[f"{tap} {field.name}"] for field in fields(Tally)))
                 totals[tap] = totals[tap] + tally if tap in totals else tally
+    return totals
+
+
+def write_features(plan: Plan, totals: Mapping[Tap, Tally], priors: Mapping[Tap, Prior]) -> None:
     rows = []
     for tap, tally in totals.items():
-        sampled = read_labelled(plan, tap, ["peak", "clusters"])
-        peaks, clusters = np.maximum(tally.peaks, sampled["peak"]), sampled["clusters"].to_numpy()
-        for index in np.flatnonzero((tally.counts > 0) | (clusters >= LIVE_CLUSTERS)).tolist():
+        peaks, clusters = np.maximum(tally.peaks, priors[tap].peaks), priors[tap].clusters
+        for index in np.flatnonzero(priors[tap].listed).tolist():
             row = {"id": tap.feature(index), **tap._asdict(), "max": peaks[index], "clusters": clusters[index]}
             rows.append(row | tally.row(index) | ({} if tap.track == "pair" else {"separations": None}))
     layout.write_table(plan.folder / layout.FEATURES, pa.Table.from_pylist(rows, layout.FEATURE_SCHEMA))
@@ -122,12 +140,5 @@ def merge_examples(plan: Plan) -> None:
             """FROM read_parquet(?) QUALIFY row_number() OVER (PARTITION BY feature ORDER BY max DESC, protein) <= ?
             ORDER BY feature, max DESC, protein""",
             params=[hits, plan.options.examples],
-        ).to_arrow_reader(1024)
-        with atomic(plan.folder / layout.EXAMPLES) as partial:
-            floats = "activations.values.list.element"
-            with pq.ParquetWriter(
-                partial, layout.EXAMPLE_SCHEMA, compression="zstd", compression_level=9, use_dictionary=["protein"],
-                use_byte_stream_split=[floats, "activations.i.list.element", "activations.j.list.element"],
-            ) as writer:  # fmt: skip
-                for batch in rows:
-                    writer.write_batch(batch.cast(layout.EXAMPLE_SCHEMA))
+        ).to_arrow_reader(layout.ROWS_A_GROUP)
+        layout.write_examples(plan.folder, rows)

@@ -132,7 +132,7 @@ def merge_labels(plan: Plan, checksums: Mapping[str, str]) -> None:
         tables.append(table.set_column(_SCHEMA.names.index("dictionary"), "dictionary", owner))
     table = pa.concat_tables(tables).sort_by("id")
     layout.write_table(layout.label_set(plan.folder, 0), table.select(layout.LABEL_SCHEMA.names))
-    layout.write_table(plan.folder / layout.EVIDENCE, table.select(layout.EVIDENCE_SCHEMA.names), 512)
+    layout.write_table(plan.folder / layout.EVIDENCE, table.select(layout.EVIDENCE_SCHEMA.names), layout.ROWS_A_GROUP)
     write_concepts(plan.folder, 0, dict(zip(table["id"].to_pylist(), table["label"].to_pylist(), strict=True)))
     detectors = Detectors(
         dictionaries={tap: value for tap, value in checksums.items() if Tap.parse(tap).track != "pair"},

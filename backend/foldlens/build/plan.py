@@ -5,9 +5,10 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import PlainSerializer, PlainValidator
 
 from foldlens.atlas.manifest import Options
 from foldlens.atlas.reader import Atlas
@@ -28,9 +29,10 @@ _STRUCTURE_SHARE = 4  # A protein with a structure gives this many times the pai
 _HELD_OUT = 0.3
 _SHARD_PROTEINS = 128
 _SHARD_PAIRS = 600_000
-_TRACED_A_MINUTE = 8
-_MOST_TRACED = 600
-_TRACED_LENGTHS = (40, 75)  # Long enough to have a fold; attribution's cost grows with the square of the length.
+_TRACED_A_MINUTE = 4
+_MOST_TRACED = 300
+_TRACED_LENGTHS = (40, 52)  # Long enough to have a fold; attribution's cost grows with the square of the length.
+_TRACED_A_SHOWN = 6
 _ROWS_PER_FEATURE = 24
 
 Shard = list[Protein]
@@ -78,11 +80,17 @@ class Plan:
     folder: Path
     options: Options
     recycles: int
-    dictionaries: dict[Tap, DictionaryPlan]
+    dictionaries: dict[Annotated[Tap, PlainValidator(Tap.parse), PlainSerializer(str, str)], DictionaryPlan]
     samples: dict[str, list[Sampled]]
     """By name: `train-0`, `held-0` and so on."""
     shards: list[Shard]
     traced: list[Traced]
+    shown: list[Protein]
+    """More of the corpus's short proteins, which are surveyed only so that each edge has an example."""
+
+    @property
+    def surveyed(self) -> list[Protein]:
+        return [*(one.protein for one in self.traced), *self.shown]
 
     @property
     def work(self) -> Path:
@@ -138,19 +146,27 @@ def _plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options)
     )
 
 
-def choose_traced(corpus: Sequence[Protein], reference: Sequence[Protein], options: Options) -> list[Traced]:
+def _from_short(protein: Protein) -> int:
+    shortest, longest = _TRACED_LENGTHS
+    return max(0, shortest - len(protein.sequence), len(protein.sequence) - longest)
+
+
+def _with_traced(plan: Plan, corpus: Sequence[Protein], reference: Sequence[Protein]) -> Plan:
     """Short proteins, no two of them related. The corpus's come first, since only they can be an edge's example."""
-    if not options.edge_minutes:
-        return []
+    options = plan.options
+    if not (options.edge_minutes and plan.spans):
+        return plan
     count = int(np.clip(_TRACED_A_MINUTE * options.edge_minutes, 2 * options.edge_proteins, _MOST_TRACED))
     shuffled = [reference[index] for index in np.random.default_rng(options.seed).permutation(len(reference))]
-    shortest, longest = _TRACED_LENGTHS
     near = sorted(
         [Traced(protein, True) for protein in corpus] + [Traced(protein, False) for protein in shuffled],
-        key=lambda one: max(0, shortest - len(one.protein.sequence), len(one.protein.sequence) - longest),
+        key=lambda one: _from_short(one.protein),
     )[: 3 * count]
     _, firsts = np.unique(clusters([one.protein.sequence for one in near]), return_index=True)
-    return [near[index] for index in sorted(firsts)[:count]]
+    traced = [near[index] for index in sorted(firsts)[:count]]
+    taken = {one.protein.id for one in traced if one.in_corpus}
+    others = sorted((protein for protein in corpus if protein.id not in taken), key=_from_short)
+    return replace(plan, traced=traced, shown=others[: len(traced) // _TRACED_A_SHOWN])
 
 
 def _sample(corpus: Sequence[Protein], reference: Sequence[Protein], options: Options) -> dict[str, list[Sampled]]:
@@ -210,17 +226,31 @@ def make_plan(
         samples=samples,
         shards=_shards(corpus),
         traced=[],
+        shown=[],
     )
-    return replace(plan, traced=choose_traced(corpus, reference, options)) if plan.spans else plan
+    return _with_traced(plan, corpus, reference)
+
+
+def _plan_with(atlas: Atlas, folder: Path, options: Options, shards: list[Shard]) -> Plan:
+    dictionaries = {
+        Tap.parse(name): DictionaryPlan.trained(info.features, info.k)
+        for name, info in atlas.manifest.dictionaries.items()
+    }
+    return Plan(folder, options, atlas.manifest.provenance.recycles, dictionaries, {}, shards, [], [])
+
+
+def plan_indexing(
+    source: Atlas, folder: Path, model: FoldingModel, corpus: Sequence[Protein], options: Options
+) -> Plan:
+    """For new proteins, with all that was fitted taken from `source`."""
+    plan = _plan_with(source, folder, options, _shards(corpus))
+    model.check_fits(plan.shards[-1][-1], plan.dictionaries)
+    return plan
 
 
 def plan_tracing(atlas: Atlas, reference: Sequence[Protein], options: Options) -> Plan:
     """For a finished atlas, of which only the circuit is to be made again."""
-    manifest, corpus = atlas.manifest, [Protein(*row) for row in atlas.sequences()]
-    dictionaries = {
-        Tap.parse(name): DictionaryPlan.trained(info.features, info.k) for name, info in manifest.dictionaries.items()
-    }
-    plan = Plan(atlas.folder, options, manifest.provenance.recycles, dictionaries, {}, [], [])
+    plan = _plan_with(atlas, atlas.folder, options, [])
     if not plan.spans:
         raise Refusal("Edges need two blocks that are tapped on both tracks, and this atlas has not.")
-    return replace(plan, traced=choose_traced(corpus, reference, options))
+    return _with_traced(plan, [Protein(*row) for row in atlas.sequences()], reference)

@@ -1,10 +1,9 @@
-"""Build an atlas. Each unit of work ends by renaming a file into place, and is skipped if that file is there."""
+"""Build an atlas, or resume its build."""
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,24 +14,25 @@ from rich.progress import Progress
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import Corpus, Manifest, Options, Sample, read_manifest
 from foldlens.atlas.reader import Atlas
-from foldlens.build import circuit, indexing, labelling, sampling, tracing
-from foldlens.build.crew import Crew, best_size
+from foldlens.build import circuit, indexing, labelling, mapping, reusing, sampling
+from foldlens.build.crew import Hands, hire
 from foldlens.build.estimate import estimate
-from foldlens.build.plan import WORK, Plan, make_plan, plan_tracing
+from foldlens.build.plan import WORK, Plan, make_plan, plan_indexing, plan_tracing
+from foldlens.build.stages import STAGES, TRACING
 from foldlens.build.workshop import Workshop
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.errors import Refusal
 from foldlens.files import checksum, claim_folder, require_empty
 from foldlens.labels.environment import SOURCES
 from foldlens.models.model import FoldingModel
-from foldlens.proteins.known import SITE_TYPES
+from foldlens.models.sapling.inputs import LANGUAGE_MODEL
 from foldlens.proteins.sequences import Protein, corpus_checksum
 from foldlens.results.circuit import Circuit
 from foldlens.results.labels import MEASURED
 from foldlens.results.provenance import Provenance, installed_version
 from foldlens.results.taps import Tap
 
-_SCORERS = {"sapling": "facebook/esm2_t30_150M_UR50D", "esmfold": "facebook/esm2_t33_650M_UR50D"}
+_SCORERS = {"sapling": LANGUAGE_MODEL, "esmfold": "facebook/esm2_t33_650M_UR50D"}
 
 
 class Source(NamedTuple):
@@ -65,52 +65,14 @@ def _announce(plan: Plan, model: FoldingModel, progress: Progress) -> float:
     return seconds
 
 
-def _run_stages(plan: Plan, crew: Crew, imported: Mapping[Tap, Dictionary]) -> None:
-    crew.run(
-        "Sampling states",
-        {name: len(shard) for name, shard in plan.samples.items()},
-        partial(sampling.sample_path, plan),
-        Workshop.sample,
-    )
-    for tap, dictionary in imported.items():
-        sampling.store(plan, crew.workshop.model, tap, dictionary)
-    crew.run(
-        "Training dictionaries",
-        {tap: size.steps for tap, size in plan.dictionaries.items()},
-        lambda tap: layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_CONFIG,
-        Workshop.train,
-    )
-    crew.run(
-        "Labelling features",
-        {tap: size.features for tap, size in plan.dictionaries.items()},
-        partial(labelling.labelled_path, plan),
-        Workshop.label,
-    )
-    crew.run("Fitting detectors", dict.fromkeys(SITE_TYPES, 1), partial(labelling.detector_path, plan), Workshop.detect)
-    crew.run(
-        "Indexing proteins",
-        dict(enumerate(map(len, plan.shards))),
-        partial(layout.protein_shard, plan.folder),
-        Workshop.index,
-    )
-    _trace(plan, crew)
-
-
-def _trace(plan: Plan, crew: Crew) -> None:
-    crew.run(
-        "Surveying short proteins", tracing.survey_parts(plan), partial(tracing.survey_path, plan), Workshop.survey
-    )
-    crew.run(
-        "Tracing edges",
-        dict(enumerate(map(len, crew.workshop.targets.by_protein))),
-        partial(tracing.trace_path, plan),
-        Workshop.trace,
-    )
-    crew.run(
-        "Ablating edges",
-        {protein: len(cases) for protein, cases in crew.workshop.cases.items()},
-        partial(circuit.ablation_path, plan),
-        Workshop.ablate,
+def _describe_corpus(plan: Plan, corpus: Source) -> Corpus:
+    return Corpus(
+        files=corpus.files,
+        checksum=corpus_checksum(corpus.proteins),
+        proteins=len(corpus.proteins),
+        residues=sum(len(protein.sequence) for protein in corpus.proteins),
+        refused=corpus.refused,
+        shards=len(plan.shards),
     )
 
 
@@ -135,9 +97,11 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
         str(tap): checksum(layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_WEIGHTS)
         for tap in plan.dictionaries
     }
-    for merge in (indexing.merge_features, indexing.merge_examples):
-        merge(plan)
+    totals = indexing.merge_tallies(plan)
+    indexing.write_features(plan, totals, indexing.sampled_priors(plan, totals))
+    indexing.merge_examples(plan)
     labelling.merge_labels(plan, checksums)
+    mapping.write_map(plan.folder, workshop.dictionaries)
     Manifest(
         provenance=Provenance(
             foldlens=installed_version(),
@@ -146,14 +110,7 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
             precision=model.precision,
             dictionaries=checksums,
         ),
-        corpus=Corpus(
-            files=corpus.files,
-            checksum=corpus_checksum(corpus.proteins),
-            proteins=len(corpus.proteins),
-            residues=sum(len(protein.sequence) for protein in corpus.proteins),
-            refused=corpus.refused,
-            shards=len(plan.shards),
-        ),
+        corpus=_describe_corpus(plan, corpus),
         sample=_describe_sample(plan, workshop, reference),
         options=plan.options,
         dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in workshop.dictionaries.items()},
@@ -178,6 +135,20 @@ def _settings(corpus: str, reference: str, revision: str, precision: str, option
     return {"corpus": corpus, "reference": reference, "model": revision, "precision": precision, **options.model_dump()}
 
 
+def _once(folder: Path, settings: dict[str, object], build: Callable[[], None]) -> Manifest:
+    """A finished atlas is left as it is, if it is the one that was asked for."""
+    check_destination(folder)
+    if not (folder / layout.MANIFEST).exists():
+        with _working_in(folder):
+            build()
+    manifest = read_manifest(folder)
+    built, checksums = manifest.provenance, (manifest.corpus.checksum, manifest.sample.reference_checksum)
+    if _settings(*checksums, built.model.revision, built.precision, manifest.options) != settings:
+        raise Refusal(f"{folder} already holds a different atlas: choose another folder.")
+    shutil.rmtree(folder / WORK, ignore_errors=True)
+    return manifest
+
+
 def build_atlas(
     folder: Path,
     model: FoldingModel,
@@ -187,29 +158,60 @@ def build_atlas(
     *,
     reference: Source | None = None,
     imported: Mapping[Tap, Dictionary] | None = None,
-    processes: int | None = 1,
+    hands: Hands = 1,
 ) -> Manifest:
     """Build, or resume, an atlas of the corpus. Every protein must be within the model's length limit."""
-    check_destination(folder)
     reference, imported = reference or Source([], []), imported or {}
     encoders = {str(tap): hashlib.sha256(one.encoder.numpy().tobytes()).hexdigest() for tap, one in imported.items()}
     options = options.model_copy(update={"imported": encoders})
     checksums = corpus_checksum(corpus.proteins), corpus_checksum(reference.proteins)
     settings = _settings(*checksums, model.info.revision, model.precision, options)
-    if not (folder / layout.MANIFEST).exists():
-        with _working_in(folder):
-            plan = make_plan(folder, model, corpus.proteins, reference.proteins, options, imported)
-            seconds = _announce(plan, model, progress)
-            claim_folder(plan.work, settings)
-            with Crew(plan, model, processes or best_size(model, seconds), progress) as crew:
-                _run_stages(plan, crew, imported)
-            _finish(plan, crew.workshop, corpus, reference)
-    manifest = read_manifest(folder)
-    built, checksums = manifest.provenance, (manifest.corpus.checksum, manifest.sample.reference_checksum)
-    if _settings(*checksums, built.model.revision, built.precision, manifest.options) != settings:
-        raise Refusal(f"{folder} already holds a different atlas: choose another folder.")
-    shutil.rmtree(folder / WORK, ignore_errors=True)
-    return manifest
+
+    def build() -> None:
+        plan = make_plan(folder, model, corpus.proteins, reference.proteins, options, imported)
+        seconds = _announce(plan, model, progress)
+        claim_folder(plan.work, settings)
+        first, *rest = STAGES
+        with hire(plan, model, progress, hands, seconds) as crew:
+            crew.run([first])
+            for tap, dictionary in imported.items():
+                sampling.store(plan, model, tap, dictionary)
+            crew.run(rest)
+        _finish(plan, crew.workshop, corpus, reference)
+
+    return _once(folder, settings, build)
+
+
+def index_again(
+    folder: Path,
+    source: Atlas,
+    model: FoldingModel,
+    corpus: Source,
+    examples: int,
+    progress: Progress,
+    hands: Hands = 1,
+) -> Manifest:
+    """Build, or resume, an atlas of the corpus with everything that was fitted taken from `source`."""
+    old = source.manifest
+    options = old.options.model_copy(update={"examples": examples, "fitted": old.dictionaries_key})
+    checksums = corpus_checksum(corpus.proteins), old.sample.reference_checksum
+    settings = _settings(*checksums, model.info.revision, model.precision, options)
+
+    def build() -> None:
+        plan = plan_indexing(source, folder, model, corpus.proteins, options)
+        seconds = _announce(plan, model, progress)
+        claim_folder(plan.work, settings)
+        reusing.copy_fitted(source, folder)
+        with hire(plan, model, progress, hands, seconds) as crew:
+            crew.run(["index"])
+        indexing.write_features(plan, indexing.merge_tallies(plan), reusing.priors(source))
+        indexing.merge_examples(plan)
+        reusing.copy_edges(source, folder)
+        made = {"foldlens": installed_version(), "model": model.info, "precision": model.precision}
+        changed = {"provenance": old.provenance.model_copy(update=made), "options": options}
+        old.model_copy(update={"corpus": _describe_corpus(plan, corpus), **changed}).write(folder)
+
+    return _once(folder, settings, build)
 
 
 def trace_again(
@@ -218,15 +220,15 @@ def trace_again(
     reference: list[Protein],
     options: Options,
     progress: Progress,
-    processes: int | None = 1,
+    hands: Hands = 1,
 ) -> Circuit:
     """Add a new table of edges. The atlas shows its old one until the manifest is swapped."""
     folder, plan = atlas.folder, plan_tracing(atlas, reference, options)
     with _working_in(folder):
         traced = corpus_checksum([one.protein for one in plan.traced])
         claim_folder(plan.work, _settings(atlas.manifest.key, traced, model.info.revision, model.precision, options))
-        with Crew(plan, model, processes or best_size(model, 60 * options.edge_minutes), progress) as crew:
-            _trace(plan, crew)
+        with hire(plan, model, progress, hands, 60 * options.edge_minutes) as crew:
+            crew.run(TRACING)
         with FileLock(folder / layout.LOCK):
             manifest, shop = read_manifest(folder), crew.workshop
             found = circuit.write_circuit(plan, shop.targets, shop.edges, shop.cases, manifest.circuit.number + 1)

@@ -17,7 +17,7 @@ from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.saelens import save_dictionary
 from foldlens.dictionaries.samples import Samples, write_shard
 from foldlens.dictionaries.training import measure, train_dictionary
-from foldlens.files import atomic
+from foldlens.files import write_arrays
 from foldlens.labels.environment import Residues, measure_residues
 from foldlens.models.fold import Fold
 from foldlens.models.model import FoldingModel
@@ -77,9 +77,8 @@ def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -
     def in_order(parts: dict[int, Part]) -> list[Part]:
         return [parts.pop(index) for index in range(len(shard))]
 
-    with atomic(sites_path(plan, name)) as partial, partial.open("wb") as file:
-        columns = vars(Residues.joined(in_order(residues)))
-        np.savez(file, ends=np.concatenate(in_order(ends)), weights=np.concatenate(in_order(weights)), **columns)
+    sampled = {"ends": np.concatenate(in_order(ends)), "weights": np.concatenate(in_order(weights))}
+    write_arrays(sites_path(plan, name), sampled | vars(Residues.joined(in_order(residues))))
     states = {tap: torch.cat(in_order(rows[tap])) for tap in plan.taps}
     write_shard(sample_path(plan, name), states, torch.Generator().manual_seed(seed))
 

@@ -13,14 +13,14 @@ import torch
 from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
 from foldlens.circuits import attribution
-from foldlens.circuits.estimates import FEWEST_PROTEINS, POINTS, choose_proteins, estimate_edges
+from foldlens.circuits.estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
 from foldlens.dictionaries.dictionary import Dictionary
-from foldlens.files import atomic, write_text
+from foldlens.files import write_arrays, write_text
 from foldlens.models.model import FoldingModel
 from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
 
 _SURVEYED_TOGETHER = 8
-_PROBE_TARGETS = 4
+_PROBE_TARGETS = 8
 _STORED_SOURCES = 256  # Of one target on one protein; the others count as zero.
 _SOURCES_A_ROUTE = 16
 _TRACING_SHARE = 0.7  # Of the budget. Surveying, folding and ablation take the rest.
@@ -35,12 +35,16 @@ class Choice(NamedTuple):
 
 def survey_parts(plan: Plan) -> dict[int, int]:
     """How many proteins each part of the survey has, by its first."""
-    firsts = range(0, len(plan.traced), _SURVEYED_TOGETHER)
-    return {first: min(_SURVEYED_TOGETHER, len(plan.traced) - first) for first in firsts}
+    count = len(plan.surveyed)
+    return {first: min(_SURVEYED_TOGETHER, count - first) for first in range(0, count, _SURVEYED_TOGETHER)}
 
 
 def survey_path(plan: Plan, first: int) -> Path:
     return plan.work / "survey" / f"{first}.npz"
+
+
+def targets_path(plan: Plan) -> Path:
+    return plan.work / "targets.json"
 
 
 def trace_path(plan: Plan, protein: int) -> Path:
@@ -51,30 +55,31 @@ def _target_taps(plan: Plan) -> list[Tap]:
     return [Tap(track, block) for _, block in plan.spans for track in TRUNK_TRACKS]
 
 
-def _save(path: Path, arrays: dict[str, Any]) -> None:
-    with atomic(path) as partial, partial.open("wb") as file:
-        np.savez(file, **arrays)
+def _source_taps(plan: Plan) -> list[Tap]:
+    return [Tap(track, block) for block, _ in plan.spans for track in TRUNK_TRACKS]
 
 
 def survey(
     plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary], first: int, advance: Advance
 ) -> None:
     """Each feature's summed activation on some of the proteins."""
-    sequences = [one.protein.sequence for one in plan.traced[first : first + _SURVEYED_TOGETHER]]
-    totals = {tap: np.zeros((len(sequences), dictionaries[tap].features), np.float32) for tap in _target_taps(plan)}
+    sequences = [protein.sequence for protein in plan.surveyed[first : first + _SURVEYED_TOGETHER]]
+    taps = _source_taps(plan) + _target_taps(plan)
+    totals = {tap: np.zeros((len(sequences), dictionaries[tap].features), np.float32) for tap in taps}
     for index, fold in model.fold_many(sequences, plan.recycles, map(str, totals)):
         for tap, rows in totals.items():
             rows[index] = dictionaries[tap].encode(fold.states[str(tap)]).matrix(rows.shape[1]).sum(0)
         advance()
-    _save(survey_path(plan, first), {str(tap): rows for tap, rows in totals.items()})
+    write_arrays(survey_path(plan, first), {str(tap): rows for tap, rows in totals.items()})
 
 
 def _surveyed(plan: Plan) -> dict[Tap, np.ndarray]:
+    """A row for each feature, and a column for each of `plan.surveyed`."""
     parts = defaultdict(list)
     for first in survey_parts(plan):
         with np.load(survey_path(plan, first)) as stored:
-            for tap in _target_taps(plan):
-                parts[tap].append(stored[str(tap)])
+            for name, rows in stored.items():
+                parts[Tap.parse(name)].append(rows)
     return {tap: np.concatenate(rows).T for tap, rows in parts.items()}
 
 
@@ -83,14 +88,14 @@ def _edges_on(
 ) -> Iterator[tuple[Tap, list[str], torch.Tensor]]:
     fold = model.fold(plan.traced[protein].protein.sequence, plan.recycles, plan.taps)
     codes = {tap: dictionaries[tap].encode(fold.states[str(tap)]) for tap in _target_taps(plan)}
-    point = [(attribution.midpoints(POINTS)[protein % POINTS][0], 1.0)]
     for first, last in plan.spans:
         names = [name for name in features if parse_feature(name)[0].block == last]
         targets = [
             attribution.Target.where_it_fires(tap, index, codes[tap]) for tap, index in map(parse_feature, names)
         ]
         for source in (Tap(track, first) for track in TRUNK_TRACKS if targets):
-            yield source, names, attribution.Path(model.blocks, dictionaries, fold.states, source, targets).edges(point)
+            path = attribution.Path(model.blocks, dictionaries, fold.states, source, targets)
+            yield source, names, path.edges(attribution.gauss_legendre(STEPS[source.track]))
 
 
 def _seconds_a_case(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> float:
@@ -106,20 +111,21 @@ def _seconds_a_case(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, 
 
 def choose_targets(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> Choice:
     """A short budget first gives each target fewer proteins, and then leaves out each tap's weakest features."""
-    path = plan.work / "targets.json"
+    path = targets_path(plan)
     if not path.exists():
+        surveyed, lengths = _surveyed(plan), np.array([len(one.protein.sequence) for one in plan.traced])
         ranked = sorted(
             (rank, tap, int(index), totals[index])
-            for tap, totals in _surveyed(plan).items()
+            for tap, totals in ((tap, surveyed[tap][:, : len(lengths)]) for tap in _target_taps(plan) if surveyed)
             for rank, index in enumerate(np.argsort(-totals.sum(1), kind="stable"))
             if np.count_nonzero(totals[index]) >= FEWEST_PROTEINS
         )
         seconds = _seconds_a_case(plan, model, dictionaries) if ranked else 1
         cases, most = int(60 * plan.options.edge_minutes * _TRACING_SHARE / seconds), plan.options.edge_proteins
-        each = min(most, max(2 * POINTS, cases // max(1, len(ranked)) // POINTS * POINTS))
+        each = min(most, max(2 * FEWEST_PROTEINS, cases // max(1, len(ranked))))
         by_protein: list[list[str]] = [[] for _ in plan.traced]
         for _, tap, index, totals in ranked:
-            chosen = choose_proteins(totals, each)
+            chosen = choose_proteins(totals, lengths, each)
             if (cases := cases - len(chosen)) < 0:
                 break
             for protein in chosen:
@@ -144,7 +150,7 @@ def trace_protein(
         arrays[f"{source} weights"] = edges.gather(1, heaviest).cpu().numpy()
         for _ in names if source.track == "pair" else ():
             advance()
-    _save(trace_path(plan, protein), arrays)
+    write_arrays(trace_path(plan, protein), arrays)
 
 
 def _traces_from(plan: Plan, source: Tap) -> dict[str, list[tuple[int, np.ndarray, np.ndarray]]]:
@@ -158,16 +164,23 @@ def _traces_from(plan: Plan, source: Tap) -> dict[str, list[tuple[int, np.ndarra
     return found
 
 
+def _where_both_fire(plan: Plan, source: np.ndarray, target: np.ndarray) -> str | None:
+    """Of the atlas's surveyed proteins, by two features' summed activations."""
+    first = len(plan.traced)
+    together = source[first:] * target[first:] / [len(protein.sequence) ** 2 for protein in plan.shown]
+    return plan.shown[together.argmax()].id if together.any() else None
+
+
 def estimated_edges(plan: Plan) -> list[dict[str, Any]]:
     """Each target's heaviest clear sources on each route. `cases` holds an edge's best proteins, with its weights."""
     totals, rows = _surveyed(plan), []
-    for source in (Tap(track, first) for first, _ in plan.spans for track in TRUNK_TRACKS):
+    for source in _source_taps(plan):
         for target, traces in sorted(_traces_from(plan, source).items()):
             proteins, (tap, feature) = np.array([trace[0] for trace in traces]), parse_feature(target)
             dense = np.zeros((len(traces), plan.dictionaries[source].features))
             for row, (_, indices, values) in zip(dense, traces, strict=True):
                 row[indices] = values
-            weights, errors, clear = estimate_edges(dense, proteins, totals[tap][feature])
+            weights, errors, clear = estimate_edges(dense, proteins, totals[tap][feature, : len(plan.traced)])
             for index in np.argsort(-np.abs(weights) * clear, kind="stable")[: min(_SOURCES_A_ROUTE, clear.sum())]:
                 best = np.argsort(-dense[:, index] * weights[index], kind="stable")
                 cases = [(int(proteins[at]), float(dense[at, index])) for at in best if dense[at, index]]
@@ -179,7 +192,8 @@ def estimated_edges(plan: Plan) -> list[dict[str, Any]]:
                         "weight": float(weights[index]),
                         "error": float(errors[index]),
                         "proteins": len(traces),
-                        "example": next((one.protein.id for one in own if one.in_corpus), None),
+                        "example": next((one.protein.id for one in own if one.in_corpus), None)
+                        or _where_both_fire(plan, totals[source][index], totals[tap][feature]),
                         "cases": cases[:FEWEST_PROTEINS],
                     }
                 )

@@ -1,7 +1,12 @@
 """What one process needs to do any unit of a build. Each thing is loaded when a stage first asks for it."""
 
+import secrets
+from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from foldlens.atlas import layout
 from foldlens.build import circuit, indexing, sampling, tracing
@@ -10,6 +15,9 @@ from foldlens.build.plan import Plan
 from foldlens.build.sampling import Advance
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.saelens import load_dictionary
+from foldlens.errors import Refusal
+from foldlens.files import write_text
+from foldlens.models.loading import shared_model
 from foldlens.models.model import FoldingModel
 from foldlens.proteins.known import SiteType
 from foldlens.results.taps import Tap
@@ -63,6 +71,10 @@ class Workshop:
     def survey(self, first: int, advance: Advance) -> None:
         tracing.survey(self.plan, self.model, self.dictionaries, first, advance)
 
+    def choose(self, _: int, advance: Advance) -> None:
+        tracing.choose_targets(self.plan, self.model, self.dictionaries)
+        advance()
+
     def ablate(self, protein: int, advance: Advance) -> None:
         circuit.ablate_on(self.plan, self.model, self.dictionaries, self.cases, protein, advance)
 
@@ -70,3 +82,25 @@ class Workshop:
         tracing.trace_protein(
             self.plan, self.model, self.dictionaries, self.targets.by_protein[protein], protein, advance
         )
+
+
+class _Orders(BaseModel):
+    plan: Plan
+    source: str
+    revision: str
+    precision: str
+
+
+def write_orders(plan: Plan, model: FoldingModel) -> Path:
+    """All that another process needs to open the same workshop. Each run's has a new name, so none is stale."""
+    plan, info = replace(plan, folder=plan.folder.resolve()), model.info
+    text = _Orders(plan=plan, source=info.source, revision=info.revision, precision=model.precision).model_dump_json()
+    write_text(path := plan.work / f"orders-{secrets.token_hex(4)}.json", text)
+    return path
+
+
+def open_workshop(path: Path, device: str) -> Workshop:
+    if not path.is_file():
+        raise Refusal(f"A worker cannot see {path}: every worker must have the atlas's folder at that same path.")
+    orders = _Orders.model_validate_json(path.read_bytes())
+    return Workshop(orders.plan, shared_model(orders.source, orders.revision, orders.precision, device))

@@ -1,8 +1,10 @@
 """People's edits of an atlas's labels. They follow a dictionary's checksum, and never touch the atlas."""
 
 import time
+from contextlib import suppress
 
 from sqlalchemy import Engine, func, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from foldlens.atlas.reader import Atlas
@@ -13,7 +15,7 @@ from foldlens.results.labels import Edit
 LONGEST = 200
 
 
-def _one_line(text: str, what: str) -> str:
+def one_line(text: str, what: str) -> str:
     line = " ".join(text.split())
     if len(line) > LONGEST or not line.isprintable():
         raise Refusal(f"{what} must be printable text of at most {LONGEST} characters.")
@@ -23,8 +25,18 @@ def _one_line(text: str, what: str) -> str:
 class Edits:
     def __init__(self, engine: Engine, atlas: Atlas) -> None:
         self._engine, self._atlas = engine, atlas
+        self._seen: tuple[int, dict[str, str]] = 0, {}
 
     def current(self) -> dict[str, str]:
+        """Read again only when an edit has been added. While the catalog is down, browsing goes on with the last."""
+        with suppress(OperationalError):
+            with self._engine.connect() as connection:
+                count = connection.exec_driver_sql("SELECT count(*) FROM label_edits").scalar_one()
+            if count != self._seen[0]:
+                self._seen = count, self._read()
+        return self._seen[1]
+
+    def _read(self) -> dict[str, str]:
         ours = LabelEdit.dictionary.in_(self._atlas.manifest.provenance.dictionaries.values())
         newest = select(func.max(LabelEdit.id)).where(ours).group_by(LabelEdit.dictionary, LabelEdit.feature)
         with Session(self._engine) as session:
@@ -43,8 +55,8 @@ class Edits:
         edit = LabelEdit(
             dictionary=self._atlas.dictionary_of(feature),
             feature=feature,
-            label=_one_line(label or "", "A label") or None,
-            author=_one_line(author, "An author's name"),
+            label=one_line(label or "", "A label") or None,
+            author=one_line(author, "An author's name"),
             created=time.time(),
         )
         with Session(self._engine) as session, session.begin():

@@ -1,21 +1,22 @@
-"""The job queue. The catalog is the record: a worker holds a job only while it keeps its heartbeat fresh."""
+"""Jobs, for those who ask for them."""
 
 import hashlib
 import json
+import re
 import secrets
-import time
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
-from sqlalchemy import Engine, and_, func, or_, select, update
-from sqlalchemy.orm import sessionmaker
+from sqlalchemy import Engine, delete, func, or_, select, update
+from sqlalchemy.orm import defer, sessionmaker
 
-from foldlens.catalog.tables import Job
+from foldlens.catalog.broker import Broker
+from foldlens.catalog.database import clock, open_catalog
+from foldlens.catalog.tables import QUEUES, Job, Queue, Worker
 from foldlens.errors import NotFound, Refusal
 from foldlens.results.provenance import installed_version
+from foldlens.settings import LEASE_SECONDS, Settings
 
-LEASE_SECONDS = 20.0
-MAX_ATTEMPTS = 3
 MAX_WAITING = 200
 
 
@@ -23,43 +24,95 @@ class QueueFull(Refusal):
     pass
 
 
-class Stopped(Exception):
-    """The job was cancelled, or another worker has taken it over."""
+class Order(NamedTuple):
+    task: str
+    atlas: str
+    arguments: dict[str, Any]
+    queue: Queue = "submissions"
+    context: object = None
+    """Whatever else its result depends on. With None, no other job's result will do."""
+    owner: str = ""
+    """Only the same owner's results are reused, or an answer's speed would tell what others had submitted."""
+    parent: str | None = None
+    subject: str | None = None
+
+
+def _checked(job_id: str) -> str:
+    if not re.fullmatch("[0-9a-f]{32}", job_id):
+        raise NotFound("There is no such job.")
+    return job_id
 
 
 class Jobs:
-    def __init__(self, engine: Engine, workers: object = None) -> None:
-        """`workers` describes how they compute, so that no result is reused from workers that compute otherwise."""
-        self.engine, self._workers = engine, [installed_version(), workers]
-        self._sessions = sessionmaker(engine, expire_on_commit=False)
+    def __init__(
+        self, engine: Engine, wake: Callable[[Queue], None] | None = None, lease: float = LEASE_SECONDS
+    ) -> None:
+        self.engine, self._wake, self._version = engine, wake, installed_version()
+        self._sessions, self._now = sessionmaker(engine, expire_on_commit=False), clock(engine)
+        self._alive = Worker.heartbeat > self._now - lease
 
-    def submit(
-        self, task: str, atlas: str, arguments: dict[str, Any], context: object = None, subject: str | None = None
-    ) -> str:
-        """Returns the job's id, which cannot be guessed. `context` is whatever else its result depends on."""
-        job = Job(
-            id=secrets.token_hex(16), task=task, atlas=atlas, status="queued", created=time.time(), arguments=arguments
-        )
-        inputs = json.dumps([self._workers, task, atlas, arguments, context, subject], sort_keys=True)
-        job.digest = hashlib.sha256(inputs.encode()).hexdigest()
+    def submit(self, order: Order) -> str:
+        """Returns the job's id, which cannot be guessed."""
+        job = Job(id=secrets.token_hex(16), status="queued", created=self._now, queue=order.queue, owner=order.owner)
+        job.task, job.atlas, job.arguments = order.task, order.atlas, order.arguments
+        job.parent = order.parent and _checked(order.parent)
+        if order.context is not None:
+            inputs = json.dumps([self._version, *order._replace(parent=None)], sort_keys=True)
+            job.digest = hashlib.sha256(inputs.encode()).hexdigest()
+        waiting = select(func.count()).select_from(Job).filter_by(status="queued", atlas=job.atlas, queue=job.queue)
         with self._sessions.begin() as session:
-            waiting = session.scalars(select(func.count()).where(Job.status == "queued", Job.atlas == atlas)).one()
-            if result := session.scalar(select(Job.result).filter_by(digest=job.digest, status="done").limit(1)):
-                job.status, job.progress, job.result = "done", 1.0, result
-            elif waiting < MAX_WAITING:
-                job.subject = subject
+            # A result depends on how the workers compute, which only a live one can say.
+            ways = select(Worker.way).where(self._alive, Worker.atlas == job.atlas)
+            same = select(Job.result, Job.way).filter_by(digest=job.digest, status="done").where(Job.way.in_(ways))
+            if job.digest and (found := session.execute(same.limit(1)).first()):
+                job.status, job.progress, (job.result, job.way) = "done", 1.0, found
+            elif order.queue == "build" or session.scalars(waiting).one() < MAX_WAITING:
+                job.subject = order.subject
             else:
                 raise QueueFull(f"{MAX_WAITING} jobs are already waiting: try again later.")
             session.add(job)
+        if self._wake and job.status == "queued":
+            self._wake(order.queue)
         return job.id
 
     def get(self, job_id: str, task: str | None = None) -> Job:
+        """Without its arguments; and without its result, unless its `task` is named."""
+        left_out = [defer(Job.arguments), *([] if task else [defer(Job.result)])]
         with self._sessions() as session:
-            if (job := session.get(Job, job_id)) is None or task not in (None, job.task):
+            if (job := session.get(Job, _checked(job_id), options=left_out)) is None or task not in (None, job.task):
                 raise NotFound("There is no such job.")
             return job
 
-    def results_on(self, atlas: str, subject: str) -> list[dict[str, Any]]:
+    def ahead_of(self, job: Job) -> int:
+        """How many waiting jobs will start before this one."""
+        before = or_(
+            Job.queue.in_(QUEUES[: QUEUES.index(job.queue)]), (Job.queue == job.queue) & (Job.created < job.created)
+        )
+        with self._sessions() as session:
+            return session.scalars(
+                select(func.count()).where(Job.status == "queued", Job.atlas == job.atlas, before)
+            ).one()
+
+    def workers(self) -> dict[str, int]:
+        """How many live ones serve each atlas."""
+        live = select(Worker.atlas, func.count()).where(self._alive)
+        with self._sessions() as session:
+            return dict(session.execute(live.group_by(Worker.atlas)).all())
+
+    def counts(self) -> dict[tuple[str, str], int]:
+        """By queue and status."""
+        query = select(Job.queue, Job.status, func.count()).group_by(Job.queue, Job.status)
+        with self._sessions() as session:
+            return {(queue, status): count for queue, status, count in session.execute(query)}
+
+    def ended(self, job_ids: Collection[str]) -> dict[str, str | None]:
+        """Those that have, each with the cause of its failure."""
+        query = select(Job.id, Job.status, Job.error).where(Job.id.in_(job_ids), ~Job.status.in_(["queued", "running"]))
+        with self._sessions() as session:
+            rows = session.execute(query)
+            return {name: "It was cancelled." if status == "cancelled" else error for name, status, error in rows}
+
+    def results_on(self, atlas: str, subject: str) -> list[str]:
         """The newest few."""
         query = select(Job.result).filter_by(atlas=atlas, subject=subject, status="done")
         with self._sessions() as session:
@@ -70,37 +123,15 @@ class Jobs:
         with self._sessions.begin() as session:
             session.execute(update(Job).where(*unfinished).values(status="cancelled", stage="", seconds_left=None))
 
-    def claim(self, atlases: Collection[str]) -> Job | None:
-        """Take the oldest job that is waiting, or whose worker has gone silent."""
-        now = time.time()
-        abandoned = and_(Job.status == "running", Job.heartbeat < now - LEASE_SECONDS)
-        free = and_(Job.atlas.in_(atlases), or_(Job.status == "queued", abandoned))
+    def delete(self, job_ids: Collection[str]) -> None:
+        """With the jobs that name them as their parent. One that is running stops at its next report."""
         with self._sessions.begin() as session:
-            if (oldest := session.scalar(select(Job.id).where(free).order_by(Job.created).limit(1))) is None:
-                return None
-            taken = {"status": "running", "heartbeat": now, "attempts": Job.attempts + 1}
-            job = session.scalar(update(Job).where(Job.id == oldest, free).values(taken).returning(Job))
-        if job is not None and job.attempts > MAX_ATTEMPTS:
-            self.fail(job, f"The worker stopped {MAX_ATTEMPTS} times while on this job, perhaps for lack of memory.")
-            return None
-        return job
+            session.execute(delete(Job).where(or_(Job.id.in_(job_ids), Job.parent.in_(job_ids))))
+        if self.engine.name == "sqlite":
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the log would still hold them.
 
-    def _update(self, job: Job, **values: Any) -> bool:
-        """Does nothing, and returns false, if the job has ended or another worker has taken it over."""
-        held = (Job.id == job.id, Job.status == "running", Job.attempts == job.attempts)
-        with self._sessions.begin() as session:
-            changed = update(Job).where(*held).values(heartbeat=time.time(), **values).returning(Job.id)
-            return session.scalar(changed) is not None
 
-    def beat(self, job: Job) -> None:
-        self._update(job)
-
-    def report(self, job: Job, stage: str, progress: float, seconds_left: float | None = None) -> None:
-        if not self._update(job, stage=stage, progress=progress, seconds_left=seconds_left):
-            raise Stopped
-
-    def finish(self, job: Job, result: dict[str, Any]) -> None:
-        self._update(job, status="done", stage="", seconds_left=None, progress=1.0, result=result)
-
-    def fail(self, job: Job, cause: str) -> None:
-        self._update(job, status="failed", stage="", seconds_left=None, error=cause)
+def open_jobs(settings: Settings) -> Jobs:
+    engine, url = open_catalog(settings), settings.broker_url
+    return Jobs(engine, Broker(url.get_secret_value()).wake if url else None, settings.lease_seconds)

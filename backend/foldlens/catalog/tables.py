@@ -1,9 +1,15 @@
 """The catalog's tables. A change here needs a migration."""
 
-from typing import Any
+from typing import Any, Literal, get_args
 
 from sqlalchemy import JSON, Double, Index, String, Text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+Queue = Literal["submissions", "batches", "build"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
+"""The most urgent first."""
+ANY_BUILD = "build"
+"""Stands for the atlas of a build's jobs, which has no key yet."""
 
 
 class Base(DeclarativeBase):
@@ -12,12 +18,18 @@ class Base(DeclarativeBase):
 
 class Job(Base):
     __tablename__ = "jobs"
-    __table_args__ = (Index("ix_jobs_queue", "status", "created"),)
+    __table_args__ = (Index("ix_jobs_queue", "status", "created"), Index("ix_jobs_task", "task", "created"))
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True)
     task: Mapped[str] = mapped_column(String(32))
     atlas: Mapped[str] = mapped_column(String(64))
-    """The key that the atlas's dictionary checksums give."""
+    """Its manifest's key."""
+    queue: Mapped[Queue] = mapped_column(String(16), server_default="submissions")
+    owner: Mapped[str] = mapped_column(String(64), server_default="")
+    """A hash of its client's cookie; empty if the job holds nothing that other clients may not know."""
+    parent: Mapped[str | None] = mapped_column(String(32), index=True)
+    way: Mapped[str | None] = mapped_column(String(64))
+    """Of the worker that took it."""
     status: Mapped[str] = mapped_column(String(16))
     stage: Mapped[str] = mapped_column(Text, default="")
     progress: Mapped[float] = mapped_column(Double, default=0.0)
@@ -32,7 +44,28 @@ class Job(Base):
     subject: Mapped[str | None] = mapped_column(String(80), index=True)
     """What the result is listed with, for anyone to see."""
     arguments: Mapped[dict[str, Any]] = mapped_column(JSON)
-    result: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    result: Mapped[str | None] = mapped_column(Text)
+    """JSON."""
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+
+    id: Mapped[str] = mapped_column(String(32), primary_key=True)
+    atlas: Mapped[str] = mapped_column(String(64), primary_key=True)
+    way: Mapped[str] = mapped_column(String(64))
+    """A hash of the options that its results depend on."""
+    heartbeat: Mapped[float] = mapped_column(Double)
+
+
+class View(Base):
+    __tablename__ = "views"
+
+    id: Mapped[str] = mapped_column(String(16), primary_key=True)
+    dictionaries: Mapped[str] = mapped_column(String(64), index=True)
+    name: Mapped[str] = mapped_column(Text)
+    created: Mapped[float] = mapped_column(Double)
+    arrangement: Mapped[dict[str, Any]] = mapped_column(JSON)
 
 
 class LabelEdit(Base):

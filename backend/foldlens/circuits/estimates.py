@@ -1,6 +1,6 @@
 """From a few proteins' attributions to the atlas's edges.
 
-Each target is traced on some of the proteins where it fires, each at one point of the path. Its attribution per unit of
+Each target is traced on some of the proteins where it fires, at a few points of the path. Its attribution per unit of
 activation on those is scaled to its mean activation on all that were surveyed.
 """
 
@@ -10,10 +10,11 @@ import numpy as np
 from jaxtyping import Float
 from scipy import stats
 
-POINTS = 4
-"""Protein n is traced at the midpoint of part `n % POINTS` of the path."""
+STEPS = {"single": 2, "pair": 3}
+"""Gauss-Legendre steps, by the source's track. A pair code's gradient peaks sharply early on the path."""
 FEWEST_PROTEINS = 4
-_LEVEL = 0.01
+_CLEAR_ERRORS = 2
+_SIGN_LEVEL = 0.05
 
 
 class Estimate(NamedTuple):
@@ -23,12 +24,10 @@ class Estimate(NamedTuple):
     """Whether each weight stands clear of its noise."""
 
 
-def choose_proteins(activations: Float[np.ndarray, " proteins"], most: int) -> np.ndarray:
-    """Where a target is strongest, taking each point of the path in turn."""
-    ranked = np.argsort(-activations, kind="stable")[: np.count_nonzero(activations)]
-    points = ranked % POINTS
-    turns = np.choose(points, np.cumsum(points == np.arange(POINTS)[:, None], axis=1))
-    return np.sort(ranked[np.argsort(turns, kind="stable")[:most]])
+def choose_proteins(activations: Float[np.ndarray, " proteins"], lengths: np.ndarray, most: int) -> np.ndarray:
+    """Those that give a target the most activation for their cost, which grows as the square of the length."""
+    ranked = np.argsort(-activations / np.square(lengths), kind="stable")
+    return np.sort(ranked[: min(most, np.count_nonzero(activations))])
 
 
 def estimate_edges(
@@ -39,5 +38,8 @@ def estimate_edges(
     ratios = attributions.sum(0) / own.sum()
     residuals = attributions - own[:, None] * ratios
     errors = np.sqrt(np.square(residuals).sum(0) / (count * (count - 1))) / own.mean()
-    clear = np.abs(ratios) > stats.t.isf(_LEVEL / 2, count - 1) * errors
+    # One protein can leave an edge's size in doubt while all of them agree on its sign.
+    agreeing, present = np.count_nonzero(attributions * ratios > 0, axis=0), np.count_nonzero(attributions, axis=0)
+    by_chance = 2 * stats.binom.sf(agreeing - 1, present, 0.5)
+    clear = (np.abs(ratios) > _CLEAR_ERRORS * errors) | (by_chance < _SIGN_LEVEL)
     return Estimate(ratios * activations.mean(), errors * activations.mean(), clear)

@@ -12,13 +12,26 @@ from foldlens.cli.options import (
     ForceProtein,
     Precision,
     Processes,
+    hands,
     printable,
     progress_bars,
     report,
 )
+from foldlens.errors import Refusal
 
 if TYPE_CHECKING:
     from foldlens.proteins.reading import Reading
+
+
+_INDEXING = (
+    "output corpus query query_limit model dictionaries max_length examples processes force_protein precision device"
+)
+
+
+def _refuse_fitting(context: typer.Context) -> None:
+    for name in sorted(context.params.keys() - set(_INDEXING.split())):
+        if (source := context.get_parameter_source(name)) and source.name == "COMMANDLINE":
+            raise Refusal(f"--{name.replace('_', '-')} has no effect with --dictionaries, which fits nothing.")
 
 
 def _gather(paths: list[Path], query: str | None, limit: int, force_protein: bool) -> tuple["Reading", list[str]]:
@@ -40,6 +53,7 @@ def _gather(paths: list[Path], query: str | None, limit: int, force_protein: boo
 
 
 def build(
+    context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", help="The atlas's folder. Repeat a command to resume it.")],
     corpus: Annotated[
         list[Path] | None, typer.Argument(help="FASTA files, UniProt exports, structures, or folders of them.")
@@ -47,8 +61,12 @@ def build(
     query: Annotated[str | None, typer.Option(help="A UniProt query, whose results join the corpus.")] = None,
     query_limit: Annotated[int, typer.Option(min=1, help="Results to take, at most.")] = 5000,
     model: Annotated[
-        str, typer.Option(help="esmfold, sapling, or a hub id or folder of those, ESM-2 or ESMC.")
-    ] = "esmfold",
+        str | None, typer.Option(help="esmfold (the default), sapling, or a hub id or folder of those, ESM-2 or ESMC.")
+    ] = None,
+    dictionaries: Annotated[
+        Path | None,
+        typer.Option(metavar="ATLAS", help="Only index the corpus, with this atlas's dictionaries, labels and edges."),
+    ] = None,
     reference: Annotated[
         list[Path] | None,
         typer.Option(help="Annotated proteins or structures to fit labels and detectors on; repeatable."),
@@ -84,6 +102,9 @@ def build(
     from foldlens.proteins.paths import read_corpus
     from foldlens.proteins.reading import Reading
 
+    if dictionaries:
+        _refuse_fitting(context)
+    fitted = Atlas(dictionaries) if dictionaries else None
     reading, names = _gather(corpus or [], query, query_limit, force_protein)
     if max_length:
         short = reading.within("this build", max_length).required().proteins
@@ -91,12 +112,16 @@ def build(
         reading.proteins = short
     known = read_corpus(reference, force_protein=force_protein).required() if reference else Reading()
 
-    from foldlens.build.run import Source, build_atlas, check_destination
+    from foldlens.annotation.annotator import Annotator
+    from foldlens.build.run import Source, build_atlas, check_destination, index_again
     from foldlens.dictionaries.importing import import_dictionary
     from foldlens.models.loading import load_model
 
     check_destination(output)
-    loaded = load_model(model, precision=precision, device=device)
+    if fitted:
+        loaded = Annotator(fitted, model, precision, device).model
+    else:
+        loaded = load_model(model or "esmfold", precision=precision, device=device)
     reading = reading.within(loaded.info.name, loaded.info.max_length).required()
     named = {
         loaded.tap(name): Path(folder).expanduser()
@@ -124,17 +149,17 @@ def build(
         edge_proteins=edge_proteins,
         seed=seed,
     )
+    own, others = (
+        Source(reading.proteins, names, len(reading.refused)),
+        Source(usable, [path.name for path in reference or []]),
+    )
     with progress_bars() as progress:
-        manifest = build_atlas(
-            output,
-            loaded,
-            Source(reading.proteins, names, len(reading.refused)),
-            options,
-            progress,
-            reference=Source(usable, [path.name for path in reference or []]),
-            imported=imported,
-            processes=processes,
-        )
+        if fitted:
+            manifest = index_again(output, fitted, loaded, own, examples, progress, hands(processes))
+        else:
+            manifest = build_atlas(
+                output, loaded, own, options, progress, reference=others, imported=imported, hands=hands(processes)
+            )
     typer.echo(printable(describe_scores(Atlas(output))))
     left_out = f", without the {len(refused):,} refused above" if refused else ""
     typer.echo(

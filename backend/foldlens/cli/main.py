@@ -14,6 +14,7 @@ from foldlens.cli.mutations import mutations
 from foldlens.cli.options import REFUSED, report
 from foldlens.cli.serve import serve
 from foldlens.cli.trace import trace
+from foldlens.cli.worker import migrate, worker
 from foldlens.errors import Refusal
 
 app = typer.Typer(
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, annotate, mutations, build, label, trace, scores, export, biohub):
+for command in (serve, annotate, mutations, build, label, trace, scores, export, biohub, worker, migrate):
     app.command()(command)
 app.add_typer(sapling.app, name="sapling")
 

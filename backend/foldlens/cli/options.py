@@ -8,18 +8,23 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from foldlens.build.crew import Hands
+
 Input = Annotated[
     str,
     typer.Argument(metavar="INPUT", help="A file, - for standard input, a UniProt accession, a PDB id or a sequence."),
 ]
 AtlasOption = Annotated[Path | None, typer.Option(help="An atlas's folder; by default, the bundled one.")]
+Atlases = Annotated[list[Path] | None, typer.Option(help="Repeat for each atlas; by default, the bundled one.")]
 Chain = Annotated[str | None, typer.Option(help="A structure's chain, by author id.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 Precision = Annotated[str, typer.Option(help="auto, float32 or bfloat16. auto is bfloat16 where the hardware has it.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
 MovedModel = Annotated[str | None, typer.Option("--model", help="Where the atlas's model is now, if it has moved.")]
 ForceProtein = Annotated[bool, typer.Option("--force-protein", help="Accept sequences that look like nucleotides.")]
-Processes = Annotated[int | None, typer.Option(min=1, help="That share the work, each with its own model.")]
+Processes = Annotated[
+    int | None, typer.Option(min=1, help="That share the work on this machine, each with its own model.")
+]
 EdgeProteins = Annotated[int, typer.Option(min=4, help="Proteins to trace each feature's edges on, at most.")]
 
 REFUSED = 2
@@ -42,3 +47,12 @@ def progress_bars() -> "Progress":
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
     return Progress(*columns, console=Console(stderr=True, highlight=False), refresh_per_second=2)
+
+
+def hands(processes: int | None) -> "Hands":
+    """The lab's workers if there is a broker, unless a number of processes is asked for."""
+    from foldlens.catalog.jobs import open_jobs
+    from foldlens.settings import Settings
+
+    settings = Settings()
+    return open_jobs(settings) if settings.broker_url and not processes else processes

@@ -2,42 +2,38 @@
 
 import socket
 import threading
-from pathlib import Path
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
-from foldlens.cli.options import Device, MovedModel, Precision, printable
-from foldlens.cli.worker import supervised_worker
+from foldlens.cli.options import Atlases, Device, MovedModel, Precision, printable
+from foldlens.cli.worker import open_atlases, supervised_worker
 from foldlens.errors import Refusal
 
 
 def serve(
-    atlas: Annotated[
-        list[Path] | None, typer.Option(help="Repeat for each atlas; by default, the bundled one.")
-    ] = None,
-    host: Annotated[str, typer.Option(help="Anyone who can reach this address can browse and submit.")] = "127.0.0.1",
+    atlas: Atlases = None,
+    host: Annotated[str, typer.Option(help="Beyond this machine, writing needs FOLDLENS_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
     browser: Annotated[bool, typer.Option(help="Open the explorer in a browser.")] = True,
     model: MovedModel = None,
     precision: Precision = "auto",
     device: Device = "auto",
 ) -> None:
-    """Serve the explorer and its API, with a worker for submissions."""
+    """Serve the explorer and its API, with its own worker unless FOLDLENS_BROKER_URL is set."""
     import webbrowser
 
     import uvicorn
 
     from foldlens.api.app import create_app
-    from foldlens.atlas.reader import Atlas
-    from foldlens.catalog.database import open_catalog
-    from foldlens.catalog.jobs import Jobs
+    from foldlens.catalog.jobs import open_jobs
+    from foldlens.logs import start_logging
     from foldlens.settings import Settings
 
-    atlases = [Atlas(folder) for folder in atlas] if atlas else [Atlas()]
-    home = Settings().home
-    loading = {"model": model, "precision": precision, "device": device}
-    app = create_app(atlases, Jobs(open_catalog(home), loading), host)
+    settings, atlases = Settings(), open_atlases(atlas)
+    start_logging(settings.log_level)
+    app = create_app(atlases, open_jobs(settings), settings, host)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -50,8 +46,8 @@ def serve(
     typer.echo(printable(f"Serving {models} at {address}"))
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    with supervised_worker(
-        {"home": str(home), "atlases": [str(opened.folder) for opened in atlases], "loading": loading}
-    ):
-        # No access log: a submission's address is the key to it.
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    folders, queues = [opened.folder for opened in atlases], ["submissions", "batches"]
+    embedded = supervised_worker(folders, queues, model=model, precision=precision, device=device)
+    with nullcontext() if settings.broker_url else embedded:
+        # No access log of uvicorn's: a submission's address is the key to it.
+        uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False)).run([listener])

@@ -1,14 +1,29 @@
-"""Keep one worker process running beside the server."""
+"""`foldlens worker`, and the supervision that `serve` shares with it."""
 
 import json
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from foldlens.cli.options import Atlases, Device, MovedModel, Precision
+from foldlens.errors import Refusal
+
+if TYPE_CHECKING:
+    from foldlens.atlas.reader import Atlas
 
 _RESTART_SECONDS = 1.0
+
+
+def open_atlases(folders: list[Path] | None) -> list["Atlas"]:
+    from foldlens.atlas.reader import Atlas
+
+    return [Atlas(folder) for folder in folders] if folders else [Atlas()]
 
 
 def _start(orders: dict[str, Any]) -> "subprocess.Popen[str]":
@@ -19,9 +34,14 @@ def _start(orders: dict[str, Any]) -> "subprocess.Popen[str]":
 
 
 @contextmanager
-def supervised_worker(orders: dict[str, Any]) -> Iterator[None]:
-    """The worker exits when its standard input closes, so it does not outlive even a server that is killed."""
-    stopping = threading.Event()
+def supervised_worker(
+    folders: Sequence[Path], queues: Sequence[str], alive: str | None = None, **loading: str | None
+) -> Iterator[None]:
+    """The worker exits when its standard input closes, so it does not outlive even a parent that is killed."""
+    stopping, orders = (
+        threading.Event(),
+        {"atlases": list(map(str, folders)), "queues": queues, "alive": alive, "loading": loading},
+    )
 
     def supervise() -> None:
         while not stopping.is_set():
@@ -36,3 +56,37 @@ def supervised_worker(orders: dict[str, Any]) -> Iterator[None]:
     finally:
         stopping.set()
         supervisor.join()
+
+
+def worker(
+    atlas: Atlases = None,
+    queue: Annotated[
+        list[str] | None, typer.Option(help="submissions, batches or build; repeatable. By default, all.")
+    ] = None,
+    alive_file: Annotated[
+        str | None, typer.Option(help="A file to touch at each heartbeat, for a health check.")
+    ] = None,
+    model: MovedModel = None,
+    precision: Precision = "auto",
+    device: Device = "auto",
+) -> None:
+    """Work on a server's jobs and on builds. Start one for each GPU."""
+    from foldlens.catalog.jobs import open_jobs
+    from foldlens.catalog.tables import QUEUES
+    from foldlens.settings import Settings
+
+    if unknown := set(queue or ()) - set(QUEUES):
+        raise Refusal(f"There is no queue {unknown.pop()!r}: the queues are {', '.join(QUEUES)}.")
+    folders = [opened.folder for opened in open_atlases(atlas)]
+    open_jobs(Settings()).engine.dispose()  # What cannot work is refused now, and not restarted forever.
+    with supervised_worker(folders, queue or QUEUES, alive_file, model=model, precision=precision, device=device):
+        threading.Event().wait()
+
+
+def migrate() -> None:
+    """Bring the catalog's tables up to this version. The server and the workers also do so as they start."""
+    from foldlens.catalog.database import open_catalog
+    from foldlens.settings import Settings
+
+    open_catalog(Settings())
+    typer.echo("The catalog is up to date.")

@@ -37,7 +37,7 @@ class Firing:
     def counts(self) -> np.ndarray:
         return np.bincount(self.features, minlength=self.size)
 
-    def strongest(self, chosen: np.ndarray) -> pa.StructArray:
+    def strongest(self, chosen: np.ndarray, most_pairs: int = PAIR_SITES) -> pa.StructArray:
         """The sites of each of the `chosen` features, which must be in increasing order, strongest first."""
         wanted = np.zeros(self.size, bool)
         wanted[chosen] = True
@@ -49,7 +49,7 @@ class Firing:
         counts = self.counts[chosen]
         if self.is_pair:
             ranks = np.arange(len(entries)) - np.repeat(counts.cumsum() - counts, counts)
-            entries, counts = entries[ranks < PAIR_SITES], counts.clip(max=PAIR_SITES)
+            entries, counts = entries[ranks < most_pairs], counts.clip(max=most_pairs)
         offsets = np.append(0, counts.cumsum()).astype(np.int32)
         i, *j = (pa.ListArray.from_arrays(offsets, end.astype(np.int16) + 1) for end in self.ends[:, entries])
         values = pa.ListArray.from_arrays(offsets, self.values[entries])

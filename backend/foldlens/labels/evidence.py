@@ -9,6 +9,7 @@ import numpy as np
 from foldlens.labels.environment import NONE, SHAPES, SOURCES
 from foldlens.labels.facts import Facts, pack, pick
 from foldlens.labels.measured import Activity
+from foldlens.labels.portraits import Portraitist
 from foldlens.labels.terms import describe
 from foldlens.proteins.known import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
@@ -60,6 +61,7 @@ class Witness:
             pack(np.asarray(columns.any(1))[self.sites.ends].any(0))
             for columns in (self.residues.marks, self.residues.covered)
         )
+        self._portraitist = Portraitist(facts)
         self._end: Callable[[int], dict[str, Any]] = lru_cache(1 << 16)(self._describe_end)
 
     def _describe_end(self, row: int) -> dict[str, Any]:
@@ -130,6 +132,7 @@ class Witness:
         ends = self.sites.ends[:, strong]
         letters = np.bincount(self.residues.letter[ends].ravel(), np.tile(weights, len(ends)), len(ALPHABET))
         return {
+            "portrait": self._portraitist.portrait(activity, strong),
             "profile": [(name, round(value, 2)) for name, value in profile if value is not None],
             "dominant_residue": ALPHABET[letters.argmax()] if len(strong) else None,
             "purity": letters.max() / letters.sum() if len(strong) else None,

@@ -1,6 +1,7 @@
 """From a model's name to the loaded model. One that fails to load is an error, never a switch to another."""
 
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from foldlens.models import esmfold
 from foldlens.models.illustrated import Illustrated
@@ -10,6 +11,8 @@ from foldlens.models.products import choose_device, choose_dtype
 from foldlens.models.sapling.model import Sapling
 from foldlens.models.sequence_model import SequenceModel
 from foldlens.results.provenance import ModelInfo
+
+_LOADED: WeakValueDictionary[tuple[object, ...], FoldingModel] = WeakValueDictionary()
 
 
 def load_model(
@@ -33,3 +36,12 @@ def load_model(
         confidence=f"pLDDT at C-alpha, from {name}",
     )
     return esmfold.EsmFold.load(config, info, where, dtype)
+
+
+def shared_model(source: str, revision: str, precision: str, device: str) -> FoldingModel:
+    """One copy for all the atlases and builds of a process."""
+    where = choose_device(device)
+    key = source, revision, choose_dtype(precision, where), where
+    if (model := _LOADED.get(key)) is None:
+        model = _LOADED[key] = load_model(source, precision=precision, device=device, revision=revision)
+    return model

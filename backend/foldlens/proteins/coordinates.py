@@ -1,15 +1,21 @@
 """A structure that came with a protein, laid along its sequence."""
 
+import base64
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from Bio.Align import PairwiseAligner
 from jaxtyping import Float
+from pydantic import PlainSerializer, PlainValidator
 
 Source = Literal["experiment", "prediction", "unstated"]
 
 _SAME_PROTEIN = 0.9
+_FROM_JSON = PlainValidator(
+    lambda stored: np.frombuffer(base64.b64decode(stored[2]), stored[0]).reshape(stored[1]).copy()
+)
+_TO_JSON = PlainSerializer(lambda array: (array.dtype.str, array.shape, base64.b64encode(array.tobytes()).decode()))
 
 
 class AuthorId(NamedTuple):
@@ -23,14 +29,14 @@ class Coordinates:
 
     source: Source
     chain: str
-    backbone: Float[np.ndarray, "residues 5 3"]
+    backbone: Annotated[Float[np.ndarray, "residues 5 3"], _FROM_JSON, _TO_JSON]
     """N, Cα, C, O and Cβ; NaN where an atom is missing."""
     authors: tuple[AuthorId | None, ...]
     """None where the file gives a position no number."""
     letters: str
     """The structure's own residue at each position, which may differ from the protein's; `-` where it has none."""
     observed: tuple[bool, ...]
-    confidence: np.ndarray | None = None
+    confidence: Annotated[np.ndarray, _FROM_JSON, _TO_JSON] | None = None
     """A prediction's pLDDT, from 0 to 100."""
     accessions: tuple[str, ...] = ()
     """The database entries that the file says this chain is."""

@@ -8,6 +8,23 @@ from foldlens.results.sites import Coverage, Site
 from foldlens.results.taps import Track
 
 
+class Recorded(Record):
+    """A site that the input's UniProt entry records."""
+
+    type: SiteType
+    start: int
+    end: int
+    partner: int | None
+
+
+class ProteinEntry(Record):
+    id: str
+    name: str
+    length: int
+    confidence: float
+    """The mean of its `plddt`."""
+
+
 class FoldedProtein(Record):
     id: str
     name: str
@@ -19,6 +36,7 @@ class FoldedProtein(Record):
     mmcif: str
     contacts: Activations
     """Pairs with i < j whose Cβ atoms are within 8 Å with a probability over 0.2, and that probability."""
+    known_sites: list[Recorded]
     notes: list[str]
 
 
@@ -78,15 +96,6 @@ class GivenStructure(Record):
     """Its backbone and Cβ, numbered by position, so that whatever is painted on the fold fits it too."""
 
 
-class Recorded(Record):
-    """A site that the input's UniProt entry records."""
-
-    type: SiteType
-    start: int
-    end: int
-    partner: int | None
-
-
 class Neighbour(Record):
     id: str
     name: str
@@ -99,7 +108,6 @@ class AnnotatedProtein(FoldedProtein):
     """For each tap, the ten strongest features and the ten most prevalent, in order of strength."""
     rankings: list[Ranking]
     sites: list[Site]
-    known_sites: list[Recorded]
     numbering: list[Numbered] | None
     structure: GivenStructure | None
     similar: list[Neighbour]
@@ -113,3 +121,27 @@ class Annotation(Record):
     proteins: list[AnnotatedProtein]
     refused: list[str]
     """Records that were not annotated, each with its cause."""
+
+
+class SiteFeature(Record):
+    id: str
+    label: str
+    value: float
+    atlas_max: float | None
+
+
+class BlockContacts(Record):
+    block: int
+    contacts: Activations
+    """What the model's last read-out makes of this block's pair state. It was not trained to read earlier ones."""
+
+
+class Inspection(Record):
+    provenance: Provenance
+    protein: str
+    features: list[RankedFeature]
+    """Those that were asked for, each with all its sites, up to the strongest 20,000."""
+    site: list[SiteFeature]
+    """Everything that fires at the site that was asked for: by tap, strongest first."""
+    depth: list[BlockContacts]
+    """At each tapped block, if that was asked for."""

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from foldlens.results.annotation import FoldedProtein
-from foldlens.results.features import Activations
+from foldlens.results.features import Activations, Feature
 from foldlens.results.provenance import Provenance, Record
 
 Verdict = Literal["supported", "unsupported", "no claim"]
@@ -38,7 +38,7 @@ class Edge(Record):
     """The weight's standard error."""
     proteins: int
     example: str | None
-    """Of the atlas's own proteins that were traced, the one on which the edge is strongest."""
+    """Of the atlas's own proteins: the traced one where the edge is strongest, or else where both ends fire most."""
     verdict: Verdict
     rule: str
     """The rule of biochemistry behind the verdict."""
@@ -46,6 +46,13 @@ class Edge(Record):
     """A mean over a few proteins, if the edge was tested. Each control's is of its absolute value."""
     source_label: str
     target_label: str
+
+
+class Graph(Record):
+    nodes: list[Feature]
+    edges: list[Edge]
+    """The heaviest of those that join two of the nodes."""
+    total: int
 
 
 class EdgeTest(Record):

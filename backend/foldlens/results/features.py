@@ -75,6 +75,39 @@ class Example(Record):
     activations: Activations
 
 
+class Window(Record):
+    position: int
+    """Of the residue at its centre."""
+    letters: str
+    """With spaces beyond the chain's ends."""
+    values: list[float | None]
+    """Null where no activation is stored."""
+
+
+class Stretch(Record):
+    protein: str
+    weak: bool
+    """Of a weak site, only its own activation is stored."""
+    value: float
+    windows: list[Window]
+    """One for each end of the site."""
+
+
+class Similar(Record):
+    id: str
+    label: str
+    cosine: float
+    """Between the two features' decoder rows."""
+
+
+class FeatureMap(Record):
+    """Features in columns. Each track has its own unit square, where those that write alike lie together."""
+
+    ids: list[str]
+    x: list[float]
+    y: list[float]
+
+
 class FeatureDetail(Feature):
     dictionary: str
     """The checksum of the dictionary that this feature belongs to."""
@@ -83,6 +116,9 @@ class FeatureDetail(Feature):
     separations: dict[str, float] | None
     """For a pair feature, the share of activation in each range of sequence separation."""
     examples: list[Example]
+    stretches: list[Stretch]
+    similar: list[Similar]
+    """The nearest few at each tap of its track."""
     labels: list[Label]
     """Every label that the atlas holds for it, the measured one first."""
     evidence: Evidence

@@ -1,7 +1,8 @@
 """A feature's names, and the evidence behind them."""
 
-from typing import Literal, get_args
+from typing import Literal
 
+from foldlens.proteins.known import SiteType
 from foldlens.results.provenance import Record
 
 ResidueCategory = Literal[
@@ -9,7 +10,6 @@ ResidueCategory = Literal[
 ]
 PairCategory = Literal["long-range tertiary", "beta-sheet pairing", "helix packing", "local/turn", "mixed/other"]
 Category = Literal[ResidueCategory, PairCategory]
-CATEGORIES: tuple[Category, ...] = get_args(Category)
 Kind = Literal["identity", "concept"]
 
 MEASURED = "measured"
@@ -20,6 +20,8 @@ LIVE_CLUSTERS = 5
 """A feature is alive if it fires in this many held-out homology clusters."""
 GOOD_FIT = 0.7
 GOOD_ENRICHMENT = 3.0
+DISTANCES = (0, 5, 6, 8, 10, 12, 15, 20, 30)
+"""Where each bin of Cβ distance starts, in Å."""
 
 
 class Measurement(Record):
@@ -92,7 +94,31 @@ class EvidenceSite(Record):
     """A pair's strand pairing, helical turn or disulfide."""
 
 
+class Enrichment(Record):
+    type: SiteType
+    share: float
+    """Of the feature's strong sites that are at a known site of this type; for a pair, at either end."""
+    background: float
+    """The same, of all sites."""
+    sites: int
+    """How many strong sites are on proteins whose annotation covers the type."""
+
+
+class Portrait(Record):
+    """On the proteins that the feature's label was fitted on."""
+
+    peak: float
+    histogram: list[float]
+    """The share of its activations in each of 20 equal bins, from 0 to `peak`."""
+    logos: list[list[dict[str, float]]]
+    """For each end of its strong sites, from four residues before to four after: each letter's height in bits."""
+    distances: list[float] | None
+    """The share of a pair feature's strong sites in bins of Cβ distance from 0, 5, 6, 8, 10, 12, 15, 20 and 30 Å."""
+    enrichment: list[Enrichment]
+
+
 class Evidence(Record):
+    portrait: Portrait
     profile: dict[str, float]
     """The share of the feature's strong sites that have each property."""
     dominant_residue: str | None

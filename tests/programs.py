@@ -1,5 +1,6 @@
-"""Finds a Chromium for the page tests. Run as a program, it installs one if there is none."""
+"""The programs that tests run beside. Run by itself, this installs those that are missing, where it can."""
 
+import glob
 import os
 import shutil
 import subprocess
@@ -17,6 +18,12 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+PACKAGES = {"initdb": "postgresql", "redis-server": "redis-server", "docker-compose": "docker-compose"}
+
+
+def find(name):
+    """Debian keeps Postgres's own programs off the path."""
+    return shutil.which(name) or max(glob.glob(f"/usr/lib/postgresql/*/bin/{name}"), default=None)
 
 
 def find_chromium(playwright):
@@ -26,13 +33,13 @@ def find_chromium(playwright):
 
 def install():
     with sync_playwright() as playwright:
-        if find_chromium(playwright):
-            return
-    if shutil.which("apt-get") and os.geteuid() == 0:
+        browser = [] if find_chromium(playwright) else ["chromium"]
+    missing = browser + [package for name, package in PACKAGES.items() if not find(name)]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
         quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True, env=quiet)
-    else:
+        subprocess.run(["apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing], check=True, env=quiet)
+    elif browser:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 

@@ -1,0 +1,112 @@
+"""Who may reach the server, and who may write to it."""
+
+import hashlib
+import ipaddress
+import secrets
+import socket
+from contextlib import suppress
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import SlidingWindowCounterRateLimiter
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from foldlens.settings import Settings
+
+_OWNER = "foldlens_owner"
+_HEADERS = {
+    # Mol* and React set styles on elements, and Mol* compiles WebAssembly of its own.
+    "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data: blob:; "
+    "style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host)
+    return None
+
+
+class Access:
+    """A server is `shared` unless only this machine can reach it."""
+
+    def __init__(self, host: str, settings: Settings) -> None:
+        named = {name.strip().lower() for name in settings.hosts.split(",")} - {""}
+        local = host == "localhost" or bool((address := _address(host)) and address.is_loopback)
+        self.shared = bool(named or settings.token) or not local
+        self.token, self.public = settings.token, settings.public_submissions
+        self._names = {"localhost", *named, *([] if local else [host.lower(), socket.gethostname().lower()])}
+        self.rate = RateLimitItemPerMinute(settings.writes_a_minute)
+        self.limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
+
+    def refusal(self, method: str, headers: Headers) -> tuple[int, str] | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        try:
+            name, sender = urlsplit(f"//{host}").hostname or "", origin and urlsplit(origin).netloc
+        except ValueError:
+            return 400, "The Host or Origin header is malformed."
+        # Another site can point its own name at this machine, but cannot do so with an address.
+        if name not in self._names and not _address(name):
+            return 400, "This server does not answer to that name: add it to FOLDLENS_HOSTS."
+        if method not in ("GET", "HEAD") and origin is not None and sender != host:
+            return 403, "Another site's page cannot write to this server."
+        return None
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        app = self._app
+        if scope["type"] == "http" and (refusal := self._access.refusal(scope["method"], Headers(scope=scope))):
+            app = JSONResponse({"detail": refusal[1]}, refusal[0])
+        await app(scope, receive, with_headers)
+
+
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def _admit(request: Request, given: Bearer, *, anyone: bool) -> None:
+    access: Access = request.app.state.access
+    if not access.limiter.hit(access.rate, request.client.host if request.client else ""):
+        cause = f"The limit is {access.rate.amount} writes a minute: try again shortly."
+        raise HTTPException(429, cause, {"Retry-After": "60"})
+    if anyone or not access.shared:
+        return
+    if access.token is None:
+        raise HTTPException(403, "This server is read-only, until its operator sets FOLDLENS_TOKEN.")
+    if not (given and secrets.compare_digest(given.credentials.encode(), access.token.get_secret_value().encode())):
+        raise HTTPException(401, "Writing here needs this server's token.", {"WWW-Authenticate": "Bearer"})
+
+
+async def _writer(request: Request, given: Bearer) -> None:
+    _admit(request, given, anyone=False)
+
+
+async def _submitter(request: Request, response: Response, given: Bearer) -> str:
+    """Tells one client's jobs from another's, by a random cookie."""
+    access: Access = request.app.state.access
+    _admit(request, given, anyone=access.public)
+    if not access.shared:
+        return ""
+    if not (secret := request.cookies.get(_OWNER)):
+        response.set_cookie(_OWNER, secret := secrets.token_hex(16), httponly=True, samesite="strict", path="/api")
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+MAY_WRITE = [Depends(_writer)]
+Owner = Annotated[str, Depends(_submitter)]

@@ -1,0 +1,64 @@
+"""Index new proteins with another atlas's dictionaries, labels, detectors and edges."""
+
+import shutil
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from foldlens.atlas import layout
+from foldlens.atlas.reader import Atlas
+from foldlens.build.indexing import Prior
+from foldlens.files import atomic
+from foldlens.results.taps import Tap, parse_feature
+
+
+def copy_fitted(source: Atlas, folder: Path) -> None:
+    manifest, old = source.manifest, source.folder
+    paths = [old / name for name in (layout.EVIDENCE, layout.DETECTORS, layout.MAP)]
+    for tap in map(Tap.parse, manifest.dictionaries):
+        paths += [
+            layout.dictionary_folder(old, tap) / name for name in (layout.DICTIONARY_WEIGHTS, layout.DICTIONARY_CONFIG)
+        ]
+    for number in range(len(manifest.label_sets)):
+        paths += [layout.label_set(old, number), layout.concept_set(old, number)]
+    for path in paths:
+        with atomic(folder / path.relative_to(old)) as partial:
+            shutil.copyfile(path, partial)
+
+
+def priors(source: Atlas) -> dict[Tap, Prior]:
+    """The new atlas lists the features that the old one does, since only those have labels."""
+    found = {
+        Tap.parse(name): Prior(np.zeros(info.features), np.zeros(info.features, int), np.zeros(info.features, bool))
+        for name, info in source.manifest.dictionaries.items()
+    }
+    for row in pq.read_table(source.folder / layout.FEATURES, columns=["id", "max", "clusters"]).to_pylist():
+        tap, index = parse_feature(row["id"])
+        found[tap].peaks[index], found[tap].clusters[index], found[tap].listed[index] = (
+            row["max"],
+            row["clusters"],
+            True,
+        )
+    return found
+
+
+def copy_edges(source: Atlas, folder: Path) -> None:
+    """An edge's example becomes the target's strongest protein that is among the source's too."""
+    examples = defaultdict(list)
+    for feature, protein in zip(
+        *pq.read_table(folder / layout.EXAMPLES, columns=["feature", "protein"]).to_pydict().values(), strict=True
+    ):
+        examples[feature].append(protein)
+    number = source.manifest.circuit.number
+    edges = pq.read_table(layout.edge_set(source.folder, number))
+    shared = [
+        next((protein for protein in examples[last] if protein in examples[first]), None)
+        for first, last in zip(edges["source"].to_pylist(), edges["target"].to_pylist(), strict=True)
+    ]
+    column = edges.schema.get_field_index("example")
+    layout.write_table(
+        layout.edge_set(folder, number), edges.set_column(column, "example", pa.array(shared, pa.string()))
+    )

@@ -1,0 +1,97 @@
+"""Jobs, for workers. A worker holds a job only while it keeps its heartbeat fresh, and only its holder can end it."""
+
+import secrets
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Engine, and_, case, delete, or_, select, update
+from sqlalchemy.orm import sessionmaker
+
+from foldlens.catalog.database import clock
+from foldlens.catalog.tables import QUEUES, Job, Queue, Worker
+from foldlens.settings import LEASE_SECONDS
+
+MAX_ATTEMPTS = 3
+_INSPECTION_SECONDS = 86_400  # A page asks for one at each click, and asks again if it is gone.
+
+
+class Stopped(Exception):
+    """The job was cancelled, or another worker has taken it over."""
+
+
+class Leases:
+    def __init__(
+        self,
+        engine: Engine,
+        atlases: Collection[str],
+        queues: Collection[Queue] = QUEUES,
+        way: str = "",
+        seconds: float = LEASE_SECONDS,
+    ) -> None:
+        """`way` says how this worker computes, so that no result is reused from one that computes otherwise."""
+        self._atlases, self._queues, self._way, self._name = list(atlases), list(queues), way, secrets.token_hex(16)
+        self.seconds = seconds
+        self._sessions, self._now = sessionmaker(engine, expire_on_commit=False), clock(engine)
+
+    def announce(self) -> None:
+        """Say that this worker is alive, and clear away what has expired."""
+        with self._sessions.begin() as session:
+            session.execute(delete(Worker).where(or_(Worker.id == self._name, Worker.heartbeat < self._now - 3600)))
+            session.add_all(
+                Worker(id=self._name, atlas=atlas, way=self._way, heartbeat=self._now) for atlas in self._atlases
+            )
+            old = Job.status == "done", Job.task == "inspect", Job.created < self._now - _INSPECTION_SECONDS
+            session.execute(delete(Job).where(*old))
+
+    def _free(self) -> Any:
+        abandoned = and_(Job.status == "running", Job.heartbeat < self._now - self.seconds)
+        return and_(Job.atlas.in_(self._atlases), Job.queue.in_(self._queues), or_(Job.status == "queued", abandoned))
+
+    def waiting(self) -> list[Queue]:
+        """The queues that have a job for this worker."""
+        with self._sessions() as session:
+            return list(session.scalars(select(Job.queue).where(self._free()).distinct()))
+
+    def claim(self, before: Queue | None = None) -> Job | None:
+        """Take the most urgent job that is waiting, or whose worker has gone silent.
+
+        With `before`, only from more urgent queues; and only a first attempt, since a job that has killed one worker
+        must not take down the one that it interrupts.
+        """
+        free = self._free()
+        if before:
+            free = and_(free, Job.queue.in_(QUEUES[: QUEUES.index(before)]), Job.attempts == 0)
+        urgency = case({queue: place for place, queue in enumerate(QUEUES)}, value=Job.queue)
+        taken = {"status": "running", "heartbeat": self._now, "attempts": Job.attempts + 1, "way": self._way}
+        while True:
+            with self._sessions.begin() as session:
+                if (
+                    first := session.scalar(select(Job.id).where(free).order_by(urgency, Job.created).limit(1))
+                ) is None:
+                    return None
+                job: Job | None = session.scalar(update(Job).where(Job.id == first, free).values(taken).returning(Job))
+            if job and job.attempts <= MAX_ATTEMPTS:
+                return job
+            if job:
+                self.fail(job, f"The worker stopped {MAX_ATTEMPTS} times on this job, perhaps for lack of memory.")
+
+    def _update(self, job: Job, **values: Any) -> bool:
+        """Does nothing, and returns false, if the job has ended or another worker has taken it over."""
+        held = (Job.id == job.id, Job.status == "running", Job.attempts == job.attempts)
+        with self._sessions.begin() as session:
+            changed = update(Job).where(*held).values(heartbeat=self._now, **values).returning(Job.id)
+            return session.scalar(changed, execution_options={"synchronize_session": False}) is not None
+
+    def beat(self, job: Job) -> None:
+        self._update(job)
+
+    def report(self, job: Job, stage: str, progress: float, seconds_left: float | None = None) -> None:
+        if not self._update(job, stage=stage, progress=progress, seconds_left=seconds_left):
+            raise Stopped
+
+    def finish(self, job: Job, result: str) -> bool:
+        return self._update(job, status="done", stage="", seconds_left=None, progress=1.0, result=result)
+
+    def fail(self, job: Job, cause: str) -> bool:
+        storable = cause.replace("\0", " ").encode(errors="replace").decode()
+        return self._update(job, status="failed", stage="", seconds_left=None, error=storable)

@@ -1,0 +1,75 @@
+"""The distributions that a feature's page plots: of its activations, and of what surrounds its strong sites."""
+
+from typing import Any
+
+import numpy as np
+
+from foldlens.labels.facts import Facts
+from foldlens.labels.measured import Activity
+from foldlens.proteins.known import SITE_TYPES
+from foldlens.proteins.sequences import ALPHABET
+from foldlens.results.labels import DISTANCES
+
+_BINS = 20
+_REACH = 4
+_LETTERS = 20
+_FEWEST_BITS = 0.03
+_FEWEST_SITES = 10
+
+
+def _shares(sums: np.ndarray) -> list[float]:
+    return [float(f"{share:.2g}") for share in sums / (sums.sum() or 1)]
+
+
+def logo_column(letters: np.ndarray, weights: np.ndarray) -> list[tuple[str, float]]:
+    """Each letter's height in bits, tallest first, less what so few sites would show by chance."""
+    sums = np.bincount(letters, weights, len(ALPHABET))[:_LETTERS]
+    if not sums.any():
+        return []
+    shares, effective = sums / sums.sum(), weights.sum() ** 2 / np.square(weights).sum()
+    seen = shares[shares > 0]
+    heights = shares * (np.log2(_LETTERS) + seen @ np.log2(seen) - (_LETTERS - 1) / (2 * np.log(2) * effective))
+    order = np.argsort(-heights, kind="stable")
+    return [(ALPHABET[letter], round(float(heights[letter]), 2)) for letter in order if heights[letter] >= _FEWEST_BITS]
+
+
+class Portraitist:
+    def __init__(self, facts: Facts) -> None:
+        self._sites, self._pairs, self._population = facts.sites, facts.pairs, facts.sites.population
+        self._weights = self._sites.weights.astype(np.float64)
+        self._backgrounds = self._at_known_sites(np.flatnonzero(~self._sites.held))[0]
+
+    def _at_known_sites(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """By type: the share of sites with an end at one, among those that could be told; and their number."""
+        residues, ends, weights = self._population.residues, self._sites.ends[:, chosen], self._weights[chosen]
+        told = residues.covered[ends[0]]
+        return weights @ (residues.marks[ends].any(0) & told) / (weights @ told).clip(1e-9), told.sum(0)
+
+    def _logo(self, rows: np.ndarray, weights: np.ndarray) -> list[list[tuple[str, float]]]:
+        owners, letters, columns = self._population.protein_of, self._population.residues.letter, []
+        for offset in range(-_REACH, _REACH + 1):
+            moved = (rows + offset).clip(0, len(owners) - 1)
+            inside = (moved == rows + offset) & (owners[moved] == owners[rows])
+            columns.append(logo_column(letters[moved[inside]], weights[inside]))
+        return columns
+
+    def portrait(self, activity: Activity, strong: np.ndarray) -> dict[str, Any]:
+        """The fields of a `Portrait`."""
+        peak, weights = float(activity.values.max(initial=0)), self._weights
+        histogram, _ = np.histogram(activity.values, _BINS, (0, peak or 1), weights=weights[activity.sites])
+        distances = None
+        if self._pairs and len(placed := strong[np.isfinite(self._pairs.distance[strong])]):
+            bins = np.digitize(self._pairs.distance[placed], DISTANCES[1:])
+            distances = _shares(np.bincount(bins, weights[placed], len(DISTANCES)))
+        by_type = zip(SITE_TYPES, *self._at_known_sites(strong), self._backgrounds, strict=True)
+        return {
+            "peak": peak,
+            "histogram": _shares(histogram),
+            "logos": [self._logo(rows, weights[strong]) for rows in self._sites.ends[:, strong]],
+            "distances": distances,
+            "enrichment": [
+                {"type": kind, "share": round(share, 3), "background": background, "sites": count}
+                for kind, share, count, background in by_type
+                if count >= _FEWEST_SITES and background
+            ],
+        }
