@@ -5,19 +5,20 @@ import os
 import subprocess
 import sys
 
-PARTS = ["trunk", "memory", "trainer", "quality", "mutations", "interfaces", "accuracy", "attribution", "true_size"]
+PARTS = ["trunk", "memory", "trainer", "quality", "mutations", "interfaces", "batch", "pages", "serving", "accuracy"]
+LONG = ["lab", "attribution", "true_size"]
 TIMED = ("trunk", "trainer", "quality", "mutations", "attribution")
 # Keeping freed memory spares large temporaries their page faults. That helps the peers most, so timings use it.
 KEEP_FREED = {"MALLOC_MMAP_THRESHOLD_": str(2**32), "MALLOC_TRIM_THRESHOLD_": str(2**34)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default, all but the last two")
+parser.add_argument("parts", nargs="*", help=f"by default {', '.join(PARTS)}; there are also {', '.join(LONG)}")
 parser.add_argument("--chains", help="a Parquet table of test chains, for accuracy")
 parser.add_argument("--assays", help="a folder with dms.parquet and dms_assays.parquet, for mutations")
 parser.add_argument("--default-allocator", action="store_true", help="time with glibc's own settings")
 options = parser.parse_args()
-for part in options.parts or PARTS[:-2]:
-    if part not in PARTS:
+for part in options.parts or PARTS:
+    if part not in PARTS + LONG:
         parser.error(f"there is no benchmark {part}")
     print(f"\n## {part}\n", flush=True)
     if part == "accuracy" and not options.chains:

@@ -12,7 +12,7 @@ import foldlens
 from benchmarks.timing import best_seconds, header, row
 from foldlens.proteins.sequences import ALPHABET
 from tests import commands
-from tests.browser import FLAGS, find_chromium
+from tests.programs import FLAGS, find_chromium
 
 LENGTHS = (40, 150, 400)
 
@@ -26,7 +26,7 @@ def time_annotation(client, page) -> None:
 
     def through_page(sequence):
         page.goto("/annotate")
-        page.get_by_label("Sequence").fill(sequence)
+        page.get_by_role("textbox", name="Sequence").fill(sequence)
         page.get_by_role("button", name="Fold and annotate").click()
         page.wait_for_selector(".structure[aria-busy=false]", timeout=120_000)
         page.goto("about:blank")
@@ -44,13 +44,26 @@ def time_annotation(client, page) -> None:
         row(length, *(seconds(partial(on_new, work)) for work in warm), cold)
 
 
+def time_experiments(client) -> None:
+    """On 150 residues of a real protein, for its strongest pair feature and its strongest single feature."""
+    atlas = foldlens.open_atlas()
+    sequence = next(one for _, one in atlas.sequences() if len(one) >= 150)[:150]
+    features = commands.finished(client, sequence)["result"]["proteins"][0]["features"]
+    row("a repeated submission of 150 residues, over HTTP", seconds(partial(commands.finished, client, sequence)))
+    for tap in ("single.4", "pair.4"):
+        explain = partial(atlas.explain, sequence, next(one["id"] for one in features if one["tap"] == tap))
+        steps = " and ".join(str(leg.steps) for leg in explain().legs)
+        row(f"explaining a feature of `{tap}` on the open protein, in {steps} steps", seconds(explain))
+        row("the same, with its fold", seconds(lambda explain=explain: (atlas.forget(), explain())))
+
+
 def time_browsing(client, page) -> None:
     feature = client.get("/api/features?track=pair").json()["items"][0]["id"]
     protein = client.get(f"/api/features/{feature}").json()["examples"][0]["protein"]
     for path in ("features?q=contact", f"features/{feature}", f"features/{feature}/edges", f"proteins/{protein}"):
         row(f"`GET /api/{path}`", seconds(partial(client.get, f"/api/{path}"), 5))
     for name, path, ready in [
-        ("the feature list", "/", "tbody tr"),
+        ("the feature list", "/features", "tbody tr"),
         ("a feature's page, structure drawn", f"/features/{feature}", ".structure[aria-busy=false]"),
     ]:
         row(name, seconds(lambda path=path, ready=ready: (page.goto(path), page.wait_for_selector(ready))))
@@ -70,5 +83,6 @@ if __name__ == "__main__":
             commands.finished(server, "MKV")  # The worker has now loaded its model, and is idle.
             tab = browser.new_page(base_url=str(server.base_url))
             time_browsing(server, tab)
+            time_experiments(server)
             print()
             time_annotation(server, tab)

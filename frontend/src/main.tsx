@@ -9,6 +9,11 @@ import { CircuitPage } from "./pages/CircuitPage";
 import { EdgePage } from "./pages/EdgePage";
 import { FeatureListPage } from "./pages/FeatureListPage";
 import { FeaturePage } from "./pages/FeaturePage";
+import { GraphPage } from "./pages/GraphPage";
+import { HomePage } from "./pages/HomePage";
+import { JobsPage } from "./pages/JobsPage";
+import { ProteinListPage } from "./pages/ProteinListPage";
+import { ProteinPage } from "./pages/ProteinPage";
 import { SubmissionPage } from "./pages/SubmissionPage";
 import "./style.css";
 
@@ -29,12 +34,16 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     <BrowserRouter>
       <Routes>
         <Route element={<Frame />}>
-          <Route index element={<FeatureListPage />} />
+          <Route index element={<HomePage />} />
           <Route path="features" element={<FeatureListPage />} />
           <Route path="features/:id" element={<FeaturePage />} />
+          <Route path="proteins" element={<ProteinListPage />} />
+          <Route path="proteins/:id" element={<ProteinPage />} />
+          <Route path="graph" element={<GraphPage />} />
           <Route path="circuit" element={<CircuitPage />} />
           <Route path="edges/:source/:target" element={<EdgePage />} />
           <Route path="annotate" element={<AnnotatePage />} />
+          <Route path="submissions" element={<JobsPage />} />
           <Route path="submissions/:id" element={<SubmissionPage />} />
           <Route path="*" element={<p className="state">There is no such page. The links above lead to the rest.</p>} />
         </Route>

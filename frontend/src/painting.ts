@@ -1,49 +1,105 @@
 import { scaleLinear, scaleSequential } from "d3-scale";
-import { interpolateYlOrRd } from "d3-scale-chromatic";
+import { interpolateBlues, interpolateYlOrRd } from "d3-scale-chromatic";
 
 import type { Activations, Protein, Schemas } from "./api/client";
 
 export const SILENT = "rgb(196, 201, 208)";
+export const NOWHERE: Activations = { i: [], j: null, values: [] };
 
-/** One quantity laid on a protein. The structure, the sequence, the map and the legend all draw from it. */
-export interface Painting {
+const RODS = 64;
+
+export interface Scale {
   title: string;
   max: number;
   colour: (value: number) => string;
-  /** By residue, from 0. For a pair feature, the strongest pair that the residue is in. */
+}
+
+export interface Pair {
+  /** From 0. */
+  i: number;
+  j: number;
+  value: number;
+  scale: Scale;
+}
+
+/** What is laid on a protein. The structure, the tracks, the map and the legend all draw from it. */
+export interface Painting {
+  scales: Scale[];
+  /** By residue, from 0. For a pair feature, the strongest of the `rods` that the residue is in. */
   values: (number | undefined)[];
-  pairs?: { i: number; j: number; value: number }[];
+  colours: (string | undefined)[];
+  /** Strongest first. */
+  pairs?: Pair[];
+  /** The few of them that are drawn in 3D. */
+  rods?: Pair[];
   /** Another fold's Cα, to draw behind this one. */
   trace?: number[][];
 }
 
 /** `max` is the feature's strongest activation in the atlas, so that weak and strong hits look different. */
-export function paintActivations(protein: Protein, sites: Activations, max: number): Painting {
+export const activationScale = (max: number, title = "Activation", ramp = interpolateYlOrRd): Scale => ({
+  title,
+  max,
+  colour: scaleSequential([0, max], (share) => ramp(0.15 + 0.75 * share)).clamp(true),
+});
+
+const byResidue = (values: Painting["values"], scale: Scale): Painting => ({
+  scales: [scale],
+  values,
+  colours: values.map((value) => (value === undefined ? undefined : scale.colour(value))),
+});
+
+export function paintActivations(protein: Protein, sites: Activations, scale: Scale): Painting {
   const values = new Array<number | undefined>(protein.sequence.length).fill(undefined);
-  const entries = sites.values.map((value, at) => {
+  const pairs = sites.values.map((value, at) => {
     const i = (sites.i[at] ?? 0) - 1;
-    return { i, j: sites.j ? (sites.j[at] ?? 0) - 1 : i, value };
+    return { i, j: sites.j ? (sites.j[at] ?? 0) - 1 : i, value, scale };
   });
-  for (const { i, j, value } of entries) {
+  const rods = sites.j ? pairs.slice(0, RODS) : pairs;
+  for (const { i, j, value } of rods) {
     for (const end of [i, j]) values[end] = Math.max(values[end] ?? 0, value);
   }
-  const colour = scaleSequential([0, max], (share) => interpolateYlOrRd(0.15 + 0.75 * share)).clamp(true);
-  return { title: "Activation", max, colour, values, pairs: sites.j ? entries : undefined };
+  return { ...byResidue(values, scale), ...(sites.j && { pairs, rods }) };
 }
+
+export const paintFeature = (protein: Protein, feature: Schemas["RankedFeature"], title?: string, ramp?: typeof interpolateBlues) =>
+  paintActivations(protein, feature.activations, activationScale(feature.atlas_max ?? feature.max, title, ramp));
+
+/** An edge's source in blue, and its target as usual. Where both fire, the one nearer its own maximum shows. */
+export function paintEnds(protein: Protein, source: Schemas["RankedFeature"], target: Schemas["RankedFeature"]) {
+  const ends = [paintFeature(protein, source, source.id, interpolateBlues), paintFeature(protein, target, target.id)] as const;
+  const share = ({ values, scales }: Painting, at: number) => (values[at] ?? 0) / (scales[0]?.max ?? 1);
+  const shown = [...protein.sequence].map((_, at) => (share(ends[0], at) > share(ends[1], at) ? ends[0] : ends[1]));
+  const rods = ends.flatMap((end) => end.rods ?? []);
+  const both: Painting = {
+    scales: ends.flatMap((end) => end.scales),
+    values: shown.map((end, at) => end.values[at]),
+    colours: shown.map((end, at) => end.colours[at]),
+    ...(rods.length > 0 && { rods, pairs: rods }),
+  };
+  return { both, ends };
+}
+
+type Span = { start: number; end: number; partner: number | null };
+
+const positions = ({ start, end }: Span) => Array.from({ length: end - start + 1 }, (_, at) => start + at);
 
 /** A disulfide is drawn as a line to its partner. */
-export function paintSite(protein: Protein, { start, end, score, partner }: Schemas["Site"]): Painting {
-  const i = Array.from({ length: end - start + 1 }, (_, at) => start + at);
-  const sites = { i, j: partner ? [partner] : null, values: i.map(() => score) };
-  return { ...paintActivations(protein, sites, 1), title: "Probability" };
+export function paintSite(protein: Protein, site: Schemas["Site"]): Painting {
+  const i = positions(site);
+  return paintActivations(protein, { i, j: site.partner ? [site.partner] : null, values: i.map(() => site.score) }, activationScale(1, "Probability"));
 }
 
-export function paintShift({ original, changed, shift }: Schemas["Change"]): Painting {
-  const sites = { i: shift.map((_, at) => at + 1), j: null, values: shift };
-  return { ...paintActivations(changed, sites, Math.max(2, Math.ceil(Math.max(...shift)))), title: "Shift (Å)", trace: original.ca };
+export function markSites(protein: Protein, sites: Span[], colour: string) {
+  const marked = new Set(sites.flatMap(positions));
+  return [...protein.sequence].map((_, at) => (marked.has(at + 1) ? colour : undefined));
 }
 
-export function paintConfidence(protein: Protein): Painting {
-  const colour = scaleLinear([40, 60, 80, 95], ["#ff7d45", "#ffdb13", "#65cbf3", "#0053d6"]).clamp(true);
-  return { title: "The fold's confidence", max: 100, colour, values: protein.plddt };
-}
+export const paintShift = ({ original, shift }: Schemas["Change"]): Painting => ({
+  ...byResidue(shift, activationScale(Math.max(2, Math.ceil(Math.max(...shift))), "Shift (Å)")),
+  trace: original.ca,
+});
+
+const CONFIDENCE = scaleLinear([40, 60, 80, 95], ["#ff7d45", "#ffdb13", "#65cbf3", "#0053d6"]).clamp(true);
+
+export const paintConfidence = (protein: Protein) => byResidue(protein.plddt, { title: "The fold's confidence", max: 100, colour: CONFIDENCE });

@@ -18,7 +18,7 @@ export function useView() {
     },
     /** A link that stays in the same atlas. */
     to(path: string, query: Record<string, string> = {}) {
-      const search = String(new URLSearchParams(atlas ? { ...query, atlas } : query));
+      const search = String(new URLSearchParams(Object.entries({ ...query, atlas: atlas ?? "" }).filter(([, value]) => value)));
       return search ? `${path}?${search}` : path;
     },
   };

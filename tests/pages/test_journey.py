@@ -1,67 +1,57 @@
-"""The bundled atlas, in a real browser, against a real server and worker."""
+"""What people come to do, from start to finish."""
 
 import gzip
-import io
+import json
 import re
 from urllib.parse import urlsplit
+from xml.etree import ElementTree
 
 import gemmi
 import numpy as np
-import pytest
-from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.browser import FLAGS, find_chromium
-from tests.commands import finished, serving
+from tests.commands import finished
+from tests.pages.looking import colours, pixels, serious_violations
 from tests.samples import PEPTIDES, UBIQUITIN
 
-expect.set_options(timeout=120_000)
 
-
-@pytest.fixture(scope="module")
-def client():
-    with serving() as (_, client):
-        yield client
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS)
-
-
-@pytest.fixture
-def page(browser, client):
-    """Fails its test on a script error, or on a request to anywhere but the server."""
-    page = browser.new_page(base_url=str(client.base_url), viewport={"width": 1280, "height": 800})
-    hosts, errors = set(), []
-    page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on(
-        "console", lambda message: message.type == "error" and "422" not in message.text and errors.append(message.text)
+def test_find_a_disulfide_feature_and_see_it_on_bonded_cysteines(page, client):
+    page.goto("/")
+    expect(page.get_by_role("main")).to_contain_text("The open model is sapling")
+    expect(page.get_by_role("region", name="Proteins to start with")).to_be_visible()
+    assert serious_violations(page) == []
+    page.get_by_role("searchbox").press_sequentially("disulfide")
+    expect(page.get_by_role("button", name="Annotate “disulfide”")).to_be_visible()
+    row = (
+        page.get_by_role("region", name="Features found")
+        .get_by_role("row")
+        .filter(has_text=re.compile("(?i)disulfide-bonded pairs"))
     )
-    yield page
-    page.close()
-    assert (hosts - {""}, errors) == ({client.base_url.netloc.decode()}, [])
+    row.first.get_by_role("link").click()
 
-
-def pixels(page):
-    """How many of the canvas's pixels are grey, as a silent chain is; warm, as activation is; and blue."""
-    expect(page.locator(".structure")).to_have_attribute("aria-busy", "false")
-    page.wait_for_timeout(1000)  # Mol* draws on a later frame.
-    image = np.array(Image.open(io.BytesIO(page.locator(".structure canvas").screenshot())).convert("RGB"), int)
-    red, blue = image[..., 0], image[..., 2]
-    grey = (np.ptp(image, axis=-1) < 25) & (red < 225) & (red > 40)
-    return {"grey": grey.sum(), "warm": (red - blue > 50).sum(), "blue": (blue - red > 50).sum()}
+    assert pixels(page)["warm"] > 100
+    example = client.get(f"/api{urlsplit(page.url).path}").json()["examples"][0]
+    protein = client.get(f"/api/proteins/{example['protein']}").json()
+    i, j = (example["activations"][end][0] for end in "ij")
+    assert np.linalg.norm(np.subtract(protein["ca"][i - 1], protein["ca"][j - 1])) < 7.5
+    cells = page.get_by_role("img", name="Pair map")
+    cell = cells.bounding_box()["width"] / len(protein["sequence"])
+    cells.hover(position={"x": cell * (j - 0.5), "y": cell * (i - 0.5)})
+    expect(page.locator(".legend output")).to_contain_text(f"C{i} – C{j}: ")
+    expect(page.locator(".cursor.hovered")).to_have_count(2)
+    assert serious_violations(page) == []
 
 
 def test_browse_to_a_pair_feature_and_follow_an_edge(page, client):
-    page.goto("/")
+    page.goto("/features")
     expect(page.get_by_role("banner")).to_contain_text("sapling")
     page.get_by_label("Track").select_option("pair")
     page.get_by_label("Search features").press_sequentially("in contact")
     found = client.get("/api/features", params={"q": "in contact", "track": "pair"}).json()
     expect(page.get_by_text(f"of {found['total']:,} features")).to_be_visible()
+    page.get_by_role("button", name="Map by similarity").click()
+    expect(page.get_by_role("region", name="Map")).to_contain_text(f"pair {found['total']:,} of")
+    assert serious_violations(page) == []
     feature = found["items"][0]["id"]
     page.get_by_role("link", name=feature, exact=True).click()
 
@@ -70,8 +60,7 @@ def test_browse_to_a_pair_feature_and_follow_an_edge(page, client):
     assert drawn["grey"] > 1000
     assert drawn["warm"] > 1000
     examples = client.get(f"/api/features/{feature}").json()["examples"]
-    dots = page.get_by_role("img", name="Contact map").locator("circle")
-    expect(dots).to_have_count(len(examples[0]["activations"]["values"]))
+    assert colours(page.get_by_role("img", name="Pair map"))["warm"] > 100
     page.get_by_role("button", name=examples[1]["protein"]).click()
     expect(page.get_by_role("img", name=f"Structure of {examples[1]['protein']}")).to_be_visible()
     assert pixels(page) != drawn
@@ -80,28 +69,24 @@ def test_browse_to_a_pair_feature_and_follow_an_edge(page, client):
     neighbour = link.inner_text()
     link.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(neighbour)
-    expect(
-        page.get_by_role("region", name=re.compile("^Edges")).get_by_role("link", name=feature, exact=True)
-    ).to_be_visible()
-    assert pixels(page)["warm"] > 100
     page.go_back()
     expect(page.get_by_role("img", name=f"Structure of {examples[1]['protein']}")).to_be_visible()
 
 
-def test_submit_ubiquitin_and_paint_its_features(page):
+def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     page.goto("/annotate")
-    page.get_by_label("Sequence").fill("GSA7WK")
+    page.get_by_role("textbox", name="Sequence").fill("GSA7WK")
     page.get_by_role("button", name="Fold and annotate").click()
     expect(page.get_by_role("alert")).to_contain_text("'7' at position 4")
 
-    page.get_by_label("Sequence").fill(f"><b>ubiquitin</b>\n{UBIQUITIN}")
+    page.get_by_role("textbox", name="Sequence").fill(f"><b>ubiquitin</b>\n{UBIQUITIN}")
+    page.reload()
     page.get_by_role("button", name="Fold and annotate").click()
-    expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_have_text("<b>ubiquitin</b>", timeout=400_000)
     expect(page.get_by_text("76 residues, folded by sapling")).to_be_visible()
     assert pixels(page)["blue"] > 3000
 
-    page.get_by_label("Tap").select_option("single.7")
+    page.get_by_label("Track").select_option("single")
     ranked = page.get_by_role("region", name="Ranked features").get_by_role("button", name=re.compile(r"^single\.7"))
     expect(ranked).to_have_count(10)
     ranked.first.click()
@@ -111,6 +96,29 @@ def test_submit_ubiquitin_and_paint_its_features(page):
     assert painted["blue"] == 0
     page.reload()
     expect(ranked.first).to_have_attribute("aria-pressed", "true")
+
+    tracks, at = page.get_by_role("slider", name="Position"), page.get_by_role("region", name="At the site")
+    for key in ("PageDown", "ArrowRight", "ArrowRight", "Enter"):
+        tracks.press(key)
+    expect(at).to_contain_text(re.compile(r"At I13.*single\.7\."))
+    pair_map = page.get_by_role("img", name="Pair map")
+    pair_map.click(position={"x": 40, "y": 300})
+    expect(at).to_contain_text(re.compile(r" – .*pair\.7\."))
+    last = colours(pair_map)
+    with page.expect_response(
+        lambda reply: "/api/inspections/" in reply.url and '"block":0' in reply.text(), timeout=120_000
+    ):
+        page.get_by_role("slider", name="Depth").fill("1")
+    expect(at).to_contain_text("pair.0.")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    assert 0 < colours(pair_map)["grey"] < last["grey"]
+
+    address = f"/api{urlsplit(page.url).path}"
+    page.get_by_role("link", name="Submissions").click()
+    expect(page.get_by_role("row", name="ubiquitin")).to_contain_text("Done")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("None yet")).to_be_visible()
+    assert client.get(address).status_code == 404
 
 
 def test_edit_a_label_find_it_and_take_it_back(page, client):
@@ -128,26 +136,33 @@ def test_edit_a_label_find_it_and_take_it_back(page, client):
     expect(page.get_by_role("heading", level=1)).to_contain_text(feature["label"])
 
 
-def test_upload_a_structure_and_read_a_disulfide_at_its_author_number(page, client):
-    """The structure is the model's own fold of trypsin inhibitor, renumbered from 101."""
-    structure = gemmi.read_structure_string(
-        finished(client, PEPTIDES["P00974"][1])["result"]["proteins"][0]["mmcif"], format=gemmi.CoorFormat.Mmcif
-    )
-    for residue in structure[0][0]:
-        residue.seqid.num += 100
+def test_drop_a_structure_read_a_site_at_its_author_number_and_try_a_mutation(page, client):
+    """The structure is the model's own fold of trypsin inhibitor, renumbered from 101 and with 128A to 128C."""
+    mmcif = finished(client, PEPTIDES["P00974"][1])["result"]["proteins"][0]["mmcif"]
+    structure = gemmi.read_structure_string(mmcif, format=gemmi.CoorFormat.Mmcif)
+    for position, residue in enumerate(structure[0][0], 1):
+        inserted = min(3, max(0, position - 28))
+        residue.seqid = gemmi.SeqId(100 + position - inserted, " ABC"[inserted] if position <= 31 else " ")
     page.goto("/annotate")
-    contents = gzip.compress(structure.make_pdb_string().encode())
-    page.get_by_label("File").set_input_files(
-        {"name": "bpti.pdb.gz", "mimeType": "application/gzip", "buffer": contents}
+    dropped = page.evaluate_handle(
+        "(bytes) => { const data = new DataTransfer(); data.items.add(new File([new Uint8Array(bytes)], 'bpti.pdb.gz')); return data; }",
+        list(gzip.compress(structure.make_pdb_string().encode())),
     )
+    page.get_by_role("textbox", name="Sequence").dispatch_event("drop", {"dataTransfer": dropped})
     expect(page.get_by_placeholder("bpti.pdb.gz will be read")).to_be_visible()
+    assert serious_violations(page) == []
     page.get_by_role("button", name="Fold and annotate").click()
     sites = page.get_by_role("region", name="Called sites")
-    sites.get_by_role("button", name=re.compile("^C30 disulfide.* at A 130")).click()
+    sites.get_by_role("button", name=re.compile("^C30 disulfide.* at A 128B")).click()
     expect(sites).to_contain_text("log-odds")
     page.get_by_label("Paint on chain A").click()
     expect(page.get_by_text("TM-score 1.00")).to_be_visible()
     assert pixels(page)["warm"] > 50
+
+    page.get_by_label("Variant").fill("C30A")
+    page.get_by_role("button", name="Compare its fold").click()
+    expect(page.get_by_role("heading", name="C30A: log-likelihood ratio −")).to_be_visible()
+    assert serious_violations(page) == []
 
 
 def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
@@ -156,12 +171,55 @@ def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
     page.get_by_label("Route").select_option("pair to pair")
     page.get_by_role("button", name="{track}.{block}:{concept}".format(**heaviest), exact=True).click()
     page.get_by_role("region", name="Heaviest links").get_by_role("button").first.click()
+    expect(page.get_by_role("region", name="Edges of the link")).to_be_visible()
+    assert serious_violations(page) == []
     page.get_by_title("Open the edge to test it").first.click()
     rows = page.get_by_role("region", name="Ablation").locator("tbody tr:not(:has-text('atlas was built'))")
     page.get_by_role("button", name="Test by ablation").click()
     expect(rows.first).to_contain_text(re.compile(r"[+−]\d"))
     page.goto(urlsplit(page.url).path)
     expect(rows.first).to_be_visible()
+    page.get_by_role("button", name="paint both ends").click()
+    expect(page.locator(".legend .scale")).to_have_count(2)
+    painted = pixels(page)
+    assert min(painted["warm"], painted["blue"]) > 0
+    assert serious_violations(page) == []
+
+
+def test_grow_a_graph_arrange_it_save_it_and_export_it(page, client):
+    feature = client.get("/api/features", params={"track": "pair", "block": 4}).json()["items"][0]["id"]
+    page.goto(f"/graph?nodes={feature}&chosen={feature}")
+    boxes = page.get_by_role("group", name="Feature graph").get_by_role("button")
+    for direction, count in (("upstream", 6), ("downstream", 11)):
+        page.get_by_role("button", name=f"Expand {direction}").click()
+        expect(boxes).to_have_count(count)
+    page.get_by_role("button", name="Pin", exact=True).click()
+    boxes.nth(0).press("Enter")
+    expect(boxes.nth(0)).to_have_attribute("aria-pressed", "true")
+    boxes.nth(1).press("Shift+Enter")
+    expect(boxes.nth(1)).to_have_attribute("aria-pressed", "true")
+    page.get_by_label("Name in this view").fill("<b>in</b>: puts")
+    page.get_by_role("button", name="Group").click()
+    expect(boxes).to_have_count(10)
+    page.get_by_label("The view's name").fill("a story")
+    page.get_by_role("button", name="Save the view").click()
+    assert serious_violations(page) == []
+
+    def exported(kind):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"Export {kind}").click()
+        return download.value.path().read_text()
+
+    assert "<b>in</b>: puts" in list(ElementTree.fromstring(exported("SVG")).itertext())
+    graph = json.loads(exported("JSON"))
+    assert (len(graph["nodes"]), graph["arrangement"]["pinned"], graph["model"]["name"]) == (11, [feature], "sapling")
+    page.get_by_role("button", name="Keep only pinned").click()
+    expect(boxes).to_have_count(1)
+    page.go_back()
+    expect(boxes).to_have_count(10)
+    page.goto("/circuit")
+    page.get_by_role("link", name="a story").click()
+    expect(boxes.filter(has_text="<b>in</b>: puts")).to_be_visible()
 
 
 def test_trace_and_scale_a_feature_and_open_a_variant_from_the_heat_map(page, client):

@@ -1,18 +1,14 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { useView } from "../view";
-import { client, unwrap, type Category, type Route, type Schemas, type Track } from "./client";
+import { client, unwrap, type Schemas } from "./client";
+import type { paths } from "./schema";
 
 export const PAGE_SIZE = 50;
 
-interface Search {
-  q: string;
-  track?: Track;
-  block?: number;
-  category?: Category;
-  concept?: string;
-  offset: number;
-}
+type Listing = NonNullable<paths["/api/features"]["get"]["parameters"]["query"]>;
+export type Facets = NonNullable<paths["/api/map"]["get"]["parameters"]["query"]>;
+export type Sort = NonNullable<Listing["sort"]>;
 
 export function useAtlases() {
   const { atlas } = useView();
@@ -21,8 +17,8 @@ export function useAtlases() {
   return { all, current: all.find(({ name, key }) => !atlas || atlas === name || atlas === key) };
 }
 
-export function useFeatures(search: Search) {
-  const query = { ...search, limit: PAGE_SIZE, atlas: useView().atlas };
+export function useFeatures(listing: Listing) {
+  const query = { limit: PAGE_SIZE, ...listing, atlas: useView().atlas };
   return useQuery({
     queryKey: ["features", query],
     queryFn: () => unwrap(client.GET("/api/features", { params: { query } })),
@@ -65,7 +61,7 @@ export function useAddEdit(feature: string) {
   const queries = useQueryClient();
   return useMutation({
     mutationFn: (body: Schemas["NewEdit"]) => unwrap(client.POST("/api/features/{feature}/edits", { params, body })),
-    onSuccess: () => queries.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "protein" }),
+    onSuccess: () => queries.invalidateQueries({ predicate: ({ queryKey }) => !["protein", "inspection", "job"].includes(String(queryKey[0])) }),
   });
 }
 
@@ -79,32 +75,32 @@ export function useProtein(protein?: string) {
   });
 }
 
-export function useSubmit() {
+export function useProteins(q: string, offset: number) {
+  const params = { query: { q, offset, limit: PAGE_SIZE, atlas: useView().atlas } };
+  return useQuery({ queryKey: ["proteins", params], queryFn: () => unwrap(client.GET("/api/proteins", { params })), placeholderData: keepPreviousData });
+}
+
+export function useStoredFeatures(protein: string) {
+  const params = { path: { protein }, query: { atlas: useView().atlas } };
+  return useQuery({ queryKey: ["stored", params], queryFn: () => unwrap(client.GET("/api/proteins/{protein}/features", { params })) });
+}
+
+export function useSimilarProteins(protein: string) {
+  const params = { path: { protein }, query: { atlas: useView().atlas } };
+  return useQuery({ queryKey: ["similar", params], queryFn: () => unwrap(client.GET("/api/proteins/{protein}/similar", { params })) });
+}
+
+export function useHighlights() {
   const params = { query: { atlas: useView().atlas } };
-  return useMutation({
-    mutationFn: (body: Schemas["Upload"]) => unwrap(client.POST("/api/submissions", { params, body })),
-  });
+  return useQuery({ queryKey: ["highlights", params], queryFn: () => unwrap(client.GET("/api/highlights", { params })) });
 }
 
-export function useFlow(filters: { route?: string; verdict?: Schemas["Edge"]["verdict"] }) {
-  const query = { ...filters, route: filters.route as Route, atlas: useView().atlas };
-  return useQuery({
-    queryKey: ["flow", query],
-    queryFn: () => unwrap(client.GET("/api/flow", { params: { query } })),
-    placeholderData: keepPreviousData,
-  });
+export function useSearch(q: string) {
+  const params = { query: { q, atlas: useView().atlas } };
+  return useQuery({ queryKey: ["search", params], queryFn: () => unwrap(client.GET("/api/search", { params })), placeholderData: keepPreviousData });
 }
 
-export function useLinkEdges(link: { source: string; target: string; verdict?: Schemas["Edge"]["verdict"] }) {
-  const query = { ...link, limit: 5, atlas: useView().atlas };
-  return useQuery({ queryKey: ["link", query], queryFn: () => unwrap(client.GET("/api/edges", { params: { query } })) });
-}
-
-export function useEdge(source: string, target: string) {
-  const params = { path: { source, target }, query: { atlas: useView().atlas } };
-  return useQuery({
-    queryKey: ["edge", params],
-    queryFn: () => unwrap(client.GET("/api/edges/{source}/{target}", { params })),
-    staleTime: 0,
-  });
+export function useFeatureMap(facets: Facets) {
+  const params = { query: { ...facets, atlas: useView().atlas } };
+  return useQuery({ queryKey: ["map", params], queryFn: () => unwrap(client.GET("/api/map", { params })), placeholderData: keepPreviousData, structuralSharing: false });
 }

@@ -4,11 +4,11 @@ import type { Schemas } from "../api/client";
 import { useEdges } from "../api/hooks";
 import { count, number, signed } from "../format";
 import { useView } from "../view";
-import { FeatureLink } from "./FeatureLink";
-import { Pending } from "./Pending";
-import { Term } from "./Term";
+import { FeatureLink } from "../components/FeatureLink";
+import { Pending } from "../components/Pending";
+import { Term } from "../components/Term";
 
-export function EdgeTags({ edge: { verdict, rule, ablation } }: { edge: Schemas["Edge"] }) {
+function EdgeTags({ edge: { verdict, rule, ablation } }: { edge: Schemas["Edge"] }) {
   return (
     <>
       {verdict !== "no claim" && <span className="tag" title={`Biochemistry: ${rule}`}>{verdict}</span>}{" "}
@@ -17,9 +17,27 @@ export function EdgeTags({ edge: { verdict, rule, ablation } }: { edge: Schemas[
   );
 }
 
-export function WeightLink({ edge }: { edge: Schemas["Edge"] }) {
+function WeightLink({ edge }: { edge: Schemas["Edge"] }) {
   const title = `Standard error ${number(edge.error)}, from ${count(edge.proteins, "protein")}. Open the edge to test it.`;
   return <Link title={title} to={useView().to(`/edges/${edge.source}/${edge.target}`)}>{signed(edge.weight)}</Link>;
+}
+
+export function EdgeTable({ edges }: { edges: Schemas["Edge"][] }) {
+  return (
+    <table>
+      <tbody>
+        {edges.map((edge) => (
+          <tr key={edge.source + edge.target}>
+            <td>
+              <FeatureLink id={edge.source} /> {edge.source_label}
+              <br />→ <FeatureLink id={edge.target} /> {edge.target_label} <EdgeTags edge={edge} />
+            </td>
+            <td className="number"><WeightLink edge={edge} /></td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
 }
 
 export function EdgeList({ feature, direction }: { feature: string; direction: "in" | "out" }) {

@@ -1,4 +1,5 @@
 import { scalePoint } from "d3-scale";
+import type { RefObject } from "react";
 
 import type { Schemas } from "../api/client";
 import { count, number } from "../format";
@@ -36,12 +37,13 @@ function strokes(links: Link[]) {
 interface Props {
   links: Link[];
   shown: number;
+  svg: RefObject<SVGSVGElement | null>;
   chosen?: string;
   onChoose: (node?: string) => void;
 }
 
 /** Concepts in rows and blocks in columns. Choosing a node leaves only its own links. */
-export function FlowChart({ links, shown, chosen, onChoose }: Props) {
+export function FlowChart({ links, shown, svg, chosen, onChoose }: Props) {
   const nodes = new Map<string, Node & { mass: number }>();
   for (const link of links) {
     for (const node of [link.source, link.target]) nodes.set(nodeKey(node), { ...node, mass: (nodes.get(nodeKey(node))?.mass ?? 0) + link.weight });
@@ -59,7 +61,7 @@ export function FlowChart({ links, shown, chosen, onChoose }: Props) {
     .filter(({ link }) => !chosen || nodeKey(link.source) === chosen || nodeKey(link.target) === chosen)
     .slice(0, Math.min(shown, MOST_DRAWN));
   return (
-    <svg className="flow" viewBox={`0 0 ${WIDTH} ${(tops[1] ?? 0) + ROW * (rows[1]?.length ?? 0)}`} role="group" aria-label="Concept flow">
+    <svg ref={svg} className="flow" viewBox={`0 0 ${WIDTH} ${(tops[1] ?? 0) + ROW * (rows[1]?.length ?? 0)}`} role="group" aria-label="Concept flow">
       {TRACKS.map((track, which) => (
         <g key={track} transform={`translate(0 ${tops[which]})`}>
           <text className={`heading ${track}`} x={NAMES - 14} y={-20} textAnchor="end">{track} track</text>

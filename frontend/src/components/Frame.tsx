@@ -1,14 +1,19 @@
-import { Link, NavLink, Outlet, useNavigate } from "react-router";
+import { useEffect } from "react";
+import { Link, NavLink, Outlet, useLocation, useNavigate, useNavigationType } from "react-router";
 
 import { useAtlases } from "../api/hooks";
 import { count } from "../format";
 import { useView } from "../view";
+import { TokenForm } from "./TokenForm";
 
 export function Frame() {
   const { to } = useView();
   const navigate = useNavigate();
   const { all, current } = useAtlases();
   const model = current?.manifest.provenance.model;
+  const [{ pathname }, navigation] = [useLocation(), useNavigationType()];
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- A new page starts at its top; a change within one stays put.
+  useEffect(() => void (navigation !== "POP" && scrollTo(0, 0)), [pathname]);
   return (
     <>
       <header>
@@ -17,14 +22,16 @@ export function Frame() {
         </Link>
         <nav>
           <NavLink to={to("/features")}>Features</NavLink>
+          <NavLink to={to("/proteins")}>Proteins</NavLink>
           <NavLink to={to("/circuit")}>Circuit</NavLink>
           <NavLink to={to("/annotate")}>Annotate</NavLink>
+          <NavLink to={to("/submissions")}>Submissions</NavLink>
         </nav>
         {all.length > 1 && (
           <select
             aria-label="Atlas"
             value={current?.name}
-            onChange={(event) => navigate(`/features?${new URLSearchParams({ atlas: event.target.value })}`)}
+            onChange={(event) => navigate(`/?${new URLSearchParams({ atlas: event.target.value })}`)}
           >
             {all.map(({ name }) => (
               <option key={name}>{name}</option>
@@ -38,6 +45,7 @@ export function Frame() {
         )}
       </header>
       <main>
+        <TokenForm />
         <Outlet />
       </main>
     </>

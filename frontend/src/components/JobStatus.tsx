@@ -1,12 +1,18 @@
-import { unfinished, useCancel, type JobState } from "../api/jobs";
+import { unfinished, useCancel, type Progress } from "../api/jobs";
+import { count } from "../format";
 
-function Running({ job }: { job: JobState }) {
+function waiting({ ahead, workers }: Progress) {
+  if (workers === 0) return "No worker is running yet. This job will wait for one";
+  return ahead ? `Waiting behind ${count(ahead, "job")}` : "Next in the queue";
+}
+
+function Running({ job }: { job: Progress }) {
   const cancel = useCancel(job.id);
   const seconds = Math.ceil(job.seconds_left ?? 0);
   return (
     <p className="controls job" role="status">
       <progress aria-label="Progress" value={job.progress || undefined} />
-      {job.status === "queued" ? "Waiting for the worker" : job.stage || "Starting"}…
+      {job.status === "queued" ? waiting(job) : job.stage || "Starting"}…
       {seconds > 0 && ` about ${seconds > 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`} left`}
       <button disabled={cancel.isPending} onClick={() => cancel.mutate()}>Cancel</button>
     </p>
@@ -14,7 +20,7 @@ function Running({ job }: { job: JobState }) {
 }
 
 /** A job that has no result to show: why not, and how long it will be. */
-export function JobStatus({ job, error }: { job?: JobState; error: Error | null }) {
+export function JobStatus({ job, error }: { job?: Progress; error: Error | null }) {
   const cause = error?.message ?? job?.error;
   return (
     <>

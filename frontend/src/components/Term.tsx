@@ -9,7 +9,7 @@ const MEANINGS = {
   Category: "The kind of property that the label speaks of.",
   Concept: "A cluster of similar labels on one track, named by its commonest terms.",
   Probability: "The calibrated chance that the call is right.",
-  Confidence: "The fold's confidence at the site, from 0 to 100.",
+  Confidence: "The fold's own confidence, from 0 to 100.",
   Check: "A test that does not use the detector: a partner cysteine in the fold, a sequon, or the N terminus.",
   Max: "The strongest activation. Compare it only among features of one track and block.",
   Frequency: "The share of the atlas's residues, or pairs, where the feature fires.",
@@ -27,9 +27,16 @@ const MEANINGS = {
   Disruption: "The share of the residue codes' activation that changed, from 0 to 1.",
   Track: "single holds a vector per residue, pair one per residue pair, and lm is a language-model layer.",
   Block: "Depth in the folding trunk, from 0; on the lm track, the layer.",
-  Tap: "A track at one block's output. Each tap has its own dictionary.",
+  Depth: "Where in the model to look: the language model first, and then each tapped block of the trunk.",
+  Activation: "How strongly the feature fires at this site. Compare it only within one track and block.",
+  Sort: "The order of the list. Every order but id puts the largest first.",
+  Cosine: "How alike the two features' writes to their track are, from 0 to 1.",
+  Similarity: "The cosine of the two proteins' pooled codes, from 0 to 1.",
+  Enrichment: "How many times more often its strong sites have the annotation than all sites do.",
 };
 
-export function Term({ name }: { name: keyof typeof MEANINGS }) {
+export type TermName = keyof typeof MEANINGS;
+
+export function Term({ name }: { name: TermName }) {
   return <abbr title={MEANINGS[name]}>{name}</abbr>;
 }

@@ -5,7 +5,7 @@ import type { Schemas } from "../api/client";
 import { useAddEdit, useEdits } from "../api/hooks";
 import { count, percent } from "../format";
 import { useView } from "../view";
-import { Term } from "./Term";
+import { Term } from "../components/Term";
 
 type Feature = Schemas["FeatureReply"];
 

@@ -3,8 +3,7 @@ import { percent } from "../format";
 
 /** What is true of a feature's strong sites. */
 export function Profile({ evidence }: { evidence: Schemas["Evidence"] }) {
-  const { profile, annotation_density: density } = evidence;
-  const shares = Object.entries({ ...profile, ...(density === null ? {} : { "At a known functional site": density }) });
+  const shares = Object.entries(evidence.profile);
   return (
     shares.length > 0 && (
       <section aria-label="Strong sites">

@@ -1,8 +1,8 @@
 import { useState } from "react";
-import { useNavigate } from "react-router";
 
-import { useAtlases, useSubmit } from "../api/hooks";
-import { useView } from "../view";
+import { useAtlases } from "../api/hooks";
+import { useSubmit } from "../api/jobs";
+import { draft, type Draft } from "../stored";
 
 const UBIQUITIN = `>Ubiquitin (human)
 MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG`;
@@ -20,23 +20,18 @@ function base64(file: File) {
 }
 
 export function AnnotatePage() {
-  const [file, setFile] = useState<{ name: string; contents: string }>();
+  const { file, chain, input, forced } = draft.useValue();
   const [unreadable, setUnreadable] = useState<Error>();
-  const [chain, setChain] = useState("");
-  const [input, setInput] = useState("");
-  const [forced, setForced] = useState(false);
-  const { to } = useView();
-  const navigate = useNavigate();
   const submit = useSubmit();
   const model = useAtlases().current?.manifest.provenance.model;
   const error = unreadable ?? submit.error;
+  const change = (changes: Partial<Draft>) => draft.set({ ...draft.get(), ...changes });
   function choose(chosen?: File) {
     setUnreadable(undefined);
-    if (chosen) base64(chosen).then((contents) => setFile({ name: chosen.name, contents }), setUnreadable);
+    if (chosen) base64(chosen).then((contents) => change({ file: { name: chosen.name, contents } }), setUnreadable);
   }
   function type(text: string) {
-    setInput(text);
-    setFile(undefined);
+    change({ input: text, file: undefined });
     setUnreadable(undefined);
   }
   return (
@@ -49,8 +44,8 @@ export function AnnotatePage() {
       }}
       onSubmit={(event) => {
         event.preventDefault();
-        const given = file ? { input: file.contents, encoding: "base64" as const } : { input, encoding: "text" as const };
-        submit.mutate({ ...given, chain: chain.trim() || null, force_protein: forced }, { onSuccess: ({ id }) => navigate(to(`/submissions/${id}`)) });
+        const given = file ? { input: file.contents, name: file.name, encoding: "base64" as const } : { input };
+        submit.mutate({ ...given, chain: chain.trim() || null, force_protein: forced });
       }}
     >
       <title>Annotate · foldlens</title>
@@ -74,10 +69,10 @@ export function AnnotatePage() {
         <button type="button" onClick={() => type(UBIQUITIN)}>Try ubiquitin</button>
         <input type="file" aria-label="File" onChange={({ target }) => choose(target.files?.[0])} />
         <label className="muted" title="A structure's chain, by author id. By default, its first protein chain.">
-          Chain <input type="text" size={3} value={chain} onChange={({ target }) => setChain(target.value)} />
+          Chain <input type="text" size={3} value={chain} onChange={({ target }) => change({ chain: target.value })} />
         </label>
         <label className="muted" title="Thirty or more letters, all from ACGTUN, are otherwise refused as nucleotides.">
-          <input type="checkbox" checked={forced} onChange={({ target }) => setForced(target.checked)} /> force-protein
+          <input type="checkbox" checked={forced} onChange={({ target }) => change({ forced: target.checked })} /> It is a protein, though it looks like DNA
         </label>
       </div>
     </form>

@@ -1,38 +1,49 @@
+import { useRef } from "react";
 import { Link } from "react-router";
 
-import type { Schemas } from "../api/client";
-import { useAtlases, useFlow, useLinkEdges } from "../api/hooks";
-import { EdgeTags, WeightLink } from "../components/EdgeList";
+import type { Schemas, Track } from "../api/client";
+import { useFlow, useLinkEdges } from "../api/circuit";
+import { useAtlases, useFeatures } from "../api/hooks";
+import { EdgeTable } from "../circuit/EdgeList";
+import { Choice } from "../components/Choice";
 import { FeatureLink } from "../components/FeatureLink";
 import { Filter } from "../components/Filter";
-import { FlowChart, nodeKey } from "../components/FlowChart";
+import { FlowChart, nodeKey } from "../circuit/FlowChart";
 import { Pending } from "../components/Pending";
+import { SavedViews } from "../circuit/SavedViews";
+import { download, downloadSvg } from "../download";
 import { count, number, percent } from "../format";
 import { useView } from "../view";
 
 type Verdict = Schemas["Edge"]["verdict"];
 
 const LISTED = 10;
+const WEIGHTS = Object.fromEntries([0.1, 1, 10, 100].map((least) => [least.toFixed(1), `${least} or more in size`]));
 
-function LinkEdges({ source, target, verdict }: { source: string; target: string; verdict?: Verdict }) {
-  const { data, error } = useLinkEdges({ source, target, verdict });
+function LinkEdges(link: { source: string; target: string; verdict?: Verdict; min_weight?: number }) {
+  const [{ to }, { data, error }] = [useView(), useLinkEdges(link)];
   if (!data) return <Pending error={error} what="edges" />;
   return (
     <section aria-label="Edges of the link">
-      <h2>Its edges <small>heaviest {data.items.length} of {data.total}</small></h2>
-      <table>
-        <tbody>
-          {data.items.map((edge) => (
-            <tr key={edge.source + edge.target}>
-              <td>
-                <FeatureLink id={edge.source} /> {edge.source_label}
-                <br />→ <FeatureLink id={edge.target} /> {edge.target_label} <EdgeTags edge={edge} />
-              </td>
-              <td className="number"><WeightLink edge={edge} /></td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <h2>Its edges <small>heaviest {data.items.length} of {data.total} · <Link to={to("/graph", { nodes: data.items.flatMap(({ source, target }) => [source, target]).join() })}>as a graph</Link></small></h2>
+      <EdgeTable edges={data.items} />
+    </section>
+  );
+}
+
+function ConceptFeatures({ node }: { node: string }) {
+  const { to } = useView();
+  const [, track = "", block = "0", concept = ""] = /^(\w+)\.(\d+):(.*)/.exec(node) ?? [];
+  const { data, error } = useFeatures({ track: track as Track, block: Number(block), concept, sort: "edges", limit: 6 });
+  if (!data) return <Pending error={error} what="features" />;
+  const nodes = data.items.map(({ id }) => id).join();
+  return (
+    <section aria-label="Features of the concept">
+      <h2>
+        {concept}{" "}
+        <small><Link to={to("/features", { track, block, concept })}>{count(data.total, "feature")}</Link> · <Link to={to("/graph", { nodes, chosen: nodes })}>open as a graph</Link></small>
+      </h2>
+      {data.items.map(({ id, label }) => <p key={id} className="entry"><FeatureLink id={id} /> {label}</p>)}
     </section>
   );
 }
@@ -41,12 +52,9 @@ function Links({ links }: { links: Schemas["Link"][] }) {
   const view = useView();
   const node = view.get("node");
   const own = links.filter(({ source, target }) => !node || nodeKey(source) === node || nodeKey(target) === node);
-  const [, track = "", block = "", concept = ""] = node?.match(/^(\w+)\.(\d+):(.*)/) ?? [];
   return (
     <section aria-label="Heaviest links">
-      <h2>
-        Heaviest links {node && <small>of {concept}: <Link to={view.to("/features", { track, block, ...(concept === "unexplained" ? { q: concept } : { concept }) })}>its features</Link></small>}
-      </h2>
+      <h2>Heaviest links</h2>
       <table className="choices">
         <tbody>
           {own.slice(0, LISTED).map((link) => {
@@ -73,7 +81,8 @@ export function CircuitPage() {
   const view = useView();
   const circuit = useAtlases().current?.manifest.circuit;
   const [verdict, from, to] = [view.get("verdict") as Verdict | undefined, view.get("from"), view.get("to")];
-  const { data, error } = useFlow({ route: view.get("route"), verdict });
+  const [node, least, svg] = [view.get("node"), Number(view.get("weight") ?? 0), useRef<SVGSVGElement>(null)];
+  const { data, error } = useFlow({ route: view.get("route"), verdict, min_weight: least });
   const shown = Number(view.get("shown") ?? 150);
   return (
     <>
@@ -86,9 +95,10 @@ export function CircuitPage() {
       <div className="controls">
         <Filter name="Route" options={Object.keys(data?.shares ?? {})} />
         <Filter name="Verdict" options={["supported", "unsupported", "no claim"]} />
-        <label>
-          Links drawn <input type="range" min={25} max={700} step={25} value={shown} onChange={({ target }) => view.set({ shown: target.value }, true)} />
-        </label>
+        <Filter name="Weight" options={WEIGHTS} />
+        <Choice name="shown" label="Links drawn" value={String(shown)} options={["50", "150", "300", "700"]} />
+        <button disabled={!data?.links.length} onClick={() => downloadSvg("flow.svg", svg.current, `Concept flow of ${data?.model.name}`)}>Export SVG</button>
+        <button disabled={!data} onClick={() => download("flow.json", "application/json", JSON.stringify(data))}>Export JSON</button>
         <a href={view.to("/api/export/edges.csv")}>All edges, as CSV</a>
       </div>
       {!data ? (
@@ -98,15 +108,17 @@ export function CircuitPage() {
       ) : (
         <div className="split">
           <div>
-            <FlowChart links={data.links} shown={shown} chosen={view.get("node")} onChoose={(node) => view.set({ node, from: undefined, to: undefined })} />
+            <div className="scroll"><FlowChart links={data.links} shown={shown} svg={svg} chosen={node} onChoose={(chosen) => view.set({ node: chosen, from: undefined, to: undefined })} /></div>
             <p className="muted">
               Area and width are summed absolute weight, on a log scale; a link has its source's hue. Of the weight into
               each track: {Object.entries(data.shares).map(([route, share]) => `${route} ${percent(share)}`).join(", ")}.
             </p>
           </div>
           <aside>
-            {from && to && <LinkEdges source={from} target={to} verdict={verdict} />}
+            {from && to && <LinkEdges source={from} target={to} verdict={verdict} min_weight={least} />}
+            {node && <ConceptFeatures node={node} />}
             <Links links={data.links} />
+            <SavedViews />
           </aside>
         </div>
       )}

@@ -1,13 +1,15 @@
-import { useParams } from "react-router";
+import { Link, useParams } from "react-router";
 
 import type { Schemas } from "../api/client";
-import { useEdge } from "../api/hooks";
+import { useEdge } from "../api/circuit";
 import { useExperiment } from "../api/jobs";
+import { BothEnds } from "../circuit/BothEnds";
 import { FeatureLink } from "../components/FeatureLink";
 import { JobStatus } from "../components/JobStatus";
 import { Pending } from "../components/Pending";
 import { Term } from "../components/Term";
 import { count, number, signed } from "../format";
+import { useView } from "../view";
 
 function Cases({ cases }: { cases: Schemas["Case"][] }) {
   return (
@@ -36,13 +38,14 @@ function Cases({ cases }: { cases: Schemas["Case"][] }) {
 export function EdgePage() {
   const { source = "", target = "" } = useParams();
   const { data: edge, error } = useEdge(source, target);
+  const { to } = useView();
   const test = useExperiment("ablations");
   if (!edge) return <Pending error={error} what="the edge" />;
   const tests = [...edge.tests, test.job?.result].filter((one) => one?.source === source && one.target === target);
   const cases = new Map(tests.flatMap((one) => one?.cases ?? []).map((one) => [one.protein, one]));
-  const built = edge.ablation ? [{ ...edge.ablation, protein: "Its strongest proteins, when the atlas was built" }] : [];
+  const built = edge.ablation ? [{ ...edge.ablation, protein: "When the atlas was built" }] : [];
   return (
-    <div className="narrow">
+    <>
       <title>{`${source} to ${target} · foldlens`}</title>
       <h1>
         <FeatureLink id={source} /> {edge.source_label}
@@ -51,16 +54,20 @@ export function EdgePage() {
       <p className="facts">
         <span><Term name="Weight" /> {signed(edge.weight)} ± {number(edge.error)}, from {count(edge.proteins, "protein")}</span>
         <span><Term name="Verdict" /> {edge.verdict}: {edge.rule}</span>
+        <Link to={to("/graph", { nodes: `${source},${target}`, chosen: target })}>Open in the graph</Link>
       </p>
-      <section aria-label="Ablation" className="wide">
-        <h2>Ablation</h2>
-        <p className="muted">The first feature is taken out of {edge.model.name}'s live pass, and the second is read.</p>
-        {built.length + cases.size > 0 && <Cases cases={[...built, ...cases.values()]} />}
-        <div className="controls">
-          <button className="primary" disabled={test.busy} onClick={() => test.start({ source, target, force_protein: false })}>Test by ablation</button>
-        </div>
-        <JobStatus job={test.job} error={test.error} />
-      </section>
-    </div>
+      <div className="split">
+        <div><BothEnds edge={edge} /></div>
+        <section aria-label="Ablation">
+          <h2>Ablation</h2>
+          <p className="muted">The first feature is taken out of {edge.model.name}'s live pass, and the second is read.</p>
+          {built.length + cases.size > 0 && <Cases cases={[...built, ...cases.values()]} />}
+          <div className="controls">
+            <button className="primary" disabled={test.busy} onClick={() => test.start({ source, target, force_protein: false })}>Test by ablation</button>
+          </div>
+          <JobStatus job={test.job} error={test.error} />
+        </section>
+      </div>
+    </>
   );
 }

@@ -1,25 +1,27 @@
-import { useEffect, useMemo } from "react";
-import { useParams } from "react-router";
+import { useMemo } from "react";
+import { Link, useParams } from "react-router";
 
 import type { Schemas } from "../api/client";
 import { useFeature, useProtein } from "../api/hooks";
-import { Bars } from "../components/Bars";
-import { ContactMap } from "../components/ContactMap";
-import { EdgeList } from "../components/EdgeList";
+import { useInspection } from "../api/jobs";
+import { EdgeList } from "../circuit/EdgeList";
 import { trackClass } from "../components/FeatureLink";
-import { LabelPanel } from "../components/LabelPanel";
+import { JobStatus } from "../components/JobStatus";
 import { Notes } from "../components/Notes";
-import { PaintedProtein } from "../components/PaintedProtein";
 import { Pending } from "../components/Pending";
-import { Profile } from "../components/Profile";
 import { Term } from "../components/Term";
-import { count, number, percent } from "../format";
-import { paintActivations } from "../painting";
+import { LabelPanel } from "../feature/LabelPanel";
+import { Portrait } from "../feature/Portrait";
+import { SimilarFeatures } from "../feature/SimilarFeatures";
+import { Stretches } from "../feature/Stretches";
+import { count, number, percent, withoutId } from "../format";
+import { activationScale, NOWHERE, paintActivations } from "../painting";
+import { Linked } from "../protein/linking";
+import { PaintedProtein } from "../protein/PaintedProtein";
+import { PairMap } from "../protein/PairMap";
 import { useView } from "../view";
 
 type Feature = Schemas["FeatureReply"];
-
-const NOWHERE = { i: [], j: null, values: [] };
 
 function Examples({ feature, chosen }: { feature: Feature; chosen?: string }) {
   const view = useView();
@@ -38,8 +40,8 @@ function Examples({ feature, chosen }: { feature: Feature; chosen?: string }) {
           {feature.examples.map(({ protein, name, count: sites, max }) => (
             <tr key={protein}>
               <td>
-                <button aria-pressed={protein === chosen} title={name} onClick={() => view.set({ protein })}>
-                  <b>{protein}</b> {name.startsWith(`${protein} `) ? name.slice(protein.length) : name}
+                <button aria-pressed={protein === chosen} title={name} onClick={() => view.set({ protein, whole: undefined })}>
+                  <b>{protein}</b> {withoutId(protein, name)}
                 </button>
               </td>
               <td className="number">{sites}</td>
@@ -53,16 +55,21 @@ function Examples({ feature, chosen }: { feature: Feature; chosen?: string }) {
 }
 
 function FeatureView({ feature }: { feature: Feature }) {
-  const wanted = useView().get("protein");
+  const view = useView();
+  const wanted = view.get("protein");
   const chosen = feature.examples.find(({ protein }) => protein === wanted) ?? feature.examples[0];
   const { data: protein, error } = useProtein(chosen?.protein);
+  const scale = useMemo(() => activationScale(feature.max), [feature.max]);
+  const whole = useInspection({ body: { protein: chosen?.protein, force_protein: false } }, !!chosen && !!view.get("whole") && { features: [feature.id] });
+  const computed = whole.result;
   // While the next protein loads the last one is still shown, and must never wear another's activations.
   const painting = useMemo(() => {
     const shown = feature.examples.find((example) => example.protein === protein?.id);
-    return protein && paintActivations(protein, shown?.activations ?? NOWHERE, feature.max);
-  }, [feature, protein]);
+    const sites = computed?.protein === protein?.id ? computed?.features[0] : undefined;
+    return protein && paintActivations(protein, (sites ?? shown)?.activations ?? NOWHERE, scale);
+  }, [feature, protein, computed, scale]);
   return (
-    <>
+    <Linked>
       <title>{`${feature.id} · foldlens`}</title>
       <h1>
         <span className={trackClass(feature.id)}>{feature.id}</span> {feature.label}
@@ -73,6 +80,7 @@ function FeatureView({ feature }: { feature: Feature }) {
         <span><Term name="Max" /> {number(feature.max)}</span>
         <span><Term name="Frequency" /> {percent(feature.frequency)}</span>
         <span><Term name="Proteins" /> {feature.proteins}</span>
+        {feature.edges > 0 && <Link to={view.to("/graph", { nodes: feature.id, chosen: feature.id })}>Open in the graph</Link>}
       </p>
       <div className="split">
         <div>
@@ -82,41 +90,40 @@ function FeatureView({ feature }: { feature: Feature }) {
             <>
               <PaintedProtein protein={protein} painting={painting} />
               <p className="muted">
-                {protein.id}, {count(protein.sequence.length, "residue")}, as predicted by {(feature.model.folded_by ?? feature.model).name}.
+                <Link to={view.to(`/proteins/${protein.id}`, { feature: feature.id })}>{protein.id}</Link>, {count(protein.sequence.length, "residue")}, as predicted by {(feature.model.folded_by ?? feature.model).name}.
               </p>
               <Notes notes={protein.notes} />
             </>
           ) : (
             <Pending error={error} what="the structure" />
           )}
+          <Stretches feature={feature} scale={scale} />
         </div>
         <aside>
           <LabelPanel feature={feature} />
           {chosen && <Examples feature={feature} chosen={chosen.protein} />}
-          {feature.track === "pair" && chosen && protein && painting && <ContactMap protein={protein} painting={painting} />}
+          {feature.track === "pair" && chosen && protein && painting && (
+            <PairMap length={protein.sequence.length} contacts={protein.contacts} pairs={painting.pairs}>
+              {!view.get("whole") && chosen.count > chosen.activations.values.length && (
+                <button onClick={() => view.set({ whole: "on" }, true)}>Compute the whole map</button>
+              )}
+            </PairMap>
+          )}
+          <JobStatus job={whole.job} error={whole.error} />
         </aside>
       </div>
+      <Portrait feature={feature} />
       <div className="columns">
-        <div className={feature.track}>
-          <Profile evidence={feature.evidence} />
-        </div>
-        {chosen && (
-          <section className={feature.track}>
-            <h2>Where it fires</h2>
-            <Bars shares={feature.residues} axis="residue type" />
-            {feature.separations && <Bars shares={feature.separations} axis="separation in sequence (residues)" />}
-          </section>
-        )}
+        <SimilarFeatures items={feature.similar} />
         <EdgeList feature={feature.id} direction="in" />
         <EdgeList feature={feature.id} direction="out" />
       </div>
-    </>
+    </Linked>
   );
 }
 
 export function FeaturePage() {
   const { id = "" } = useParams();
   const { data, error } = useFeature(id);
-  useEffect(() => void scrollTo(0, 0), [id]);
   return data ? <FeatureView feature={data} /> : <Pending error={error} what={id} />;
 }

@@ -3,7 +3,7 @@ import { Link, useParams } from "react-router";
 
 import { useAtlases } from "../api/hooks";
 import { unfinished, useJob } from "../api/jobs";
-import { AnnotationView } from "../components/AnnotationView";
+import { AnnotationView } from "../protein/AnnotationView";
 import { JobStatus } from "../components/JobStatus";
 import { Pending } from "../components/Pending";
 import { useView } from "../view";

@@ -3,9 +3,10 @@ import { useMemo } from "react";
 import type { Schemas } from "../api/client";
 import { number } from "../format";
 import { paintShift } from "../painting";
-import { FeatureLink } from "./FeatureLink";
+import { FeatureLink } from "../components/FeatureLink";
+import { Linked } from "./linking";
 import { PaintedProtein } from "./PaintedProtein";
-import { Term } from "./Term";
+import { Term } from "../components/Term";
 
 const SHOWN = 6;
 
@@ -43,7 +44,7 @@ export function ChangeView({ title, change }: { title: string; change: Schemas["
         <span className="muted">The thin trace is the original.</span>
       </p>
       <div className="split">
-        <PaintedProtein protein={change.changed} painting={painting} />
+        <Linked><PaintedProtein protein={change.changed} painting={painting} /></Linked>
         <aside>
           <Movements title="Gained" rows={change.gained} />
           <Movements title="Lost" rows={change.lost} />

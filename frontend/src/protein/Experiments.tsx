@@ -1,26 +1,28 @@
 import { useState } from "react";
+import { Link } from "react-router";
 
 import type { Protein, Schemas } from "../api/client";
-import { useExperiment } from "../api/jobs";
-import { count, percent, signed } from "../format";
+import { useExperiment, type Subject } from "../api/jobs";
+import { asFasta, count, percent, signed, spotName } from "../format";
+import { useView } from "../view";
 import { ChangeView } from "./ChangeView";
-import { FeatureLink } from "./FeatureLink";
-import { JobStatus } from "./JobStatus";
+import { FeatureLink } from "../components/FeatureLink";
+import { JobStatus } from "../components/JobStatus";
 import { Landscape } from "./Landscape";
-import { Term } from "./Term";
+import type { Spot } from "./linking";
+import { Term } from "../components/Term";
 
 const CAUSES = 6;
 
-/** With its id, by which a result is known from another protein's. */
-const asInput = ({ id, sequence }: Protein) => ({ input: `>${id}\n${sequence}`, force_protein: true });
-
 function Causes({ explanation, sequence }: { explanation: Schemas["Explanation"]; sequence: string }) {
   const { feature, sites, legs, unexplained } = explanation;
+  const { to } = useView();
+  const nodes = [feature, ...legs.flatMap(({ causes }) => causes.slice(0, CAUSES).flatMap(({ id, label }) => (label === "unexplained" ? [] : [id])))];
   const peak = ({ i, j }: Schemas["Activations"]) => [i[0], j?.[0]].flatMap((at) => (at ? [`${sequence[at - 1]}${at}`] : [])).join("–");
   return (
     <section aria-label="Causes">
       <h2>
-        Why {feature} fires <small>at {count(sites, "site")}; {percent(unexplained)} is left unexplained</small>
+        Why {feature} fires <small>at {count(sites, "site")}; {percent(unexplained)} is left unexplained · <Link to={to("/graph", { nodes: nodes.join(), chosen: feature })}>see them in the atlas's graph</Link></small>
       </h2>
       <div className="columns">
         {legs.map(({ tap, causes, attributed }) => (
@@ -48,11 +50,12 @@ function Causes({ explanation, sequence }: { explanation: Schemas["Explanation"]
   );
 }
 
-export function FeatureExperiments({ protein, feature }: { protein: Protein; feature?: string }) {
+export function FeatureExperiments({ protein, subject, feature, spot }: { protein: Protein; subject: Subject; feature?: string; spot: Spot }) {
   const [scale, setScale] = useState("0");
-  const explain = useExperiment("explanations");
-  const steer = useExperiment("steerings", ["variants"]);
-  const [explanation, change, input] = [explain.job?.result, steer.job?.result, asInput(protein)];
+  const explain = useExperiment("explanations", subject.parent);
+  const steer = useExperiment("steerings", subject.parent, ["variants"]);
+  const [explanation, change, input] = [explain.job?.result, steer.job?.result, subject.body];
+  const site = spot.length === (feature?.startsWith("pair") ? 2 : 1) ? (spot.map((at) => at + 1) as [number]) : undefined;
   return (
     <section aria-label="Experiments" className="wide">
       <h2>Experiments</h2>
@@ -67,6 +70,7 @@ export function FeatureExperiments({ protein, feature }: { protein: Protein; fea
           }}
         >
           <button type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature })}>Why does {feature} fire here?</button>
+          {site && <button type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature, site })}>Why at {spotName(protein.sequence, spot)}?</button>}
           <label title="0 ablates the feature, and 1 leaves it as it is.">
             Scale it by <input type="number" required min={-100} max={100} step="any" value={scale} onChange={({ target }) => setScale(target.value)} />
           </label>
@@ -81,11 +85,11 @@ export function FeatureExperiments({ protein, feature }: { protein: Protein; fea
   );
 }
 
-export function Mutations({ protein }: { protein: Protein }) {
+export function Mutations({ protein, subject }: { protein: Protein; subject: Subject }) {
   const [typed, setTyped] = useState("");
-  const score = useExperiment("mutations");
-  const compare = useExperiment("variants", ["steerings"]);
-  const upload = { ...asInput(protein), encoding: "text" as const };
+  const score = useExperiment("mutations", subject.parent);
+  const compare = useExperiment("variants", subject.parent, ["steerings"]);
+  const upload = { input: asFasta(protein), force_protein: true, encoding: "text" as const };
   const scores = score.job?.result?.proteins.find(({ id }) => id === protein.id);
   const variant = compare.job?.result?.variants.find(({ original }) => original.id === protein.id);
   function choose(name: string) {

@@ -38,7 +38,7 @@ export function Landscape({ scores, onChoose }: { scores: Schemas["Landscape"]; 
         <div className="letters" style={{ paddingTop: ENTROPY }}>
           {[...alphabet].map((letter) => <div key={letter}>{letter}</div>)}
         </div>
-        <div className="scroll" tabIndex={0}>
+        <div className="scroll" tabIndex={0} role="group" aria-label="Landscape">
           <svg width={width} height={ENTROPY} role="img" aria-label="Entropy by position">
             {entropy.map((nats, at) => {
               const tall = ((ENTROPY - 2) * nats) / Math.log(alphabet.length);

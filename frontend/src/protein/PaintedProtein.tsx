@@ -1,51 +1,38 @@
-import { useState } from "react";
-
 import type { Protein, Schemas } from "../api/client";
-import { authorId, number } from "../format";
+import { Ramp } from "../components/Ramp";
+import { number, spotName } from "../format";
 import type { Painting } from "../painting";
 import { StructureView } from "../viewer/StructureView";
+import { useLink } from "./linking";
+import { Tracks, type Row } from "./Tracks";
 
 interface Props {
   protein: Protein;
   painting: Painting;
   numbering?: Schemas["Numbered"][] | null;
+  /** By default, one that repeats the painting. */
+  rows?: Row[];
 }
 
-/** The structure, its legend and its sequence, which share the hovered residue. */
-export function PaintedProtein({ protein, painting, numbering }: Props) {
-  const [hovered, setHovered] = useState<number>();
-  const stops = [0, 0.2, 0.4, 0.6, 0.8, 1].map((share) => painting.colour(share * painting.max));
-  const value = hovered === undefined ? undefined : painting.values[hovered];
-  const row = hovered === undefined ? undefined : numbering?.[hovered];
-  const author = row ? ` (author's ${authorId(row)}${row.observed ? "" : ", unobserved"})` : "";
+function Readout({ protein, painting, numbering }: Props) {
+  const { hovered } = useLink();
+  const [i, j] = hovered;
+  if (i === undefined || i >= protein.sequence.length) return <output />;
+  const value = j === undefined ? painting.values[i] : painting.pairs?.find((pair) => pair.i === i && pair.j === j)?.value;
+  return <output>{spotName(protein.sequence, hovered, numbering)}{value !== undefined && `: ${number(value)}`}</output>;
+}
+
+/** The structure, its legend and its tracks. */
+export function PaintedProtein(props: Props) {
+  const { protein, painting, rows } = props;
   return (
     <div className="painted">
-      <StructureView protein={protein} painting={painting} onHover={setHovered} />
+      <StructureView protein={protein} painting={painting} />
       <div className="legend">
-        <span>{painting.title} 0</span>
-        <span className="ramp" style={{ background: `linear-gradient(to right, ${stops.join()})` }} />
-        <span>{number(painting.max)}</span>
-        <output>
-          {hovered !== undefined &&
-            `${protein.sequence[hovered]}${hovered + 1}${author}: ${value === undefined ? "not shown firing" : number(value)}`}
-        </output>
+        {painting.scales.map((scale) => <Ramp key={scale.title} scale={scale} />)}
+        <Readout {...props} />
       </div>
-      <p className="sequence" onMouseLeave={() => setHovered(undefined)}>
-        {[...protein.sequence].map((letter, at) => {
-          const strength = painting.values[at];
-          return (
-            <span
-              key={at}
-              className={at === hovered ? "hovered" : undefined}
-              data-position={at % 10 === 9 ? at + 1 : undefined}
-              style={{ borderColor: strength === undefined ? undefined : painting.colour(strength) }}
-              onMouseEnter={() => setHovered(at)}
-            >
-              {letter}
-            </span>
-          );
-        })}
-      </p>
+      <Tracks sequence={protein.sequence} rows={rows ?? [{ key: "painting", name: painting.scales[0]?.title, colours: painting.colours }]} />
     </div>
   );
 }

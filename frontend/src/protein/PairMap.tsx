@@ -1,55 +1,92 @@
 import { scaleLinear } from "d3-scale";
-import { useMemo } from "react";
+import { useEffect, useRef, type MouseEvent, type ReactNode } from "react";
 
-import type { Protein } from "../api/client";
-import { count, number } from "../format";
-import type { Painting } from "../painting";
+import type { Activations } from "../api/client";
+import { count } from "../format";
+import type { Pair } from "../painting";
+import { useDark } from "../screen";
+import { useLink } from "./linking";
 
-const [SIZE, MARGIN] = [300, 38];
+const [SIZE, LEFT, TOP, RIGHT, BOTTOM] = [300, 38, 6, 10, 32];
+const [WIDTH, HEIGHT] = [LEFT + SIZE + RIGHT, TOP + SIZE + BOTTOM];
+const PIXELS = 900;
+const OVER_THE_PLOT = { left: `${(100 * LEFT) / WIDTH}%`, top: `${(100 * TOP) / HEIGHT}%`, width: `${(100 * SIZE) / WIDTH}%` };
 
-/** The predicted contacts in grey, under a pair feature's strongest pairs. */
-export function ContactMap({ protein, painting }: { protein: Protein; painting: Painting }) {
-  const { sequence, contacts } = protein;
-  const place = scaleLinear([0.5, sequence.length + 0.5], [0, SIZE]);
-  const ticks = place.ticks(5).filter(Number.isInteger);
-  const cell = SIZE / sequence.length;
-  const backdrop = useMemo(
-    () =>
-      contacts.values
-        .flatMap((chance, at) => {
-          const [i, j] = [contacts.i[at] ?? 0, contacts.j?.[at] ?? 0];
-          return chance > 0.5 ? [`M${i - 1} ${j - 1}h1v1h-1z`, `M${j - 1} ${i - 1}h1v1h-1z`] : [];
-        })
-        .join(""),
-    [contacts],
+interface Props {
+  length: number;
+  contacts: Activations;
+  pairs?: Pair[];
+  children?: ReactNode;
+}
+
+function draw(canvas: HTMLCanvasElement, { length, contacts, pairs = [] }: Props) {
+  const context = canvas.getContext("2d");
+  if (!context) return;
+  const cell = PIXELS / length;
+  const square = (i: number, j: number, side: number) => context.fillRect(cell * (j + 0.5) - side / 2, cell * (i + 0.5) - side / 2, side, side);
+  context.clearRect(0, 0, PIXELS, PIXELS);
+  context.fillStyle = getComputedStyle(canvas).color;
+  contacts.values.forEach((chance, at) => {
+    const [i, j] = [(contacts.i[at] ?? 0) - 1, (contacts.j?.[at] ?? 0) - 1];
+    context.globalAlpha = 0.6 * chance;
+    square(i, j, Math.max(cell, 2));
+    square(j, i, Math.max(cell, 2));
+  });
+  context.globalAlpha = 1;
+  // A few pairs are drawn large enough to find on a long protein.
+  const side = Math.max(cell, pairs.length > 200 ? 2 : 8);
+  for (const { i, j, value, scale } of pairs.toReversed()) {
+    context.fillStyle = scale.colour(value);
+    square(i, j, side);
+  }
+}
+
+function Crosshairs({ length }: { length: number }) {
+  const { hovered, selected } = useLink();
+  const place = (at: number) => `${(100 * (at + 0.5)) / length}%`;
+  return Object.entries({ selected, hovered }).map(
+    ([kind, [i, j = i]]) =>
+      i !== undefined && j !== undefined && (
+        <span key={kind} className={kind}>
+          <span className="across" style={{ top: place(i) }} />
+          <span className="down" style={{ left: place(j) }} />
+        </span>
+      ),
   );
+}
+
+/** Contacts in grey, under a pair feature's activations. */
+export function PairMap({ length, contacts, pairs, children }: Props) {
+  const { hover, select } = useLink();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const dark = useDark();
+  useEffect(() => void (canvas.current && draw(canvas.current, { length, contacts, pairs })), [length, contacts, pairs, dark]);
+  const place = scaleLinear([0.5, length + 0.5], [0, SIZE]);
+  function under({ clientX, clientY, currentTarget }: MouseEvent) {
+    const { left, top, width } = currentTarget.getBoundingClientRect();
+    return [clientY - top, clientX - left].map((offset) => Math.max(0, Math.min(length - 1, Math.floor((length * offset) / width))));
+  }
   return (
     <figure className="map">
-      <svg
-        className="plot"
-        viewBox={`${-MARGIN} -6 ${SIZE + MARGIN + 10} ${SIZE + MARGIN + 2}`}
-        role="img"
-        aria-label="Contact map"
-      >
-        <rect className="border" width={SIZE} height={SIZE} />
-        <path className="contacts" transform={`scale(${cell})`} d={backdrop} />
-        {painting.pairs?.toReversed().map(({ i, j, value }) => (
-          <circle key={`${i} ${j}`} cx={place(j + 1)} cy={place(i + 1)} r={Math.max(2, cell / 2)} fill={painting.colour(value)}>
-            <title>{`${sequence[i]}${i + 1} to ${sequence[j]}${j + 1}: ${number(value)}`}</title>
-          </circle>
-        ))}
-        {ticks.map((tick) => (
-          <g key={tick}>
-            <text x={place(tick)} y={SIZE + 13} textAnchor="middle">{tick}</text>
-            <text x={-4} y={place(tick)} dy="0.3em" textAnchor="end">{tick}</text>
-          </g>
-        ))}
-        <text x={SIZE / 2} y={SIZE + 28} textAnchor="middle">position j</text>
-        <text transform={`translate(${10 - MARGIN} ${SIZE / 2}) rotate(-90)`} textAnchor="middle">position i</text>
-      </svg>
+      <div className="frame">
+        <svg className="plot" viewBox={`${-LEFT} ${-TOP} ${WIDTH} ${HEIGHT}`} aria-hidden>
+          <rect className="border" width={SIZE} height={SIZE} />
+          {place.ticks(5).filter(Number.isInteger).map((tick) => (
+            <g key={tick}>
+              <text x={place(tick)} y={SIZE + 13} textAnchor="middle">{tick}</text>
+              <text x={-4} y={place(tick)} dy="0.3em" textAnchor="end">{tick}</text>
+            </g>
+          ))}
+          <text x={SIZE / 2} y={SIZE + 28} textAnchor="middle">position j</text>
+          <text transform={`translate(${10 - LEFT} ${SIZE / 2}) rotate(-90)`} textAnchor="middle">position i</text>
+        </svg>
+        <div className="cells" style={OVER_THE_PLOT} onMouseMove={(event) => hover(under(event))} onMouseLeave={() => hover([])} onClick={(event) => select(under(event))}>
+          <canvas ref={canvas} width={PIXELS} height={PIXELS} role="img" aria-label="Pair map" />
+          <Crosshairs length={length} />
+        </div>
+      </div>
       <figcaption className="muted">
-        Grey: predicted contacts (Cβ within 8 Å).
-        {painting.pairs && ` Colour: the strongest ${count(painting.pairs.length, "pair")}, from i to j.`}
+        Grey: the chance of contact (Cβ within 8 Å).{pairs && ` Colour: the strongest ${count(pairs.length, "pair")}, from i to j.`} {children}
       </figcaption>
     </figure>
   );

@@ -3,8 +3,8 @@ import { Fragment } from "react";
 import type { Schemas } from "../api/client";
 import { authorId, percent, spaced } from "../format";
 import { useView } from "../view";
-import { FeatureLink } from "./FeatureLink";
-import { Term } from "./Term";
+import { FeatureLink } from "../components/FeatureLink";
+import { Term } from "../components/Term";
 
 type Site = Schemas["Site"];
 

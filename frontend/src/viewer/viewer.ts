@@ -5,8 +5,9 @@ import { Mesh } from "molstar/lib/mol-geo/geometry/mesh/mesh";
 import { MeshBuilder } from "molstar/lib/mol-geo/geometry/mesh/mesh-builder";
 import { Vec3 } from "molstar/lib/mol-math/linear-algebra";
 import { PrincipalAxes } from "molstar/lib/mol-math/linear-algebra/matrix/principal-axes";
+import type { Loci } from "molstar/lib/mol-model/loci";
 import { Shape } from "molstar/lib/mol-model/shape";
-import { StructureElement, StructureProperties } from "molstar/lib/mol-model/structure";
+import { StructureElement, StructureProperties, type Structure } from "molstar/lib/mol-model/structure";
 import { PluginBehaviors } from "molstar/lib/mol-plugin/behavior";
 import { PluginConfig } from "molstar/lib/mol-plugin/config";
 import { PluginContext } from "molstar/lib/mol-plugin/context";
@@ -48,9 +49,9 @@ const paintedTheme: ColorTheme.Provider<typeof themeParams, "painted", "group"> 
 };
 
 function rodShape({ protein, painting }: { protein: Protein; painting: Painting }) {
-  const { pairs = [], trace = [], max, colour } = painting;
+  const { rods: pairs = [], trace = [] } = painting;
   const rods = [
-    ...pairs.map(({ i, j, value }) => ({ ends: [protein.ca[i], protein.ca[j]], radius: 0.08 + 0.2 * Math.min(1, value / max), css: colour(value) })),
+    ...pairs.map(({ i, j, value, scale: { max, colour } }) => ({ ends: [protein.ca[i], protein.ca[j]], radius: 0.08 + 0.2 * Math.min(1, value / max), css: colour(value) })),
     ...trace.slice(1).map((point, at) => ({ ends: [trace[at], point], radius: 0.12, css: TRACE })),
   ].filter(({ ends: [from, to] }) => from !== to && from?.length && to?.length);
   const builder = MeshBuilder.createState(1024, 1024);
@@ -77,14 +78,20 @@ function frame(canvas: Canvas3D, protein: Protein, aspect: number) {
 
 export interface Viewer {
   show: (protein: Protein, painting: Painting) => Promise<void>;
+  mark: (kind: "hovered" | "selected", residues: number[]) => void;
   dispose: () => void;
 }
 
-export async function createViewer(element: HTMLElement, onHover: (residue?: number) => void): Promise<Viewer> {
+function residueAt(loci: Loci) {
+  const location = StructureElement.Loci.is(loci) ? StructureElement.Loci.getFirstLocation(loci) : undefined;
+  return location ? [StructureProperties.residue.label_seq_id(location) - 1] : [];
+}
+
+export async function createViewer(element: HTMLElement, on: Record<"hover" | "click", (residues: number[]) => void>): Promise<Viewer> {
   const plugin = new PluginContext({
     behaviors: [
       PluginSpec.Behavior(PluginBehaviors.Representation.HighlightLoci),
-      PluginSpec.Behavior(PluginBehaviors.Camera.FocusLoci),
+      PluginSpec.Behavior(PluginBehaviors.Representation.SelectLoci),
       PluginSpec.Behavior(PluginBehaviors.CustomProps.SecondaryStructure),
     ],
     config: [[PluginConfig.General.AllowMajorPerformanceCaveat, true]],
@@ -104,15 +111,15 @@ export async function createViewer(element: HTMLElement, onHover: (residue?: num
     camera: { helper: { axes: { name: "off", params: {} } } },
     postprocessing: { occlusion: { name: "off", params: {} } },
     renderer: { ambientIntensity: 0.6 },
+    marking: { enabled: false },
     cameraResetDurationMs: 0,
   });
   plugin.representation.structure.themes.colorThemeRegistry.add(paintedTheme);
   const resizes = new ResizeObserver(() => plugin.handleResize());
   resizes.observe(element);
-  plugin.behaviors.interaction.hover.subscribe(({ current: { loci } }) => {
-    const location = StructureElement.Loci.is(loci) ? StructureElement.Loci.getFirstLocation(loci) : undefined;
-    onHover(location && StructureProperties.residue.label_seq_id(location) - 1);
-  });
+  canvas.interaction.hover.subscribe(({ current }) => element.matches(":hover") && on.hover(residueAt(current.loci)));
+  canvas.input.leave.subscribe(() => on.hover([]));
+  canvas.interaction.click.subscribe(({ current }) => residueAt(current.loci).length > 0 && on.click(residueAt(current.loci)));
 
   const lines = ShapeRepresentation((_, data: Parameters<typeof rodShape>[0]) => rodShape(data), Mesh.Utils);
   lines.setState({ pickable: false });
@@ -126,7 +133,7 @@ export async function createViewer(element: HTMLElement, onHover: (residue?: num
       const trajectory = await builder.parseTrajectory(await data.rawData({ data: protein.mmcif }), "mmcif");
       loaded = { mmcif: protein.mmcif, structure: await builder.createStructure(await builder.createModel(trajectory)) };
     }
-    const colours = painting.values.map((value) => toColor(value === undefined ? SILENT : painting.colour(value)));
+    const colours = painting.colours.map((css) => toColor(css ?? SILENT));
     const drawing = plugin.representation.structure.registry.get(colours.length > 2 ? "cartoon" : "ball-and-stick");
     // The tag makes this an update of the one representation, so that only its colours change.
     await builder.representation.addRepresentation(
@@ -147,6 +154,16 @@ export async function createViewer(element: HTMLElement, onHover: (residue?: num
       const turn = queue.then(() => (latest === painting ? draw(protein, painting) : undefined));
       queue = turn.catch(() => undefined);
       return turn;
+    },
+    mark(kind, residues) {
+      const { lociHighlights, lociSelects } = plugin.managers.interactivity;
+      if (kind === "hovered") lociHighlights.clearHighlights();
+      else lociSelects.deselectAll();
+      const structure = loaded?.structure.data as Structure | undefined;
+      if (!structure || residues.length === 0) return;
+      const loci = StructureElement.Loci.fromSchema(structure, { items: residues.map((at) => ({ label_seq_id: at + 1 })) });
+      if (kind === "hovered") lociHighlights.highlight({ loci });
+      else lociSelects.select({ loci });
     },
     dispose() {
       latest = undefined;

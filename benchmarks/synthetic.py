@@ -1,0 +1,87 @@
+"""An atlas of ESMFold's shape, filled with the bundled atlas's rows under new ids. It can be read, and nothing more."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from foldlens.atlas import layout
+from foldlens.atlas.manifest import read_manifest
+
+BLOCKS, SIZES, EDGES, EXAMPLES = (0, 12, 24, 36, 47), {"single": 8192, "pair": 4096}, 500_000, 6
+
+
+def _with(table: pa.Table, **columns) -> pa.Table:
+    for name, column in columns.items():
+        table = table.set_column(
+            table.schema.get_field_index(name), name, pa.array(column, table.schema.field(name).type)
+        )
+    return table
+
+
+def _copy_of(name: str, shard: int) -> str:
+    return f"{name}_{shard}" if shard else name
+
+
+def write_synthetic(folder: Path, proteins: int) -> None:
+    old, random, manifest = layout.BUNDLED, np.random.default_rng(0), read_manifest(layout.BUNDLED)
+    originals = pq.read_table(old / "proteins")
+    shards = proteins // len(originals)
+    (folder / "proteins").mkdir(parents=True)
+    for shard in range(shards):
+        ids = [_copy_of(name, shard) for name in originals["id"].to_pylist()]
+        pq.write_table(_with(originals, id=ids), layout.protein_shard(folder, shard), 4, compression="zstd")
+
+    taps = [f"{track}.{block}" for track in SIZES for block in BLOCKS]
+    ids = np.array(sorted(f"{tap}.{index}" for tap in taps for index in range(SIZES[tap.split(".")[0]])))
+    tracks, blocks, _ = np.array([name.split(".") for name in ids]).T
+    features = pq.read_table(old / layout.FEATURES).filter(pc.field("proteins") > 0)
+    models = np.empty(len(ids), object)
+    for track in SIZES:
+        models[tracks == track] = random.choice(
+            features.filter(pc.field("track") == track)["id"].to_numpy(), (tracks == track).sum()
+        )
+
+    def copied(path: Path, rows_per_group: int | None = None, **columns) -> None:
+        table = pq.read_table(path)
+        rows = table.take(pc.index_in(pa.array(models), table["id"]))
+        layout.write_table(folder / path.relative_to(old), _with(rows, id=ids, **columns), rows_per_group)
+
+    checksum = manifest.provenance.dictionaries["single.0"]
+    copied(old / layout.FEATURES, block=blocks.astype(int))
+    copied(layout.label_set(old, 0), dictionary=[checksum] * len(ids))
+    copied(layout.concept_set(old, 0))
+    copied(old / layout.EVIDENCE, layout.ROWS_A_GROUP)
+    copied(
+        old / layout.MAP,
+        similar=[[(other, 0.5) for other in others] for others in random.choice(ids, (len(ids), 15)).tolist()],
+    )
+    shutil.copyfile(old / layout.DETECTORS, folder / layout.DETECTORS)
+
+    examples = pq.read_table(old / layout.EXAMPLES)
+    rows = examples.take(pc.index_in(pa.array(models.repeat(EXAMPLES)), examples["feature"]))
+    owners = map(_copy_of, rows["protein"].to_pylist(), random.integers(shards, size=len(rows)))
+    layout.write_examples(
+        folder, _with(rows, feature=ids.repeat(EXAMPLES), protein=list(owners)).to_batches(layout.ROWS_A_GROUP)
+    )
+
+    depth = np.searchsorted(BLOCKS, blocks.astype(int))
+    targets, sources = np.sort(random.choice(np.flatnonzero(depth), EDGES)), np.empty(EDGES, int)
+    for level in range(1, len(BLOCKS)):
+        sources[depth[targets] == level] = random.choice(
+            np.flatnonzero(depth == level - 1), (depth[targets] == level).sum()
+        )
+    edges = pq.read_table(layout.edge_set(old, manifest.circuit.number))
+    edges = _with(edges.take(random.integers(len(edges), size=EDGES)), source=ids[sources], target=ids[targets])
+    layout.write_table(layout.edge_set(folder, manifest.circuit.number), edges)
+
+    checksums = manifest.provenance.dictionaries | dict.fromkeys(taps, checksum)
+    changes = {
+        "provenance": manifest.provenance.model_copy(update={"dictionaries": checksums}),
+        "corpus": manifest.corpus.model_copy(update={"proteins": proteins, "shards": shards}),
+        "dictionaries": dict.fromkeys(taps, manifest.dictionaries["lm.30"]),
+    }
+    manifest.model_copy(update=changes).write(folder)

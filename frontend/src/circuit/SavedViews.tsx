@@ -1,0 +1,29 @@
+import { Link } from "react-router";
+
+import { useRemoveView, useViews } from "../api/circuit";
+import { count } from "../format";
+import { useView } from "../view";
+import { asQuery } from "./arrangement";
+
+export function SavedViews() {
+  const [{ to }, views, remove] = [useView(), useViews().data?.items ?? [], useRemoveView()];
+  return (
+    views.length > 0 && (
+      <section aria-label="Saved views">
+        <h2>Saved views <small>which everyone on this server sees</small></h2>
+        <table>
+          <tbody>
+            {views.map(({ id, name, arrangement }) => (
+              <tr key={id}>
+                <td><Link to={to("/graph", asQuery(arrangement))}>{name}</Link></td>
+                <td className="number">{count(arrangement.nodes.length, "feature")}</td>
+                <td className="number"><button aria-label={`Delete ${name}`} onClick={() => confirm(`Delete the view "${name}"?`) && remove.mutate(id)}>Delete</button></td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {remove.error && <p className="error" role="alert">{remove.error.message}</p>}
+      </section>
+    )
+  );
+}

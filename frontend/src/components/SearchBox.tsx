@@ -1,0 +1,47 @@
+import { useState } from "react";
+import { useLocation, useNavigationType } from "react-router";
+
+import { useView } from "../view";
+
+export const LONGEST_SEARCH = 200;
+
+interface Props {
+  label: string;
+  placeholder: string;
+  /** Takes text that is too long to search for. It never enters the URL. */
+  onLong?: (text: string) => void;
+}
+
+export function SearchBox({ label, placeholder, onLong }: Props) {
+  const view = useView();
+  // The URL follows typing a moment late, so the box keeps its own text, and rereads the URL on any other navigation.
+  const [text, setText] = useState(view.get("q") ?? "");
+  const [{ key }, navigation] = [useLocation(), useNavigationType()];
+  const [seen, setSeen] = useState(key);
+  if (key !== seen) {
+    setSeen(key);
+    if (navigation !== "REPLACE") setText(view.get("q") ?? "");
+  }
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={placeholder}
+      maxLength={onLong ? undefined : LONGEST_SEARCH}
+      spellCheck={false}
+      value={text}
+      onPaste={(event) => {
+        // A one-line box would join a FASTA header to its sequence.
+        const pasted = event.clipboardData.getData("text");
+        if (!onLong || !/\n./.test(pasted)) return;
+        event.preventDefault();
+        onLong(pasted);
+      }}
+      onChange={({ target: { value } }) => {
+        if (onLong && value.length > LONGEST_SEARCH) return onLong(value);
+        setText(value);
+        view.set({ q: value, offset: undefined }, true);
+      }}
+    />
+  );
+}

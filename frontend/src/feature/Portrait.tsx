@@ -1,0 +1,69 @@
+import type { Schemas } from "../api/client";
+import { Term } from "../components/Term";
+import { number, percent, spaced } from "../format";
+import { Bars } from "./Bars";
+import { Logo, LogoLegend } from "./Logo";
+import { Profile } from "./Profile";
+
+const DISTANCES = ["<5", "5–6", "6–8", "8–10", "10–12", "12–15", "15–20", "20–30", "30+"];
+
+function Enrichment({ rows }: { rows: Schemas["Enrichment"][] }) {
+  const found = rows.filter(({ share }) => share > 0).toSorted((a, b) => b.share / b.background - a.share / a.background);
+  return (
+    <section aria-label="Known annotations">
+      <h2>Known annotations <small>at its strong sites</small></h2>
+      {found.length === 0 ? (
+        <p className="muted">{rows.length ? "None of them is at an annotated site." : "Too few of them are on annotated proteins to tell."}</p>
+      ) : (
+        <table>
+          <thead>
+            <tr>
+              <th>UniProt type</th>
+              <th className="number">Its sites</th>
+              <th className="number">All sites</th>
+              <th className="number"><Term name="Enrichment" /></th>
+            </tr>
+          </thead>
+          <tbody>
+            {found.map(({ type, share, background, sites }) => (
+              <tr key={type}>
+                <td>{spaced(type)}</td>
+                <td className="number">{percent(share)} of {sites.toLocaleString("en")}</td>
+                <td className="number">{percent(background)}</td>
+                <td className="number">{number(Number((share / background).toPrecision(2)))}×</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </section>
+  );
+}
+
+/** A feature's statistics, a panel for each. */
+export function Portrait({ feature }: { feature: Schemas["FeatureReply"] }) {
+  const { peak, histogram, logos, distances, enrichment } = feature.evidence.portrait;
+  const step = peak / histogram.length;
+  return (
+    <div className={`columns ${feature.track}`}>
+      {peak > 0 && (
+        <section aria-label="Activations">
+          <h2>Activations <small>on the proteins that it was fitted on</small></h2>
+          <Bars bars={histogram.map((share, bin) => [number(step * (bin + 0.5)), share])} every={4} axis="activation" of="sites" />
+          {logos.map((columns, end) => <Logo key={end} columns={columns} site={logos.length > 1 ? `its strong pairs' ${"ij"[end]}` : "its strong sites"} />)}
+          <LogoLegend />
+        </section>
+      )}
+      {feature.proteins > 0 && (
+        <section aria-label="Where it fires">
+          <h2>Where it fires</h2>
+          <Bars bars={Object.entries(feature.residues)} axis="residue type" of="activation" />
+          {feature.separations && <Bars bars={Object.entries(feature.separations)} axis="separation in sequence (residues)" of="activation" />}
+          {distances && <Bars bars={distances.map((share, bin) => [DISTANCES[bin] ?? "", share])} axis="Cβ distance (Å)" of="strong sites" />}
+        </section>
+      )}
+      <Profile evidence={feature.evidence} />
+      <Enrichment rows={enrichment} />
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import { useMemo, useRef } from "react";
+import { Link } from "react-router";
+
+import type { Schemas } from "../api/client";
+import { useGraph, useSaveView } from "../api/circuit";
+import { useArrangement } from "../circuit/arrangement";
+import { GraphChart } from "../circuit/GraphChart";
+import { layOut } from "../circuit/layout";
+import { NodePanel } from "../circuit/NodePanel";
+import { SavedViews } from "../circuit/SavedViews";
+import { Pending } from "../components/Pending";
+import { download, downloadSvg } from "../download";
+import { count } from "../format";
+import { useView } from "../view";
+
+function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
+  const { arrangement, chosen, choose, change } = useArrangement();
+  const layout = useMemo(() => layOut(graph, arrangement), [graph, arrangement]);
+  const [svg, save] = [useRef<SVGSVGElement>(null), useSaveView()];
+  return (
+    <>
+      <form className="controls" action={(form) => save.mutate({ name: String(form.get("name")), arrangement })}>
+        <input type="text" className="short" name="name" aria-label="The view's name" placeholder="The view's name" required maxLength={200} />
+        <button disabled={save.isPending}>Save the view</button>
+        <button type="button" disabled={!arrangement.pinned.length} onClick={() => change({ nodes: arrangement.pinned })}>Keep only pinned</button>
+        <button type="button" onClick={() => downloadSvg("graph.svg", svg.current, `Features of ${graph.model.name}`)}>Export SVG</button>
+        <button type="button" onClick={() => download("graph.json", "application/json", JSON.stringify({ ...graph, arrangement }))}>Export JSON</button>
+        {save.error && <span className="error" role="alert">{save.error.message}</span>}
+      </form>
+      <div className="split">
+        <div>
+          <GraphChart layout={layout} chosen={chosen} svg={svg} onChoose={(members, adding) => choose(adding ? [...chosen, ...members] : members)} />
+          <p className="muted">
+            {count(graph.nodes.length, "feature")} and {graph.total > graph.edges.length && `the heaviest ${graph.edges.length.toLocaleString("en")} of `}
+            {count(graph.total, "edge")}. Width is weight, against the heaviest into the same track. An edge from a <span className="single">single</span> or{" "}
+            <span className="pair">pair</span> feature has its hue, unless it <span className="negative">suppresses</span>. A dot marks a pin.
+          </p>
+        </div>
+        <aside>
+          <NodePanel graph={graph} />
+          <SavedViews />
+        </aside>
+      </div>
+    </>
+  );
+}
+
+export function GraphPage() {
+  const { to } = useView();
+  const { nodes } = useArrangement().arrangement;
+  const { data, error } = useGraph(nodes);
+  return (
+    <>
+      <title>Graph · foldlens</title>
+      <h1>Feature graph</h1>
+      {nodes.length === 0 ? (
+        <div className="narrow">
+          <p className="state">The graph is empty. Start one from a <Link to={to("/circuit")}>concept</Link> or from a <Link to={to("/features")}>feature</Link>.</p>
+          <SavedViews />
+        </div>
+      ) : data ? (
+        <GraphView graph={data} />
+      ) : (
+        <Pending error={error} what="the graph" />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { Link } from "react-router";
+
+import { useDelete, useProgress } from "../api/jobs";
+import { JobStatus } from "../components/JobStatus";
+import { submissions, type Submitted } from "../stored";
+import { useView } from "../view";
+
+function Entry({ entry: { id, name, model, created } }: { entry: Submitted }) {
+  const [{ to }, { data: job, error }, remove] = [useView(), useProgress(id), useDelete(id)];
+  return (
+    <tr>
+      <td><Link to={to(`/submissions/${id}`)}>{name}</Link></td>
+      <td className="minor">{model}</td>
+      <td className="minor">{new Date(created).toLocaleString()}</td>
+      <td>{job?.status === "done" ? "Done" : <JobStatus job={job} error={error} />}</td>
+      <td className="number">
+        <button aria-label={`Delete ${name}`} disabled={remove.isPending} onClick={() => confirm(`Delete ${name} and its experiments from the server?`) && remove.mutate()}>Delete</button>
+        {remove.error && <p className="error" role="alert">{remove.error.message}</p>}
+      </td>
+    </tr>
+  );
+}
+
+export function JobsPage() {
+  const [{ to }, entries] = [useView(), submissions.useValue()];
+  return (
+    <div className="narrow">
+      <title>Submissions · foldlens</title>
+      <h1>Submissions</h1>
+      <p className="muted">Only this browser has this list. The server lists none, and gives each to whoever has its address.</p>
+      {entries.length === 0 ? (
+        <p className="state">None yet. <Link to={to("/annotate")}>Annotate a protein</Link>.</p>
+      ) : (
+        <table>
+          <thead>
+            <tr>
+              <th>Submission</th>
+              <th className="minor">Model</th>
+              <th className="minor">Sent</th>
+              <th colSpan={2}>Status</th>
+            </tr>
+          </thead>
+          <tbody>{entries.map((entry) => <Entry key={entry.id} entry={entry} />)}</tbody>
+        </table>
+      )}
+    </div>
+  );
+}
