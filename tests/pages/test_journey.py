@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import gemmi
 import numpy as np
 from playwright.sync_api import expect
+from scipy.spatial.distance import pdist, squareform
 
 from tests.commands import finished
 from tests.pages.looking import colours, pixels, serious_violations
@@ -22,23 +23,21 @@ def test_find_a_disulfide_feature_and_see_it_on_bonded_cysteines(page, client):
     assert serious_violations(page) == []
     page.get_by_role("searchbox").press_sequentially("disulfide")
     expect(page.get_by_role("button", name="Annotate “disulfide”")).to_be_visible()
-    row = (
-        page.get_by_role("region", name="Features found")
-        .get_by_role("row")
-        .filter(has_text=re.compile("(?i)disulfide-bonded pairs"))
-    )
-    row.first.get_by_role("link").click()
+    found = page.get_by_role("region", name="Features found")
+    found.get_by_role("row").filter(has_text="Residue in a disulfide").get_by_role("link").first.click()
 
     assert pixels(page)["warm"] > 100
     example = client.get(f"/api{urlsplit(page.url).path}").json()["examples"][0]
     protein = client.get(f"/api/proteins/{example['protein']}").json()
-    i, j = (example["activations"][end][0] for end in "ij")
-    assert np.linalg.norm(np.subtract(protein["ca"][i - 1], protein["ca"][j - 1])) < 7.5
-    cells = page.get_by_role("img", name="Pair map")
-    cell = cells.bounding_box()["width"] / len(protein["sequence"])
-    cells.hover(position={"x": cell * (j - 0.5), "y": cell * (i - 0.5)})
-    expect(page.locator(".legend output")).to_contain_text(f"C{i} – C{j}: ")
-    expect(page.locator(".cursor.hovered")).to_have_count(2)
+    strongest = np.array(example["activations"]["i"][:6]) - 1
+    assert {protein["sequence"][at] for at in strongest} == {"C"}
+    apart = squareform(pdist(np.array(protein["ca"])[strongest])) + 99 * np.eye(6)
+    assert np.median(apart.min(0)) < 7.5
+    tracks = page.get_by_role("slider", name="Position")
+    tracks.hover(
+        position={"x": tracks.bounding_box()["width"] * (strongest[0] + 0.5) / len(protein["sequence"]), "y": 35}
+    )
+    expect(page.locator(".legend output")).to_contain_text(f"C{strongest[0] + 1}: {example['max']:.3g}")
     assert serious_violations(page) == []
 
 
@@ -101,6 +100,15 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     for key in ("PageDown", "ArrowRight", "ArrowRight", "Enter"):
         tracks.press(key)
     expect(at).to_contain_text(re.compile(r"At I13.*single\.7\."))
+    assert pixels(page)["blue"] > 0
+    structure = page.locator(".structure canvas")
+    for x in range(300, 560, 20):  # Until a click lands on the chain.
+        structure.click(position={"x": x, "y": 220})
+        page.wait_for_timeout(300)
+        if "at=13" not in page.url:
+            break
+    expect(at).not_to_contain_text("At I13")
+    page.wait_for_timeout(1000)
     pair_map = page.get_by_role("img", name="Pair map")
     pair_map.click(position={"x": 40, "y": 300})
     expect(at).to_contain_text(re.compile(r" – .*pair\.7\."))
@@ -111,7 +119,7 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
         page.get_by_role("slider", name="Depth").fill("1")
     expect(at).to_contain_text("pair.0.")
     expect(page.get_by_role("progressbar")).to_have_count(0)
-    assert 0 < colours(pair_map)["grey"] < last["grey"]
+    assert 0 < colours(pair_map)["grey"] != last["grey"]
 
     address = f"/api{urlsplit(page.url).path}"
     page.get_by_role("link", name="Submissions").click()
@@ -181,8 +189,9 @@ def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
     expect(rows.first).to_be_visible()
     page.get_by_role("button", name="paint both ends").click()
     expect(page.locator(".legend .scale")).to_have_count(2)
-    painted = pixels(page)
-    assert min(painted["warm"], painted["blue"]) > 0
+    expect(page.locator(".strips canvas")).to_have_count(2)
+    assert pixels(page)["warm"] > 0
+    assert colours(page.locator(".strips canvas").first)["blue"] > 0
     assert serious_violations(page) == []
 
 

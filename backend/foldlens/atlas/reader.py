@@ -15,11 +15,12 @@ from foldlens.errors import Refusal
 from foldlens.proteins.sequences import ALPHABET
 from foldlens.results.features import SEPARATION_NAMES, Example, Feature, FeatureDetail, FeatureMap, Page
 from foldlens.results.highlights import Highlights, Sketch
-from foldlens.results.labels import UNEXPLAINED, Category, Concept, Evidence
+from foldlens.results.labels import GOOD_FIT, UNEXPLAINED, Category, Concept, Evidence
 from foldlens.results.sites import Detectors
 from foldlens.results.taps import Tap, Track
 
 _SHOWN_PROTEINS = 4
+_DOMAIN = 80  # Residues. A confident helix by itself is not much to look at.
 
 
 class Atlas(CircuitReader, ProteinReader):
@@ -68,14 +69,15 @@ class Atlas(CircuitReader, ProteinReader):
     def highlights(self) -> Highlights:
         rows = self._shown(
             f"""SELECT {FEATURE_COLUMNS} FROM features JOIN (
-                SELECT id, (measurement.fit - measurement.background) * ln(1 + measurement.clusters) AS merit
-                FROM labels WHERE label_set = 0 AND NOT plain
+                SELECT id, (measurement.fit - measurement.background) * measurement.f1 AS merit FROM labels
+                WHERE label_set = 0 AND (measurement.scored_on IS NOT NULL OR category = 'functional site')
+                    AND category NOT IN ('positional', 'chemical', 'mixed/other') AND score >= {GOOD_FIT}
             ) USING (id) WHERE proteins > 0
             QUALIFY row_number() OVER (PARTITION BY category ORDER BY track = 'lm', merit DESC, id) = 1
             ORDER BY merit DESC, id"""
         )
         sketches = []
-        for entry in self.proteins(limit=_SHOWN_PROTEINS).items:
+        for entry in sorted(self.proteins().items, key=lambda one: one.length < _DOMAIN)[:_SHOWN_PROTEINS]:
             ca = np.array(self._protein_row(entry.id, "ca")["ca"])
             ca -= ca.mean(0)
             sketches.append(

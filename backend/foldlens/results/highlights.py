@@ -13,7 +13,7 @@ class Sketch(ProteinEntry):
 
 class Highlights(Record):
     features: list[Feature]
-    """In each category, the trunk feature whose label fits most beyond its background, on the most clusters."""
+    """In each category of structure or function, the feature whose measured label scores best."""
     proteins: list[Sketch]
     """The most confident folds."""
     edges: list[Edge]

@@ -52,7 +52,7 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
       {!data ? (
         <Pending error={error} what="edges" />
       ) : data.total === 0 ? (
-        <p className="muted">None was traced, or none stood clear of its noise.</p>
+        <p className="muted">None stood clear of its noise, or it has no tapped block on that side.</p>
       ) : (
         <table>
           <thead>

@@ -5,7 +5,7 @@ import { count, signed } from "../format";
 import { useView } from "../view";
 import { BOX_WIDTH, TOP, type Box, type Curve, type Layout } from "./layout";
 
-const LETTERS = 29;
+const LETTERS = 27;
 
 const cut = (text: string) => (text.length > LETTERS ? `${text.slice(0, LETTERS - 1)}…` : text);
 const hueOf = ({ from, weight }: Curve) => (weight < 0 ? "negative" : from.track);

@@ -2,7 +2,7 @@
 import type { Schemas } from "../api/client";
 import type { Arrangement } from "./arrangement";
 
-export const [BOX_WIDTH, TOP] = [176, 34];
+export const [BOX_WIDTH, TOP] = [184, 34];
 
 const [GAP, LEFT, BETWEEN_TRACKS, CROWDED] = [56, 12, 26, 20];
 

@@ -5,7 +5,7 @@ export function Ramp({ scale: { title, max, colour } }: { scale: Scale }) {
   const stops = [0, 0.2, 0.4, 0.6, 0.8, 1].map((share) => colour(share * max));
   return (
     <span className="scale">
-      {title} 0 <span className="ramp" style={{ background: `linear-gradient(to right, ${stops.join()})` }} /> {number(max)}
+      {title}: 0 <span className="ramp" style={{ background: `linear-gradient(to right, ${stops.join()})` }} /> {number(max)}
     </span>
   );
 }

@@ -7,7 +7,7 @@ const classOf = (letter: string) => Object.entries(CLASSES).find(([, letters]) =
 
 export function Logo({ columns, site }: { columns: Record<string, number>[]; site: string }) {
   const total = (column: Record<string, number>) => Object.values(column).reduce((sum, bits) => sum + bits, 0);
-  const y = scaleLinear([0, Math.max(1, ...columns.map(total))], [HEIGHT - BOTTOM, 8]).nice(2);
+  const y = scaleLinear([0, Math.max(0.5, ...columns.map(total))], [HEIGHT - BOTTOM, 8]).nice(2);
   const cell = (WIDTH - LEFT) / columns.length;
   return (
     <svg className="plot logo" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`Residue logo around ${site}`}>

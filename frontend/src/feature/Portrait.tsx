@@ -6,6 +6,7 @@ import { Logo, LogoLegend } from "./Logo";
 import { Profile } from "./Profile";
 
 const DISTANCES = ["<5", "5–6", "6–8", "8–10", "10–12", "12–15", "15–20", "20–30", "30+"];
+const FAINT = 0.1;
 
 function Enrichment({ rows }: { rows: Schemas["Enrichment"][] }) {
   const found = rows.filter(({ share }) => share > 0).toSorted((a, b) => b.share / b.background - a.share / a.background);
@@ -15,7 +16,7 @@ function Enrichment({ rows }: { rows: Schemas["Enrichment"][] }) {
       {found.length === 0 ? (
         <p className="muted">{rows.length ? "None of them is at an annotated site." : "Too few of them are on annotated proteins to tell."}</p>
       ) : (
-        <table>
+        <table className="tight">
           <thead>
             <tr>
               <th>UniProt type</th>
@@ -45,25 +46,31 @@ export function Portrait({ feature }: { feature: Schemas["FeatureReply"] }) {
   const { peak, histogram, logos, distances, enrichment } = feature.evidence.portrait;
   const step = peak / histogram.length;
   return (
-    <div className={`columns ${feature.track}`}>
-      {peak > 0 && (
-        <section aria-label="Activations">
-          <h2>Activations <small>on the proteins that it was fitted on</small></h2>
-          <Bars bars={histogram.map((share, bin) => [number(step * (bin + 0.5)), share])} every={4} axis="activation" of="sites" />
-          {logos.map((columns, end) => <Logo key={end} columns={columns} site={logos.length > 1 ? `its strong pairs' ${"ij"[end]}` : "its strong sites"} />)}
-          <LogoLegend />
-        </section>
-      )}
-      {feature.proteins > 0 && (
-        <section aria-label="Where it fires">
-          <h2>Where it fires</h2>
-          <Bars bars={Object.entries(feature.residues)} axis="residue type" of="activation" />
-          {feature.separations && <Bars bars={Object.entries(feature.separations)} axis="separation in sequence (residues)" of="activation" />}
-          {distances && <Bars bars={distances.map((share, bin) => [DISTANCES[bin] ?? "", share])} axis="Cβ distance (Å)" of="strong sites" />}
-        </section>
-      )}
+    <div className={`columns roomy ${feature.track}`}>
+      <div>
+        {peak > 0 && (
+          <section aria-label="Activations">
+            <h2>Activations <small>on the proteins that it was fitted on</small></h2>
+            <Bars bars={histogram.map((share, bin) => [number(step * (bin + 0.5)), share])} every={4} axis="activation" of="sites" />
+          </section>
+        )}
+        <Enrichment rows={enrichment} />
+      </div>
+      <section aria-label="Where it fires">
+        <h2>Where it fires</h2>
+        {feature.proteins > 0 && <Bars bars={Object.entries(feature.residues)} axis="residue type" of="activation" />}
+        {feature.proteins > 0 && feature.separations && <Bars bars={Object.entries(feature.separations)} axis="separation in sequence (residues)" of="activation" />}
+        {distances && <Bars bars={distances.map((share, bin) => [DISTANCES[bin] ?? "", share])} axis="Cβ distance (Å)" of="strong sites" />}
+        {logos.some((columns) => columns.some((column) => Object.values(column).some((bits) => bits > FAINT))) ? (
+          <>
+            {logos.map((columns, end) => <Logo key={end} columns={columns} site={logos.length > 1 ? `end ${"ij"[end]} of its strong pairs` : "its strong sites"} />)}
+            <LogoLegend />
+          </>
+        ) : (
+          <p className="muted">It has no residue logo: no letter near its strong sites reaches {FAINT} bits.</p>
+        )}
+      </section>
       <Profile evidence={feature.evidence} />
-      <Enrichment rows={enrichment} />
     </div>
   );
 }

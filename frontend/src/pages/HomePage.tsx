@@ -33,7 +33,7 @@ function Highlights({ found: { features, proteins, edges } }: { found: Schemas["
               <Link key={id} className="card" to={to(`/features/${id}`)}>
                 <span className={trackClass(id)}>{id}</span>
                 <b>{label}</b>
-                <span className="muted">{category} · {origin}{score !== null && `, ${percent(score)} fit`}</span>
+                <span className="muted">{category}<br />{origin}{score !== null && `, score ${percent(score)}`}</span>
               </Link>
             ))}
           </div>
@@ -114,7 +114,7 @@ export function HomePage() {
         {model && <>The open model is <b>{model.name}</b>{model.architecture === "sapling" && ", a small one built from ESMFold's blocks, whose features say nothing of ESMFold's own"}.</>}
       </p>
       <div className="controls">
-        <SearchBox label="Search, or paste a sequence" placeholder="Search features and proteins, or paste a sequence: disulfide, lysozyme, P01112" onLong={annotate} />
+        <SearchBox label="Search, or paste a sequence" placeholder="Search features and proteins, or paste a sequence: disulfide, hemoglobin, P01112" onLong={annotate} />
       </div>
       {q ? <Results q={q} /> : highlights.data ? <Highlights found={highlights.data} /> : <Pending error={highlights.error} what="the atlas" />}
     </div>

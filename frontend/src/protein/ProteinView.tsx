@@ -128,16 +128,16 @@ export function ProteinView({ protein, subject, features, annotated, children }:
             <div className="columns">
               <SitePanel protein={protein} numbering={numbering} subject={subject} spot={selected} taps={depth.taps} />
               {annotated && <SiteList {...annotated} />}
-              {children}
             </div>
           </div>
           <aside>
             <DepthSlider />
             <PairMap length={protein.sequence.length} contacts={contacts} pairs={painting.pairs}>
-              {!depth.last && (depth.block === undefined ? "There are none yet: the trunk has not begun." : `They are block ${depth.block}'s, read by the model's last layer.`)}
+              {!depth.last && (depth.block === undefined ? "There is no contact yet: the trunk has not begun." : `The contacts are block ${depth.block}'s, read by the model's last layer.`)}
             </PairMap>
             <JobStatus job={early.job} error={early.error} />
             <RankedFeatures features={features} stored={!annotated} />
+            {children}
           </aside>
         </div>
       </Linked>

@@ -22,6 +22,7 @@ import type { Protein } from "../api/client";
 import { SILENT, type Painting } from "../painting";
 
 const TRACE = "rgb(90, 110, 140)";
+const MARKED = Color(0x9b30ff); // On neither the scale of activation nor that of confidence.
 
 function toColor(css: string): Color {
   const [red = 0, green = 0, blue = 0] = (css.match(/[\d.]+/g) ?? []).map(Number);
@@ -110,7 +111,7 @@ export async function createViewer(element: HTMLElement, on: Record<"hover" | "c
   canvas.setProps({
     camera: { helper: { axes: { name: "off", params: {} } } },
     postprocessing: { occlusion: { name: "off", params: {} } },
-    renderer: { ambientIntensity: 0.6 },
+    renderer: { ambientIntensity: 0.6, selectColor: MARKED, selectStrength: 0.9, highlightColor: MARKED, highlightStrength: 0.5 },
     marking: { enabled: false },
     cameraResetDurationMs: 0,
   });
@@ -121,8 +122,8 @@ export async function createViewer(element: HTMLElement, on: Record<"hover" | "c
   canvas.input.leave.subscribe(() => on.hover([]));
   canvas.interaction.click.subscribe(({ current }) => residueAt(current.loci).length > 0 && on.click(residueAt(current.loci)));
 
-  const lines = ShapeRepresentation((_, data: Parameters<typeof rodShape>[0]) => rodShape(data), Mesh.Utils);
-  lines.setState({ pickable: false });
+  const newRods = () => ShapeRepresentation((_, data: Parameters<typeof rodShape>[0]) => rodShape(data), Mesh.Utils);
+  let rods: ReturnType<typeof newRods> | undefined;
   let loaded: { mmcif: string; structure: StateObjectSelector } | undefined;
 
   async function draw(protein: Protein, painting: Painting) {
@@ -141,8 +142,11 @@ export async function createViewer(element: HTMLElement, on: Record<"hover" | "c
       { type: drawing, color: paintedTheme, colorParams: { colours } },
       { tag: "chain" },
     );
-    await plugin.runTask(lines.createOrUpdate({}, { protein, painting }));
-    canvas.add(lines);
+    if (rods) canvas.remove(rods);
+    rods = newRods();
+    await plugin.runTask(rods.createOrUpdate({}, { protein, painting }));
+    rods.setState({ pickable: false });
+    canvas.add(rods);
     if (fresh) frame(canvas, protein, element.clientWidth / element.clientHeight);
   }
 
