@@ -103,9 +103,7 @@ def time_wide_pass(length: int = 48, span: int = 12, rounds: int = 3) -> None:
     reached = run_blocks([block] * span, State(single, pair), range(span))[0].pair
     backward = partial(torch.autograd.grad, reached[0, 0, 1].sum(), pair, retain_graph=True)
     seconds = best_seconds({0: backward}, rounds)[0]
-    print(
-        f"\nAt ESMFold's widths, {AUTO}: a backward pass over {span} blocks of {length} residues takes {seconds:.2f} s."
-    )
+    print(f"\nAt ESMFold's widths, {AUTO}: {seconds:.2f} s a backward pass, over {span} blocks of {length} residues.")
 
 
 if __name__ == "__main__":

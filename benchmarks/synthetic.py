@@ -64,9 +64,7 @@ def write_synthetic(folder: Path, proteins: int) -> None:
     examples = pq.read_table(old / layout.EXAMPLES)
     rows = examples.take(pc.index_in(pa.array(models.repeat(EXAMPLES)), examples["feature"]))
     owners = map(_copy_of, rows["protein"].to_pylist(), random.integers(shards, size=len(rows)))
-    layout.write_examples(
-        folder, _with(rows, feature=ids.repeat(EXAMPLES), protein=list(owners)).to_batches(layout.ROWS_A_GROUP)
-    )
+    layout.write_examples(folder, _with(rows, feature=ids.repeat(EXAMPLES), protein=list(owners)).to_batches(16_384))
 
     depth = np.searchsorted(BLOCKS, blocks.astype(int))
     targets, sources = np.sort(random.choice(np.flatnonzero(depth), EDGES)), np.empty(EDGES, int)

@@ -97,7 +97,7 @@ def test_the_flow_sums_the_exported_edges(client):
     assert sum(link["weight"] for link in flow["links"]) == pytest.approx(forward)
     link = flow["links"][0]
     ends = {end: "{track}.{block}:{concept}".format(**link[end]) for end in ("source", "target")}
-    behind = client.get("/api/edges", params=ends).json()["items"]
+    behind = client.get("/api/edges", params=ends | {"limit": 1000}).json()["items"]
     assert sum(edge["weight"] for edge in behind) == pytest.approx(link["signed"])
     into_pair = sum(abs(row["weight"]) for row in edges if row["target"][0] == "p")
     assert flow["shares"]["single to pair"] == pytest.approx(forward / into_pair)

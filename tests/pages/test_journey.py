@@ -153,7 +153,11 @@ def test_drop_a_structure_read_a_site_at_its_author_number_and_try_a_mutation(pa
         residue.seqid = gemmi.SeqId(100 + position - inserted, " ABC"[inserted] if position <= 31 else " ")
     page.goto("/annotate")
     dropped = page.evaluate_handle(
-        "(bytes) => { const data = new DataTransfer(); data.items.add(new File([new Uint8Array(bytes)], 'bpti.pdb.gz')); return data; }",
+        """(bytes) => {
+            const data = new DataTransfer();
+            data.items.add(new File([new Uint8Array(bytes)], "bpti.pdb.gz"));
+            return data;
+        }""",
         list(gzip.compress(structure.make_pdb_string().encode())),
     )
     page.get_by_role("textbox", name="Sequence").dispatch_event("drop", {"dataTransfer": dropped})

@@ -84,7 +84,7 @@ async def list_atlases(atlases: Atlases) -> Page[AtlasEntry]:
 
 @router.get("/highlights")
 def get_highlights(atlas: ChosenAtlas) -> HighlightsReply:
-    return HighlightsReply(**dict(atlas.highlights), model=atlas.model)
+    return HighlightsReply(**dict(atlas.highlights()), model=atlas.model)
 
 
 @router.get("/search")

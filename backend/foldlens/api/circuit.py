@@ -1,13 +1,15 @@
 """Routes for the circuit, and for saved views of it."""
 
+from functools import lru_cache
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from foldlens.api.browsing import EdgePage, Limit, Offset
 from foldlens.api.context import ChosenAtlas, Queue
 from foldlens.api.guards import MAY_WRITE
+from foldlens.atlas.reader import Atlas
 from foldlens.catalog.views import Views
 from foldlens.errors import Refusal
 from foldlens.proteins.uploads import Body
@@ -46,14 +48,20 @@ class NewView(Body):
 Weight = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 
 
-@router.get("/flow")
+@lru_cache(16)
+def _flow(atlas: Atlas, route: Route | None, verdict: Verdict | None, min_weight: float) -> bytes:
+    """It is a sum over every edge, which nothing that people edit can change."""
+    return FlowReply(**dict(atlas.flow(route, verdict, min_weight)), model=atlas.model).model_dump_json().encode()
+
+
+@router.get("/flow", response_model=FlowReply)
 def get_flow(
     atlas: ChosenAtlas,
     route: Route | None = None,
     verdict: Verdict | None = None,
     min_weight: Weight = 0,
-) -> FlowReply:
-    return FlowReply(**dict(atlas.flow(route, verdict, min_weight)), model=atlas.model)
+) -> Response:
+    return Response(_flow(atlas, route, verdict, min_weight), media_type="application/json")
 
 
 def _node(text: str) -> Node:

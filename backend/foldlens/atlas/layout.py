@@ -21,8 +21,8 @@ MAP = "map.parquet"
 DETECTORS = "detectors.json"
 DICTIONARY_CONFIG = "cfg.json"
 DICTIONARY_WEIGHTS = "sae_weights.safetensors"
-ROWS_A_GROUP = 512
-"""In the tables that are sorted by feature, of which a page reads one row group."""
+ROWS_A_GROUP = 128
+"""Of the evidence, of which a page reads one row group."""
 
 
 def _typed(kind: pa.DataType, names: str) -> dict[str, pa.DataType]:

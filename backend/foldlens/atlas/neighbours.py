@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+import pyarrow as pa
+from scipy import sparse
 
 from foldlens.results.taps import Tap
 
@@ -15,15 +17,19 @@ def pooling_tap(taps: Iterable[Tap]) -> Tap:
 class Neighbours:
     """Cosine similarity, with each feature weighted by how few proteins have it."""
 
-    def __init__(self, proteins: np.ndarray, features: np.ndarray, peaks: np.ndarray, size: int, count: int) -> None:
-        self._weights = np.log((count + 1) / (np.bincount(features, minlength=size) + 0.5))
-        values = peaks * self._weights[features]
-        self._proteins, self._features, self._count = proteins, features, count
-        self._values = values / np.sqrt(np.bincount(proteins, values**2))[proteins]
+    def __init__(self, shards: Iterable[pa.MapArray], size: int) -> None:
+        parts = (sparse.csr_array((codes.items, codes.keys, codes.offsets), (len(codes), size)) for codes in shards)
+        # By column, so that a query reads only its own features' proteins.
+        self._codes = codes = sparse.vstack(list(parts), "csr").tocsc()
+        having = np.diff(codes.indptr)
+        self._weights = np.log((codes.shape[0] + 1) / (having + 0.5)).astype(np.float32)
+        codes.data *= self._weights.repeat(having)
+        codes.data /= np.sqrt(codes.power(2).sum(1))[codes.indices]
 
-    def similarities(self, pooled: Mapping[int, float]) -> np.ndarray:
-        query = np.zeros_like(self._weights)
-        query[list(pooled)] = list(pooled.values())
-        query *= self._weights
-        query /= np.linalg.norm(query) or 1
-        return np.bincount(self._proteins, self._values * query[self._features], self._count)
+    def nearest(self, pooled: Mapping[int, float], most: int) -> list[tuple[int, float]]:
+        features = list(pooled)
+        query = np.array(list(pooled.values()), np.float32) * self._weights[features]
+        scores = self._codes[:, features] @ (query / (np.linalg.norm(query) or 1))
+        least = np.partition(scores, -min(most, len(scores)))[-min(most, len(scores))]
+        best = np.flatnonzero((scores >= least) & (scores > 0))
+        return [(int(at), float(scores[at])) for at in best[np.argsort(-scores[best], kind="stable")[:most]]]

@@ -4,20 +4,23 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from foldlens.atlas import layout
 from foldlens.atlas.circuit import CircuitReader
 from foldlens.atlas.proteins import ProteinReader
+from foldlens.atlas.rows import Groups, OnDisk, read_whole, take
 from foldlens.atlas.searching import ORDERS, Search, Sort
 from foldlens.atlas.stretches import stretches
 from foldlens.atlas.tables import FEATURE_COLUMNS
 from foldlens.errors import Refusal
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.results.features import SEPARATION_NAMES, Example, Feature, FeatureDetail, FeatureMap, Page
+from foldlens.results.features import SEPARATION_NAMES, Feature, FeatureDetail, FeatureMap, Page, Similar
 from foldlens.results.highlights import Highlights, Sketch
-from foldlens.results.labels import GOOD_FIT, UNEXPLAINED, Category, Concept, Evidence
+from foldlens.results.labels import GOOD_FIT, UNEXPLAINED, Category, Concept, Evidence, Label
 from foldlens.results.sites import Detectors
-from foldlens.results.taps import Tap, Track
+from foldlens.results.taps import Track, parse_feature
 
 _SHOWN_PROTEINS = 4
 _DOMAIN = 80  # Residues. A confident helix by itself is not much to look at.
@@ -44,31 +47,36 @@ class Atlas(CircuitReader, ProteinReader):
             q=query, track=track, block=block, category=category, concept=concept,
             min_score=min_score, min_frequency=min_frequency, max_frequency=max_frequency,
         ).test()  # fmt: skip
-        rows = self._shown(
-            f"""SELECT {FEATURE_COLUMNS} FROM features WHERE {where}
-            ORDER BY {ORDERS[sort] + ", " if sort else ""}id <> ?, NOT contains(lower(label), ?), place
-            LIMIT ? OFFSET ?""",
-            *values,
-            *[" ".join(query.lower().split())] * 2,
-            limit,
-            offset,
-        )
-        total = self._shown(f"SELECT count(*) AS total FROM features WHERE {where}", *values)[0]["total"]
-        return Page[Feature](items=[Feature(**row) for row in rows], total=total)
+        phrase = " ".join(query.lower().split())
+        self._shown_features()
+        found = self._table(f"SELECT place, contains(lowered, ?) AS named FROM features WHERE {where}", phrase, *values)
+        places = np.asarray(found["place"])
+        merit = 2 * (places == self._places.get(phrase, -1)) + np.asarray(found["named"], np.int8)
+        places = places[np.argsort(self._ranks(sort)[places] if sort else -merit.astype(np.int8), kind="stable")]
+        return Page[Feature](items=self._features_at(places[offset : offset + limit]), total=len(places))
+
+    def _ranks(self, sort: Sort) -> np.ndarray:
+        return np.asarray(self._column(f"SELECT rank() OVER (ORDER BY {ORDERS[sort]}) FROM features ORDER BY place"))
+
+    @cached_property
+    def _map(self) -> pa.Table:
+        """In order of place."""
+        table = read_whole(self.folder / layout.MAP)
+        return table.take(pc.index_in(pa.array(list(self._places)), table["id"]))
 
     def feature_map(self, search: Search | None = None) -> FeatureMap:
         where, values = (search or Search()).test()
-        (row,) = self._shown(
-            f"""SELECT list(id) AS ids, list(round(x::DOUBLE, 3)) AS x, list(round(y::DOUBLE, 3)) AS y
-            FROM features JOIN places USING (id) WHERE {where}""",
-            *values,
+        self._shown_features()
+        rows = self._map.select(["id", "x", "y"]).take(
+            self._column(f"SELECT place FROM features WHERE {where}", *values)
         )
-        return FeatureMap(**{name: column or [] for name, column in row.items()})
+        x, y = (np.asarray(rows[axis], float).round(3).tolist() for axis in "xy")
+        return FeatureMap(ids=rows["id"].to_pylist(), x=x, y=y)
 
-    @property
-    def highlights(self) -> Highlights:
-        rows = self._shown(
-            f"""SELECT {FEATURE_COLUMNS} FROM features JOIN (
+    @cached_property
+    def _striking(self) -> tuple[list[int], list[Sketch]]:
+        places = self._column(
+            f"""SELECT own_features.rowid FROM own_features JOIN (
                 SELECT id, (measurement.fit - measurement.background) * measurement.f1 AS merit FROM labels
                 WHERE label_set = 0 AND (measurement.scored_on IS NOT NULL OR category = 'functional site')
                     AND category NOT IN ('positional', 'chemical', 'mixed/other') AND score >= {GOOD_FIT}
@@ -78,12 +86,17 @@ class Atlas(CircuitReader, ProteinReader):
         )
         sketches = []
         for entry in sorted(self.proteins().items, key=lambda one: one.length < _DOMAIN)[:_SHOWN_PROTEINS]:
-            ca = np.array(self._protein_row(entry.id, "ca")["ca"])
+            ca = np.array(self._protein_row(entry.id, ["ca"])["ca"])
             ca -= ca.mean(0)
-            sketches.append(
-                Sketch(**dict(entry), trace=(ca @ np.linalg.eigh(ca.T @ ca)[1][:, :0:-1]).round(1).tolist())
-            )
-        return Highlights(features=[Feature(**row) for row in rows], proteins=sketches, edges=self._striking_edges())
+            trace = ca @ np.linalg.eigh(ca.T @ ca)[1][:, :0:-1]
+            sketches.append(Sketch(**dict(entry), trace=trace.round(1).tolist()))
+        return places.to_pylist(), sketches
+
+    def highlights(self) -> Highlights:
+        places, sketches = self._striking
+        return Highlights(
+            features=self._features_at(places), proteins=sketches, edges=self._edge_records(self._striking_edges)
+        )
 
     def labels_of(self, ids: list[str]) -> dict[str, str]:
         known = self.features_by_id(ids)
@@ -91,55 +104,66 @@ class Atlas(CircuitReader, ProteinReader):
 
     def dictionary_of(self, feature: str) -> str:
         """The checksum of a feature's dictionary."""
-        return self._checksum(self._feature_row(feature))
+        self._place(feature)
+        return self.manifest.provenance.dictionaries[str(parse_feature(feature)[0])]
 
-    def _checksum(self, row: dict[str, Any]) -> str:
-        return self.manifest.provenance.dictionaries[str(Tap(row["track"], row["block"]))]
+    @cached_property
+    def _labels(self) -> tuple[pa.Table, Groups]:
+        """Each origin's newest."""
+        table = self._table(
+            """SELECT labels.*, own_features.rowid AS place FROM labels JOIN own_features USING (id)
+            QUALIFY label_set = max(label_set) OVER (PARTITION BY id, origin) ORDER BY label_set"""
+        ).combine_chunks()
+        return table.select(list(Label.model_fields)), Groups(np.asarray(table["place"]), len(self._places))
 
     def feature(self, feature: str) -> FeatureDetail:
-        row = self._feature_row(feature)
-        row["dictionary"] = self._checksum(row)
+        place, (labels, by_feature) = self._place(feature), self._labels
+        (row,), alike = take(self._shown_features(), [place]), take(self._map, [place])[0]["similar"]
         row["residues"] = dict(zip(ALPHABET, row["residues"], strict=True))
         row["separations"] = row["separations"] and dict(zip(SEPARATION_NAMES, row["separations"], strict=True))
-        stored = self._rows(
-            """SELECT protein, name, length, max, count, activations FROM read_parquet(?)
-            JOIN proteins ON protein = id WHERE feature = ? ORDER BY max DESC, protein""",
-            self._examples,
-            feature,
+        examples, evidence = self._examples_of(feature), self.evidence([feature])[feature]
+        sequences = self.sequences([*(one.protein for one in examples), *(site.protein for site in evidence.sites)])
+        return FeatureDetail(
+            **row,
+            dictionary=self.dictionary_of(feature),
+            labels=[Label(**one) for one in take(labels, by_feature.of(place))],
+            similar=[
+                Similar(id=name, label=label, cosine=round(alike[name], 2))
+                for name, label in self.labels_of(list(alike)).items()
+            ],
+            examples=examples,
+            evidence=evidence,
+            stretches=stretches(examples, evidence, dict(sequences)),
         )
-        row["labels"] = self._rows(
-            "FROM labels WHERE id = ? QUALIFY label_set = max(label_set) OVER (PARTITION BY origin) ORDER BY label_set",
-            feature,
-        )
-        row["similar"] = self._shown(
-            """SELECT id, label, round(value::DOUBLE, 2) AS cosine FROM features
-            JOIN (SELECT unnest(map_entries("similar"), recursive := true) FROM places WHERE id = ?) ON id = key
-            ORDER BY cosine DESC, id""",
-            feature,
-        )
-        examples, evidence = [Example(**one) for one in stored], self.evidence([feature])[feature]
-        named = [*(one.protein for one in examples), *(site.protein for site in evidence.sites)]
-        sequences = self._rows("SELECT id, sequence FROM proteins WHERE id IN (SELECT unnest(?::TEXT[]))", named)
-        aligned = stretches(examples, evidence, {one["id"]: one["sequence"] for one in sequences})
-        return FeatureDetail(**row, examples=examples, evidence=evidence, stretches=aligned)
+
+    @cached_property
+    def _evidence(self) -> tuple[OnDisk, dict[str, int]]:
+        path = self.folder / layout.EVIDENCE
+        return OnDisk(path), {name: line for line, name in enumerate(read_whole(path, ["id"])["id"].to_pylist())}
 
     def evidence(self, features: list[str]) -> dict[str, Evidence]:
-        rows = self._rows(
-            "FROM read_parquet(?) WHERE id BETWEEN ? AND ? AND id IN (SELECT unnest(?::TEXT[]))",
-            self._evidence,
-            min(features),
-            max(features),
-            features,
-        )
-        return {row["id"]: Evidence(**row) for row in rows}
+        table, lines = self._evidence
+        return {row["id"]: Evidence(**row) for row in table.rows([lines[name] for name in features if name in lines])}
 
-    def concepts(self) -> list[Concept]:
-        """Each track's concepts, largest first."""
+    @cached_property
+    def _concept_list(self) -> list[Concept]:
         rows = self._rows(
             """SELECT track, concept AS name, count(*) AS features FROM own_features WHERE concept IS NOT NULL
             GROUP BY ALL ORDER BY track DESC, features DESC, name"""
         )
         return [Concept(**row) for row in rows]
+
+    def concepts(self) -> list[Concept]:
+        """Each track's concepts, largest first."""
+        return list(self._concept_list)
+
+    def prepare(self) -> None:
+        """Build now the indices that are otherwise built by the first query that needs each."""
+        self.highlights()
+        for feature in self.features(limit=1).items:
+            self.feature(feature.id)
+        self.similar({})
+        pa.default_memory_pool().release_unused()
 
     def feature_rows(self) -> list[dict[str, Any]]:
         """Every feature with its label as shown, and its measured one, flat."""
@@ -151,7 +175,7 @@ class Atlas(CircuitReader, ProteinReader):
             JOIN labels USING (id) JOIN read_parquet(?) USING (id)
             WHERE label_set = 0 ORDER BY track DESC, block, split_part(id, '.', 3)::INT""",
             self.model.name,
-            self._evidence,
+            self.folder / layout.EVIDENCE,
         )
 
     @cached_property

@@ -133,12 +133,12 @@ def write_features(plan: Plan, totals: Mapping[Tap, Tally], priors: Mapping[Tap,
 
 
 def merge_examples(plan: Plan) -> None:
-    """Sorted by feature, in small row groups, so that a page reads one group."""
+    """Each feature's strongest, sorted by feature."""
     hits = [sql_path(_hits_path(plan, shard)) for shard in range(len(plan.shards))]
     with duckdb.connect(config={"temp_directory": str(plan.work / "spill")}) as database:
         rows = database.sql(
             """FROM read_parquet(?) QUALIFY row_number() OVER (PARTITION BY feature ORDER BY max DESC, protein) <= ?
             ORDER BY feature, max DESC, protein""",
             params=[hits, plan.options.examples],
-        ).to_arrow_reader(layout.ROWS_A_GROUP)
+        ).to_arrow_reader(16_384)
         layout.write_examples(plan.folder, rows)

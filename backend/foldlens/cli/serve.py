@@ -34,6 +34,8 @@ def serve(
     settings, atlases = Settings(), open_atlases(atlas)
     start_logging(settings.log_level)
     app = create_app(atlases, open_jobs(settings), settings, host)
+    for opened in atlases:
+        threading.Thread(target=opened.prepare, daemon=True).start()
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
