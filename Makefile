@@ -29,7 +29,7 @@ pages: $(PAGES)
 # Rebuilds the bundled atlas. The old one stays until the new one is whole.
 DATA ?= ../shared/data
 atlas: $(ENVIRONMENT)
-	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --examples 4 --edge-minutes 5 \
+	$(BIN)/foldlens build $(BUNDLED)/corpus.fasta -o .venv/atlas --model sapling --examples 4 --edge-minutes 180 \
 		--features 512 --lm-features 2048 --pair-features 512 \
 		--reference $(DATA)/annotations/proteins.parquet --reference $(DATA)/structures/train.parquet \
 		--reference-length 220 --reference-structures 600
@@ -41,7 +41,7 @@ benchmarks: $(ENVIRONMENT)
 
 # Records the versions now installed.
 lock:
-	$(BIN)/pip freeze --exclude-editable | sed -E 's/^torch[ =].*/torch==2.13.0/' > requirements.lock
+	$(BIN)/pip list --format freeze --exclude-editable --exclude pip --exclude setuptools | sed -E 's/^torch=.*/torch==2.13.0/' > requirements.lock
 
 $(ENVIRONMENT): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

@@ -111,9 +111,7 @@ if __name__ == "__main__":
     atlas = foldlens.open_atlas(precision="float32")
     shortest = sorted((one for one in atlas.sequences() if len(one[1]) >= LENGTH), key=lambda one: len(one[1]))[:count]
     encoded = [atlas.annotator.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
-    print(
-        f"Blocks {FIRST} to {LAST}, fp32. Captum's times are scaled up from one case: every protein has the same length.\n"
-    )
+    print(f"Blocks {FIRST} to {LAST}, fp32. Captum's times are scaled up from one case, since all have one length.\n")
     header(
         "route",
         "strongest edges found",

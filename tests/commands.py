@@ -44,4 +44,6 @@ def serving(*arguments):
 def finished(client, text):
     """Submit, and wait for the job to end."""
     address = "/api/submissions/" + client.post("/api/submissions", json={"input": text}).json()["id"]
-    return wait_for(lambda: (job := client.get(address).json())["status"] in ("done", "failed") and job)
+    return wait_for(
+        lambda: (job := client.get(address, params={"wait": 30}).json())["status"] in ("done", "failed") and job
+    )

@@ -36,6 +36,7 @@ def test_no_request_gets_a_server_error_or_a_reply_outside_the_schema(client_of,
                 case.query = {
                     name: value for name, value in (case.query or {}).items() if name not in ("atlas", "parent")
                 }
+            case.query = {name: value for name, value in (case.query or {}).items() if name != "wait"}
             everywhere.announce()
             reply = case.call(app=client.app, base_url="http://localhost")
             seen.add(reply.status_code)

@@ -1,6 +1,7 @@
 import base64
 import gzip
 import json
+import threading
 
 import pytest
 
@@ -52,6 +53,15 @@ def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, le
     worker.drain()
     assert [(state["status"], state["seconds_left"] > 0) for state in seen] == [("running", True)]
     assert client.get(f"/api/mutations/{job}").json()["status"] == "cancelled"
+
+
+def test_a_reply_can_be_held_until_its_job_ends(client, worker):
+    address = "/api/submissions/" + client.post("/api/submissions", json={"input": "GSAWK"}).json()["id"]
+    queued = client.get(address, params={"wait": 0.05}).json()
+    assert (queued["status"], queued["ahead"], queued["workers"]) == ("queued", 0, 1)
+    (working := threading.Timer(0.1, worker.drain)).start()
+    assert client.get(address, params={"wait": 30}).json()["status"] == "done"
+    working.join()
 
 
 def test_a_submission_does_not_wait_for_a_batch_that_is_under_way(client, leases, worker, monkeypatch):

@@ -20,7 +20,7 @@ from foldlens_workers.tasks import TASKS, Report
 _STORING_SECONDS = 30
 
 
-def _cause(error: Exception) -> str:
+def _cause(job: Job, error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
     log_failure("A job failed", error)
@@ -28,6 +28,8 @@ def _cause(error: Exception) -> str:
         return "The worker ran out of memory on this job. Try a shorter protein."
     if isinstance(error, OSError) and error.strerror:
         return f"The worker could not use its disk: {error.strerror}."
+    if job.queue == "build":  # Only the operator sees a build's errors.
+        return f"{type(error).__name__}: {error}"
     return f"The worker failed with {type(error).__name__}; the server's log has the details."
 
 
@@ -131,6 +133,6 @@ class Worker:
         except Stopped:
             status = "stopped"
         except Exception as error:
-            cause = _cause(error)
+            cause = _cause(job, error)
             _persist(lambda: self._leases.fail(job, cause))
         log.info("job", extra={"task": job.task, "status": status, "seconds": round(time.monotonic() - start, 3)})

@@ -49,7 +49,7 @@ def api_only() -> FastAPI:
     app = FastAPI(
         title="foldlens", version=installed_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
     )
-    problems = (400, 401, 403, 404, 413, 422, 429, 503)
+    problems = (400, 401, 403, 404, 422, 429, 503)
     for routes in (operations, browsing, labels, circuit, jobs, submissions, experiments):
         app.include_router(routes.router, responses={status: {"model": Problem} for status in problems})
     app.add_exception_handler(OperationalError, _unavailable)

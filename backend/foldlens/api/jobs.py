@@ -1,8 +1,11 @@
 """What every job's routes share."""
 
+import asyncio
+import time
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from fastapi import APIRouter, Depends, Query, Response
+from fastapi.concurrency import run_in_threadpool
 
 from foldlens.api.context import ChosenAtlas, Queue
 from foldlens.api.guards import Owner
@@ -84,10 +87,20 @@ def _progress(jobs: Jobs, job: tables.Job) -> JobProgress:
     )
 
 
+async def _linger(
+    job: str,
+    jobs: Queue,
+    wait: Annotated[float, Query(ge=0, le=30, description="Seconds to hold the reply, until the job ends.")] = 0,
+) -> None:
+    start = time.monotonic()
+    while (waited := time.monotonic() - start) < wait and await run_in_threadpool(jobs.is_pending, job):
+        await asyncio.sleep(0.02 + waited / 100)
+
+
 def report_on(routes: APIRouter, path: str, task: str, state: type[JobState[Any]]) -> None:
     """Add the route that gives a job's state. Its result goes out as the worker stored it, and is not parsed again."""
 
-    @routes.get(f"{path}/{{job}}", response_model=state, name=f"get_{task}")
+    @routes.get(f"{path}/{{job}}", response_model=state, name=f"get_{task}", dependencies=[Depends(_linger)])
     def get(job: str, jobs: Queue) -> Response:
         found = jobs.get(job, task)
         text = f'{_progress(jobs, found).model_dump_json()[:-1]},"result":{found.result or "null"}}}'

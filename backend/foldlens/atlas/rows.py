@@ -39,9 +39,8 @@ def read_whole(path: Path, columns: list[str] | None = None, repetitive: Sequenc
 def numbered(column: pa.ChunkedArray, numbers: dict[str, int]) -> np.ndarray:
     """The number of each name in a dictionary-encoded column, or -1."""
     names = column.combine_chunks()
-    return np.array([numbers.get(name, -1) for name in names.dictionary.to_pylist()], np.int32)[
-        names.indices.to_numpy()
-    ]
+    known = [numbers.get(name, -1) for name in names.dictionary.to_pylist()]
+    return np.array(known, np.int32).take(np.asarray(names.indices))
 
 
 class Groups:

@@ -83,6 +83,10 @@ class Jobs:
                 raise NotFound("There is no such job.")
             return job
 
+    def is_pending(self, job_id: str) -> bool:
+        with self.engine.connect() as connection:
+            return connection.scalar(select(Job.status).filter_by(id=_checked(job_id))) in ("queued", "running")
+
     def ahead_of(self, job: Job) -> int:
         """How many waiting jobs will start before this one."""
         before = or_(

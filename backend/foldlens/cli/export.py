@@ -5,10 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from foldlens.cli.options import printable
+from foldlens.cli.options import AtlasFolder, printable
 from foldlens.errors import Refusal
-
-AtlasFolder = Annotated[Path | None, typer.Argument(help="An atlas's folder; by default, the bundled one.")]
 
 
 def export(

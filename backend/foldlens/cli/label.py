@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from foldlens.cli.options import REFUSED, printable, progress_bars, report
+from foldlens.cli.options import REFUSED, AtlasFolder, printable, progress_bars, report
 from foldlens.errors import Refusal
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: in
 
 def label(
     model: Annotated[str, typer.Option(help="The language model's name. Each label is shown with it.")],
-    atlas: Annotated[Path | None, typer.Argument(help="An atlas's folder; by default, the bundled one.")] = None,
+    atlas: AtlasFolder = None,
     base_url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint, usually ending in /v1.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Label a copy of the atlas, made here.")] = None,
     export_prompts: Annotated[

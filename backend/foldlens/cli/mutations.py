@@ -71,6 +71,7 @@ def mutations(
 ) -> None:
     """Score every substitution with a language model, or compare chosen variants' folds with the wild type's."""
     from foldlens.annotation.opening import open_atlas
+    from foldlens.results.mutations import Mutations, Variants
 
     opened = open_atlas(atlas, scorer=model, precision=precision, device=device)
     result: Mutations | Variants
@@ -81,16 +82,15 @@ def mutations(
             progress.update(task, completed=round(100 * share))
 
         if variant:
-            result = compared = opened.variants(
-                given, variant, chain=chain, force_protein=force_protein, on_progress=show
-            )
+            result = opened.variants(given, variant, chain=chain, force_protein=force_protein, on_progress=show)
         else:
-            result = scored = opened.mutations(given, chain=chain, force_protein=force_protein, on_progress=show)
+            result = opened.mutations(given, chain=chain, force_protein=force_protein, on_progress=show)
     if as_json:
         typer.echo(result.model_dump_json().encode())
-    elif variant:
-        _summarise_variants(compared)
+    elif isinstance(result, Variants):
+        _summarise_variants(result)
     else:
-        _summarise(scored)
-    report(refused := [] if variant else scored.refused)
-    raise typer.Exit(REFUSED if refused else 0)
+        _summarise(result)
+    if isinstance(result, Mutations) and result.refused:
+        report(result.refused)
+        raise typer.Exit(REFUSED)

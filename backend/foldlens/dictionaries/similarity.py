@@ -28,7 +28,7 @@ def _lay_out(nearest: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     count, width = nearest.shape
     if count <= 3 * _PERPLEXITY + 2:
         angles = 2 * np.pi * np.arange(count) / count  # Too few to have neighbourhoods.
-        return np.stack([1 + np.cos(angles), 1 + np.sin(angles)], axis=1) * 0.5
+        return np.column_stack([(1 + np.cos(angles)) / 2, (1 + np.sin(angles)) / 2])
     starts = np.arange(count + 1) * width
     graph = sparse.csr_matrix(((1 - cosines).clip(0).ravel(), nearest.ravel(), starts), (count, count))
     tsne = TSNE(perplexity=_PERPLEXITY, metric="precomputed", init="random", max_iter=500, random_state=0)

@@ -15,7 +15,7 @@ from foldlens.labels.answers import Answers
 from foldlens.labels.concepts import write_concepts
 from foldlens.labels.prompts import PairName, Picks, Prompt, ResidueName
 from foldlens.results.labels import UNEXPLAINED
-from foldlens.results.taps import Track
+from foldlens.results.taps import Track, parse_feature
 
 _READ_TOGETHER = 1024
 
@@ -35,7 +35,7 @@ class Interview:
     def _rounds(self) -> Iterator[tuple[Prompt, ResidueName | PairName | None, Prompt | None]]:
         checksums = self.atlas.manifest.provenance.dictionaries
         for feature, evidence in self.evidence.items():
-            if naming := prompts.naming(feature, checksums[feature.rpartition(".")[0]], evidence):
+            if naming := prompts.naming(feature, checksums[str(parse_feature(feature)[0])], evidence):
                 if isinstance(name := self.answers.get(naming), ResidueName | PairName):
                     label = " ".join(name.label.split())
                     label = UNEXPLAINED if label.lower().rstrip(".") == UNEXPLAINED else label

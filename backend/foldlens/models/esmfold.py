@@ -71,8 +71,7 @@ class EsmFold(FoldingModel):
         require_memory(int(parameters * 4 * _WORKING_SHARE), torch.device("cpu"), task)
         if device.type == "cuda":
             require_memory(int(parameters * dtype.itemsize * _WORKING_SHARE), device, task)
-        revision = None if info.revision.startswith("sha256:") else info.revision
-        network = load_whole(EsmForProteinFolding, info.source, revision, unused=_UNUSED, config=parsed)
+        network = load_whole(EsmForProteinFolding, info.source, info.revision, unused=_UNUSED, config=parsed)
         return cls(network, info, device, dtype)
 
     def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:

@@ -14,7 +14,7 @@ from transformers.models.esm.configuration_esm import get_default_vocab_list
 from foldlens.models.checkpoints import load_whole
 from foldlens.models.products import use_fast_products
 
-_TOKENS = {token: index for index, token in enumerate(get_default_vocab_list())}
+TOKENS = {token: index for index, token in enumerate(get_default_vocab_list())}
 
 MapReader = Callable[[int, Float[Tensor, "batch heads residues residues"]], None]
 
@@ -48,8 +48,8 @@ class LanguageModel:
         Entries past a sequence's end mean nothing. `read_maps` is shown each layer's attention in turn, so that all
         of them are never in memory together. `positions`, from 1, place the residues of unpadded chains with gaps.
         """
-        rows = [torch.tensor([_TOKENS[token] for token in ("<cls>", *sequence, "<eos>")]) for sequence in sequences]
-        tokens = pad_sequence(rows, batch_first=True, padding_value=_TOKENS["<pad>"]).to(self.device)
+        rows = [torch.tensor([TOKENS[token] for token in ("<cls>", *sequence, "<eos>")]) for sequence in sequences]
+        tokens = pad_sequence(rows, batch_first=True, padding_value=TOKENS["<pad>"]).to(self.device)
         if positions is not None:
             positions = torch.cat([positions[:, :1] - 1, positions, positions[:, -1:] + 1], dim=1).to(self.device)
         with ExitStack() as hooks:
@@ -61,5 +61,5 @@ class LanguageModel:
                         )
                     )
                 )
-            output = self.esm(tokens, tokens != _TOKENS["<pad>"], positions, output_hidden_states=True)
+            output = self.esm(tokens, tokens != TOKENS["<pad>"], positions, output_hidden_states=True)
         return [state[:, 1:-1] for state in output.hidden_states]

@@ -8,10 +8,10 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 from transformers import EsmcForMaskedLM, EsmcTokenizer, EsmForMaskedLM
-from transformers.models.esm.configuration_esm import get_default_vocab_list
 
 from foldlens.errors import Refusal
 from foldlens.models.checkpoints import load_whole
+from foldlens.models.language import TOKENS
 from foldlens.models.locating import locate
 from foldlens.models.products import choose_device, choose_dtype, use_fast_products
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence
@@ -31,13 +31,12 @@ class SequenceModel:
         _, config, name, source, revision = locate(str(source), revision)
         if config.get("model_type") not in ("esm", "esmc") or config.get("is_folding_model"):
             raise Refusal(f"{name} is not a model that can serve here: its config is neither ESM-2's nor ESMC's.")
-        pinned = None if revision.startswith("sha256:") else revision
         self._network: Any
         if config["model_type"] == "esm":
-            self._network = load_whole(EsmForMaskedLM, source, pinned, unused=("esm.contact_head",))
-            self._ids = {token: index for index, token in enumerate(get_default_vocab_list())}
+            self._network = load_whole(EsmForMaskedLM, source, revision, unused=("esm.contact_head",))
+            self._ids = TOKENS
         else:
-            self._network, self._ids = load_whole(EsmcForMaskedLM, source, pinned), EsmcTokenizer().get_vocab()
+            self._network, self._ids = load_whole(EsmcForMaskedLM, source, revision), EsmcTokenizer().get_vocab()
         use_fast_products(self._network.base_model, dtype)
         self._network.to(self.device)
         tokens = {index: token for token, index in self._ids.items()}

@@ -16,7 +16,8 @@ import { useView } from "../view";
 function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
   const { arrangement, chosen, choose, change } = useArrangement();
   const layout = useMemo(() => layOut(graph, arrangement), [graph, arrangement]);
-  const [svg, save] = [useRef<SVGSVGElement>(null), useSaveView()];
+  const svg = useRef<SVGSVGElement>(null);
+  const save = useSaveView();
   return (
     <>
       <form className="controls" action={(form) => save.mutate({ name: String(form.get("name")), arrangement })}>
