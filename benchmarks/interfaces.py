@@ -45,16 +45,24 @@ def time_annotation(client, page) -> None:
 
 
 def time_experiments(client) -> None:
-    """On 150 residues of a real protein, for its strongest pair feature and its strongest single feature."""
+    """On 150 residues of a real protein that is already open, for each tap's strongest feature."""
     atlas = foldlens.open_atlas()
     sequence = next(one for _, one in atlas.sequences() if len(one) >= 150)[:150]
     features = commands.finished(client, sequence)["result"]["proteins"][0]["features"]
     row("a repeated submission of 150 residues, over HTTP", seconds(partial(commands.finished, client, sequence)))
-    for tap in ("single.4", "pair.4"):
-        explain = partial(atlas.explain, sequence, next(one["id"] for one in features if one["tap"] == tap))
-        steps = " and ".join(str(leg.steps) for leg in explain().legs)
-        row(f"explaining a feature of `{tap}` on the open protein, in {steps} steps", seconds(explain))
-        row("the same, with its fold", seconds(lambda explain=explain: (atlas.forget(), explain())))
+    atlas.annotate(sequence)
+    for track in ("single", "pair"):
+        found, times = [], []
+        for tap in (f"{track}.{block}" for block in (2, 4, 6, 7)):
+            feature = next(one["id"] for one in features if one["tap"] == tap)
+            times.append(
+                best_seconds({0: lambda name=feature, to=found: to.append(atlas.explain(sequence, name))}, 1)[0]
+            )
+        steps = [sum(leg.steps for leg in one.legs) for one in found]
+        row(
+            f"explaining a `{track}` feature at blocks 2, 4, 6, 7, in {steps} steps",
+            ", ".join(f"{one:.1f}" for one in times),
+        )
 
 
 def time_browsing(client, page) -> None:

@@ -33,8 +33,8 @@ def test_an_explanation_adds_up_at_all_sites_and_at_one(outcome, small_atlas, ta
     assert (peak["sites"], peak["activation"]) == (1, pytest.approx(feature.max, rel=1e-4))
     for result in (whole, peak):
         assert [leg["tap"] for leg in result["legs"]] == ["single.2", "pair.2"]
-        for leg in result["legs"]:
-            assert sum(cause["weight"] for cause in leg["causes"]) == pytest.approx(leg["change"], rel=0.02)
+        errors = [abs(sum(cause["weight"] for cause in leg["causes"]) - leg["change"]) for leg in result["legs"]]
+        assert sum(errors) <= 0.02 * sum(abs(leg["change"]) for leg in result["legs"])
         accounted = sum(leg["attributed"] for leg in result["legs"])
         assert accounted == pytest.approx((1 - result["unexplained"]) * result["activation"])
 

@@ -10,7 +10,8 @@ from foldlens.annotation.annotator import Annotator
 from foldlens.annotation.comparing import compare
 from foldlens.atlas.requests import Place, Scaling, check_place, earlier_taps
 from foldlens.circuits.ablation import ablate
-from foldlens.circuits.attribution import Path, Target, gauss_legendre
+from foldlens.circuits.attribution import Path, Target
+from foldlens.circuits.refining import Integral, integrate
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.errors import Refusal
 from foldlens.proteins.sequences import Protein
@@ -18,8 +19,6 @@ from foldlens.results.circuit import Case, Cause, Change, EdgeTest, Explanation,
 from foldlens.results.features import Activations
 from foldlens.results.taps import Tap, parse_feature
 
-_STEPS = (3, 8, 24)
-_TOLERANCE = 0.02
 _CAUSES = 20
 _SITES = 16
 
@@ -36,13 +35,8 @@ def _sites(shares: Tensor) -> Activations:
     return Activations(i=i, j=j[0] if j else None, values=shares.flatten()[largest].tolist())
 
 
-def _leg(annotator: Annotator, source: Tap, path: Path, activation: float) -> Leg:
-    """With more steps, until the attribution adds up to the change that it explains."""
-    change = activation - float(path.targets_at(0)[0])
-    for steps in _STEPS:
-        shares = path.by_entry(gauss_legendre(steps))
-        if abs(float(shares.sum()) - change) <= _TOLERANCE * abs(change):
-            break
+def _leg(annotator: Annotator, source: Tap, path: Path, integral: Integral) -> Leg:
+    change, shares, steps = integral
     weights = path.code.indices.flatten().bincount(shares.flatten())
     heaviest = weights.abs().topk(min(_CAUSES, int(weights.count_nonzero()))).indices.tolist()
     labels = annotator.atlas.labels_of([source.feature(index) for index in heaviest])
@@ -69,8 +63,9 @@ def explain(annotator: Annotator, protein: Protein, feature: str, site: Place | 
     if not target.sites.any():
         raise Refusal(f"{feature} does not fire {'at that site' if site else 'anywhere'} on {protein.id}.")
     activation = float(target.read(fold.states[str(tap)], annotator.dictionaries[tap]))
-    paths = (Path(annotator.model.blocks, annotator.dictionaries, fold.states, one, [target]) for one in sources)
-    legs = [_leg(annotator, source, path, activation) for source, path in zip(sources, paths, strict=True)]
+    paths = [Path(annotator.model.blocks, annotator.dictionaries, fold.states, one, [target]) for one in sources]
+    integrals = integrate([path.point for path in paths])
+    legs = [_leg(annotator, *one) for one in zip(sources, paths, integrals, strict=True)]
     return Explanation(
         provenance=annotator.provenance,
         protein=protein.id,

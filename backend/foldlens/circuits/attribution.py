@@ -22,6 +22,7 @@ from torch.utils.checkpoint import checkpoint
 
 from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.errors import Refusal
+from foldlens.models.block import Block
 from foldlens.models.memory import available_bytes
 from foldlens.models.trunk import BlockFunction, State, run_blocks
 from foldlens.results.features import ACTIVE
@@ -73,10 +74,12 @@ class Path:
         self._taps = {target.tap for target in targets}
         if source.track == "lm" or any(tap.track == "lm" or tap.block <= source.block for tap in self._taps):
             raise Refusal("An edge runs from a trunk feature to one at a later block.")
-        self._blocks, self._dictionaries, self._source, self._targets = blocks, dictionaries, source, targets
+        self._blocks, self._dictionaries, self._source, self._targets = list(blocks), dictionaries, source, targets
         self.code = dictionaries[source].encode(states[str(source)])
         self._real = State(*(states[str(Tap(track, source.block))] for track in TRUNK_TRACKS))
         self._span = range(source.block + 1, max(tap.block for tap in self._taps) + 1)
+        if Tap("pair", last := self._span[-1]) not in self._taps and isinstance(block := blocks[last], Block):
+            self._blocks[last] = block.single_half
 
     def _run(self, blocks: Sequence[BlockFunction], change: Float[Tensor, "copies *sites k"]) -> dict[Tap, Tensor]:
         write = self._dictionaries[self._source].write(Code(self.code.indices.expand_as(change), change))
@@ -89,13 +92,8 @@ class Path:
     def _read(self, target: Target, reached: Mapping[Tap, Tensor], copy: int) -> Tensor:
         return target.read(reached[target.tap][copy], self._dictionaries[target.tap])
 
-    @torch.no_grad()
-    def targets_at(self, place: float) -> Float[Tensor, " targets"]:
-        reached = self._run(self._blocks, (place - 1) * self.code.values[None])
-        return torch.stack([self._read(target, reached, 0) for target in self._targets])
-
-    def _shares(self, points: Points) -> Iterator[tuple[int, Float[Tensor, "*sites k"]]]:
-        """Each target's attribution to each entry of the code, a point at a time. One forward pass serves them all."""
+    def _shares(self, points: Points) -> Iterator[tuple[int, Tensor, Float[Tensor, "*sites k"]]]:
+        """Each target's value and its attribution to each entry of the code. One forward pass a point serves all."""
         pair, blocks = self._real.pair, self._blocks
         copies = max(1, min(len(self._targets), _PASS_PAIRS[pair.device.type] // len(pair) ** 2))
         if copies * pair.nbytes * _KEPT_STATES * len(self._span) > available_bytes(pair.device):
@@ -109,17 +107,19 @@ class Path:
                 together = order[first : first + copies]
                 readings = [self._read(self._targets[index], reached, copy) for copy, index in enumerate(together)]
                 (gradients,) = torch.autograd.grad(readings, change, retain_graph=True)
-                yield from zip(together, gradients * (weight * self.code.values), strict=False)
+                values = [reading.detach() for reading in readings]
+                yield from zip(together, values, gradients * (weight * self.code.values), strict=False)
             del reached, readings
 
     @torch.enable_grad()
     def edges(self, points: Points) -> Float[Tensor, "targets features"]:
         edges = self.code.values.new_zeros(len(self._targets), self._dictionaries[self._source].features)
-        for index, shares in self._shares(points):
+        for index, _, shares in self._shares(points):
             edges[index].index_add_(0, self.code.indices.flatten(), shares.flatten())
         return edges
 
     @torch.enable_grad()
-    def by_entry(self, points: Points) -> Float[Tensor, "*sites k"]:
-        """Summed over the targets."""
-        return sum((shares for _, shares in self._shares(points)), torch.zeros_like(self.code.values))
+    def point(self, place: float) -> tuple[float, Float[Tensor, "*sites k"]]:
+        """Of a path with one target: its value there, and each entry's share of its slope."""
+        ((_, value, shares),) = self._shares([(place, 1)])
+        return float(value), shares

@@ -1,5 +1,6 @@
 """The `foldlens` command. Each command imports the library only when it runs, so that help is instant."""
 
+import gc
 import sys
 
 import typer
@@ -30,6 +31,7 @@ app.add_typer(sapling.app, name="sapling")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At the usual 700, collecting takes a second of the time that torch takes to import.
     try:
         app(prog_name="foldlens")
     except Refusal as refusal:

@@ -177,10 +177,14 @@ class Block(nn.Module):
                 module.to(dtype)
         return self
 
-    def forward(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
+    def single_half(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
+        """The block's single output, which is ready before the pair state is touched."""
         bias = self.single_attention.bias_from(pair, self.pair_norm, mask)
         single = single + self.single_attention(single[:, None], bias)[:, 0]
-        single = single + self.single_mlp(single)
+        return single + self.single_mlp(single), pair
+
+    def forward(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
+        single, _ = self.single_half(single, pair, mask)
         pair = self.outer(single, pair)
         pair = self.incoming(self.outgoing(pair, mask), mask)
         pair = self.row_attention.along_rows(pair, mask)
