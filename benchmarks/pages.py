@@ -50,7 +50,7 @@ def time_recolouring(page, protein: str) -> None:
     page.goto(f"/proteins/{protein}?track=single")
     page.wait_for_selector(".structure[aria-busy=false]")
     requests, times = [], []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda request: "/api/" in request.url and requests.append(request.url))
     for button in page.get_by_role("region", name="Ranked features").get_by_role("button").all():
         page.wait_for_timeout(1000)
         chosen = f"[aria-pressed=true]:has-text('{button.inner_text().split()[0]} ')"
@@ -60,7 +60,7 @@ def time_recolouring(page, protein: str) -> None:
         ]
         times.append(sum(map(milliseconds, [*steps, lambda: page.wait_for_selector(".structure[aria-busy=false]")])))
     row(
-        f"recolouring by another feature: median of {len(times)}, with {len(requests)} requests",
+        f"recolouring by another feature: median of {len(times)}, with {len(requests)} API calls",
         f"{np.median(times):.0f}",
     )
 

@@ -18,7 +18,7 @@ from benchmarks.synthetic import write_synthetic
 from benchmarks.timing import header, row
 from tests.lab import Server
 
-SIZES, ROUNDS, CLIENTS, SECONDS = (2000, 20_000), 60, 32, 10
+SIZES, ROUNDS, CLIENTS, SECONDS = (2000, 20_000), 100, 32, 10
 WORDS = ["helix", "buried", "strand", "contact", "glycine", "disulfide", "pair.24", "exposed", "loop", "kinase"]
 
 
@@ -76,9 +76,10 @@ def measure(folder: Path, home: str) -> dict[str, float]:
     settings = {"FOLDLENS_HOME": home, "FOLDLENS_BROKER_URL": "redis://unused.invalid"}
     with Server(["serve", "--atlas", folder], os.environ | settings) as server:
         port, routes, found = server.client.base_url.port, endpoints(folder, server.client), {}
+        seconds_of(port, [request() for request in routes.values()])  # Until the server has built its indices.
         for name, request in routes.items():
             found[f"`{name}`, p95 in ms"] = 1000 * np.percentile(
-                seconds_of(port, [request() for _ in range(ROUNDS + 1)])[1:], 95
+                seconds_of(port, [request() for _ in range(ROUNDS)]), 95
             )
         until, mix = time.monotonic() + SECONDS, list(routes.values())
 

@@ -57,7 +57,7 @@ def write_synthetic(folder: Path, proteins: int) -> None:
     copied(old / layout.EVIDENCE, layout.ROWS_A_GROUP)
     copied(
         old / layout.MAP,
-        similar=[[(other, 0.5) for other in others] for others in random.choice(ids, (len(ids), 15)).tolist()],
+        similar=[[(other, 0.5) for other in set(others)] for others in random.choice(ids, (len(ids), 15)).tolist()],
     )
     shutil.copyfile(old / layout.DETECTORS, folder / layout.DETECTORS)
 

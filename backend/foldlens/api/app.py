@@ -1,8 +1,10 @@
 """The web application: the API, the built pages, and the guards around both."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
+from anyio import to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
@@ -22,6 +24,7 @@ from foldlens.settings import Settings
 
 PAGES = Path(__file__).parent / "pages"
 MAX_BODY = 20_000_000
+_THREADS = 6
 
 
 class Problem(Record):
@@ -43,11 +46,23 @@ async def _unavailable(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": cause}, 503, {"Retry-After": "5"})
 
 
+@asynccontextmanager
+async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
+    # Each thread keeps memory of its own, and more of them only contend for the interpreter.
+    to_thread.current_default_thread_limiter().total_tokens = _THREADS
+    yield
+
+
 def api_only() -> FastAPI:
     """The routes alone, which is enough for their OpenAPI description."""
     # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(
-        title="foldlens", version=installed_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
+        title="foldlens",
+        version=installed_version(),
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_lifespan,
     )
     problems = (400, 401, 403, 404, 422, 429, 503)
     for routes in (operations, browsing, labels, circuit, jobs, submissions, experiments):

@@ -38,10 +38,6 @@ class ProteinReader(Tables):
         return {name: number for number, name in enumerate(self._proteins["id"].to_pylist())}
 
     @cached_property
-    def _on_disk(self) -> list[OnDisk]:
-        return list(map(OnDisk, self._shards))
-
-    @cached_property
     def _examples(self) -> _Examples:
         """Their number is set by the features, however large the corpus."""
         table = read_whole(self.folder / layout.EXAMPLES, repetitive=["feature", "protein"])
@@ -88,7 +84,7 @@ class ProteinReader(Tables):
 
     def _protein_row(self, protein: str, columns: list[str]) -> Row:
         (where,) = take(self._proteins.select(["shard", "line"]), [self._protein_number(protein)])
-        return self._on_disk[where["shard"]].rows([where["line"]], columns)[0]
+        return OnDisk(self._shards[where["shard"]]).rows([where["line"]], columns)[0]
 
     def features_of(self, protein: str) -> list[RankedFeature]:
         """At each tap, the strongest few of the features that have this protein among their examples."""
@@ -115,7 +111,7 @@ class ProteinReader(Tables):
 
     def similar(self, protein: str | Mapping[int, float], limit: int = 10) -> list[Neighbour]:
         """The proteins most like one of the atlas's, or like a pooled code."""
-        code = self._protein_row(protein, ["pooled"])["pooled"] if isinstance(protein, str) else protein
+        code = dict(self._protein_row(protein, ["pooled"])["pooled"]) if isinstance(protein, str) else protein
         best = dict(self._neighbours.nearest(code, limit + 1))
         rows = zip(take(self._proteins.select(["id", "name"]), list(best)), best.values(), strict=True)
         return [Neighbour(**row, similarity=round(score, 3)) for row, score in rows if row["id"] != protein][:limit]

@@ -118,7 +118,7 @@ class Atlas(CircuitReader, ProteinReader):
 
     def feature(self, feature: str) -> FeatureDetail:
         place, (labels, by_feature) = self._place(feature), self._labels
-        (row,), alike = take(self._shown_features(), [place]), take(self._map, [place])[0]["similar"]
+        (row,), alike = take(self._shown_features(), [place]), dict(take(self._map, [place])[0]["similar"])
         row["residues"] = dict(zip(ALPHABET, row["residues"], strict=True))
         row["separations"] = row["separations"] and dict(zip(SEPARATION_NAMES, row["separations"], strict=True))
         examples, evidence = self._examples_of(feature), self.evidence([feature])[feature]

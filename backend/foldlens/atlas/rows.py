@@ -24,7 +24,8 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def take(table: pa.Table, numbers: Sequence[int] | np.ndarray) -> list[Row]:
-    rows: list[Row] = table.take(pa.array(numbers, pa.int64())).to_pylist(maps_as_pydicts="lossy")
+    """A map comes as a list of pairs: asking Arrow for a dict makes every column several times slower."""
+    rows: list[Row] = table.take(pa.array(numbers, pa.int64())).to_pylist()
     return rows
 
 

@@ -60,7 +60,7 @@ class Tables:
             (path for path in self.folder.rglob("*") if not path.resolve().is_relative_to(self.folder)), None
         ):
             raise Refusal(f"{outside} is a link that leads out of the atlas.")
-        self._database = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 2})
+        self._database = duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
         self._shards = [
             self._file(layout.protein_shard(self.folder, shard)) for shard in range(self.manifest.corpus.shards)
         ]

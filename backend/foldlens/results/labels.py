@@ -1,6 +1,8 @@
 """A feature's names, and the evidence behind them."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from foldlens.proteins.known import SiteType
 from foldlens.results.provenance import Record
@@ -11,6 +13,7 @@ ResidueCategory = Literal[
 PairCategory = Literal["long-range tertiary", "beta-sheet pairing", "helix packing", "local/turn", "mixed/other"]
 Category = Literal[ResidueCategory, PairCategory]
 Kind = Literal["identity", "concept"]
+ByName = Annotated[dict[str, float], BeforeValidator(dict)]
 
 MEASURED = "measured"
 EDITED = "edited"
@@ -110,7 +113,7 @@ class Portrait(Record):
     peak: float
     histogram: list[float]
     """The share of its activations in each of 20 equal bins, from 0 to `peak`."""
-    logos: list[list[dict[str, float]]]
+    logos: list[list[ByName]]
     """For each end of its strong sites, from four residues before to four after: each letter's height in bits."""
     distances: list[float] | None
     """The share of a pair feature's strong sites in bins of Cβ distance from 0, 5, 6, 8, 10, 12, 15, 20 and 30 Å."""
@@ -119,7 +122,7 @@ class Portrait(Record):
 
 class Evidence(Record):
     portrait: Portrait
-    profile: dict[str, float]
+    profile: ByName
     """The share of the feature's strong sites that have each property."""
     dominant_residue: str | None
     purity: float | None
