@@ -2,7 +2,7 @@
 
 import json
 import random
-import resource
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +10,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
-import psutil
 from rich.progress import Progress
 from sqlalchemy import text
 
@@ -75,9 +74,10 @@ def soak(postgres, redis, server, workers, jobs, log: Path) -> None:
             return connection.scalar(text(f"SELECT count(*) FROM jobs WHERE {where}"))
 
     def fill_disk() -> None:
-        for process in (postgres.process, *postgres.children()):
-            with suppress(ProcessLookupError, psutil.NoSuchProcess):
-                resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+        """No file of Postgres's can grow. The limit is set as the user that it runs as."""
+        subprocess.run(["prlimit", "--pid", str(postgres.process.pid), "--fsize=0:"], check=True, **postgres.options)
+        for child in postgres.children():
+            subprocess.run(["prlimit", "--pid", str(child.pid), "--fsize=0:"], **postgres.options)
         time.sleep(3)
 
     def kill_workers() -> None:

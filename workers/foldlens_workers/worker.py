@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy.exc import OperationalError
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from foldlens.annotation.opening import OpenAtlas
+from foldlens.catalog.database import UNAVAILABLE
 from foldlens.catalog.leases import Leases, Stopped
 from foldlens.catalog.tables import Job, Queue
 from foldlens.errors import Refusal
@@ -36,14 +36,14 @@ def _cause(job: Job, error: Exception) -> str:
 def _persist(store: Callable[[], bool]) -> bool | None:
     """Outlast a restart of the catalog. None if it stayed down."""
     retrying = Retrying(
-        retry=retry_if_exception_type(OperationalError),
+        retry=retry_if_exception_type(UNAVAILABLE),
         wait=wait_fixed(1),
         stop=stop_after_delay(_STORING_SECONDS),
         reraise=True,
     )
     try:
         return retrying(store)
-    except OperationalError as error:
+    except UNAVAILABLE as error:
         log_failure("A job's end could not be stored", error)
         return None
 
@@ -68,7 +68,7 @@ class Worker:
     def keep_alive(self, touched: str | None) -> None:
         """For a thread of its own. It also finds the jobs whose message was lost, or whose worker has died."""
         while True:
-            with suppress(OperationalError, OSError):
+            with suppress(*UNAVAILABLE, OSError):
                 for job in list(self._held):
                     self._leases.beat(job)
                 self._leases.announce()
@@ -80,7 +80,7 @@ class Worker:
 
     def drain(self, before: Queue | None = None) -> None:
         """Work until no job is left, or none more urgent than `before`."""
-        with suppress(OperationalError):
+        with suppress(*UNAVAILABLE):
             while job := self._leases.claim(before):
                 self._held.append(job)
                 try:
@@ -109,7 +109,7 @@ class Worker:
 
         def report(stage: str, share: float) -> None:
             spent = time.monotonic() - starts.setdefault(stage, time.monotonic())
-            with suppress(OperationalError):
+            with suppress(*UNAVAILABLE):
                 self._leases.report(job, stage, share, spent * (1 - share) / share if share else None)
             if job.queue != "submissions" and share < 1:
                 self._give_way(job)
@@ -119,7 +119,7 @@ class Worker:
 
     def _run(self, job: Job) -> None:
         start, status, report = time.monotonic(), "failed", self._reporter(job)
-        with suppress(OperationalError):
+        with suppress(*UNAVAILABLE):
             self._wake_others()
         self._serve(job.owner)
         try:

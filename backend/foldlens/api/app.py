@@ -9,12 +9,12 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
-from sqlalchemy.exc import OperationalError
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from foldlens.api import browsing, circuit, experiments, jobs, labels, operations, submissions
 from foldlens.api.guards import Access, Guard
 from foldlens.atlas.reader import Atlas
+from foldlens.catalog.database import UNAVAILABLE
 from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import Jobs, QueueFull
 from foldlens.errors import NotFound, Refusal
@@ -67,7 +67,8 @@ def api_only() -> FastAPI:
     problems = (400, 401, 403, 404, 422, 429, 503)
     for routes in (operations, browsing, labels, circuit, jobs, submissions, experiments):
         app.include_router(routes.router, responses={status: {"model": Problem} for status in problems})
-    app.add_exception_handler(OperationalError, _unavailable)
+    for fault in UNAVAILABLE:
+        app.add_exception_handler(fault, _unavailable)
     for kind in (Refusal, RequestValidationError):
         app.add_exception_handler(kind, _refused)
     return app

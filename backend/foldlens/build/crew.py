@@ -13,12 +13,12 @@ from typing import Self
 
 import torch
 from rich.progress import Progress
-from sqlalchemy.exc import OperationalError
 from threadpoolctl import threadpool_limits
 
 from foldlens.build.plan import Plan
 from foldlens.build.stages import STAGES, do_unit
 from foldlens.build.workshop import Workshop, open_workshop, write_orders
+from foldlens.catalog.database import UNAVAILABLE
 from foldlens.catalog.jobs import Jobs, Order
 from foldlens.catalog.tables import ANY_BUILD
 from foldlens.errors import Refusal
@@ -115,13 +115,13 @@ class _Workers(Crew):
             progress.console.print("No worker is running. The build waits for `foldlens worker`.", markup=False)
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OperationalError):
+        with suppress(*UNAVAILABLE):
             self._jobs.delete(self._queued)
 
     def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
         left = list(sizes)  # Taken from the end, where the longest proteins are, so that the workers finish together.
         while left or self._queued:
-            with suppress(OperationalError):
+            with suppress(*UNAVAILABLE):
                 while left and len(self._queued) < _QUEUED_TOGETHER:
                     arguments = {"orders": self._orders, "stage": stage, "unit": left[-1], "size": sizes[left[-1]]}
                     job = self._jobs.submit(Order("build", ANY_BUILD, arguments, "build"))

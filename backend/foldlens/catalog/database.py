@@ -9,11 +9,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
-from sqlalchemy import URL, ColumnElement, Connection, Double, Engine, create_engine, event, func, make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy import URL, ColumnElement, Connection, Double, Engine, create_engine, event, exc, func, make_url
 
 from foldlens.errors import Refusal
 from foldlens.settings import Settings
+
+UNAVAILABLE = (exc.OperationalError, exc.InternalError, exc.InterfaceError, exc.TimeoutError)
+"""What a catalog that is down, overloaded or unable to write raises. The same request may work later."""
 
 _MIGRATING = 0x666F6C64  # The key of a Postgres advisory lock.
 
@@ -31,7 +33,7 @@ def _sqlite(path: Path) -> Engine:
 def _postgres(address: str) -> Engine:
     try:
         url = make_url(address)
-    except (ArgumentError, ValueError):
+    except (exc.ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise Refusal("FOLDLENS_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
@@ -63,7 +65,7 @@ def open_catalog(settings: Settings) -> Engine:
         with _alone(engine) as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
-    except (OSError, DatabaseError) as error:
+    except (OSError, exc.DatabaseError) as error:
         raise Refusal(f"Cannot open the catalog {name}: {getattr(error, 'orig', error)}") from error
     except CommandError as error:
         raise Refusal(f"The catalog {name} is from a newer foldlens: upgrade it. ({error})") from error

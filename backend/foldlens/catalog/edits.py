@@ -4,10 +4,10 @@ import time
 from contextlib import suppress
 
 from sqlalchemy import Engine, func, select
-from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from foldlens.atlas.reader import Atlas
+from foldlens.catalog.database import UNAVAILABLE
 from foldlens.catalog.tables import LabelEdit
 from foldlens.errors import Refusal
 from foldlens.results.labels import Edit
@@ -29,7 +29,7 @@ class Edits:
 
     def current(self) -> dict[str, str]:
         """Read again only when an edit has been added. While the catalog is down, browsing goes on with the last."""
-        with suppress(OperationalError):
+        with suppress(*UNAVAILABLE):
             with self._engine.connect() as connection:
                 count = connection.exec_driver_sql("SELECT count(*) FROM label_edits").scalar_one()
             if count != self._seen[0]:
