@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -73,13 +72,6 @@ def soak(postgres, redis, server, workers, jobs, log: Path) -> None:
         with jobs.engine.connect() as connection:
             return connection.scalar(text(f"SELECT count(*) FROM jobs WHERE {where}"))
 
-    def fill_disk() -> None:
-        """No file of Postgres's can grow. The limit is set as the user that it runs as."""
-        subprocess.run(["prlimit", "--pid", str(postgres.process.pid), "--fsize=0:"], check=True, **postgres.options)
-        for child in postgres.children():
-            subprocess.run(["prlimit", "--pid", str(child.pid), "--fsize=0:"], **postgres.options)
-        time.sleep(3)
-
     def kill_workers() -> None:
         wait_for(lambda: count("status = 'running'") == 2)
         start, retried = time.monotonic(), count("attempts > 1")
@@ -93,7 +85,7 @@ def soak(postgres, redis, server, workers, jobs, log: Path) -> None:
         lambda: (server.stop(), server.start()),
         lambda: (redis.stop(), redis.start()),
         lambda: (postgres.stop(), postgres.start()),
-        lambda: (fill_disk(), postgres.stop(), postgres.start()),
+        lambda: (postgres.fill_disk(), time.sleep(3), postgres.stop(), postgres.start()),
         lambda: [Broker(redis.url).app.send_task(WORK, queue="submissions") for _ in range(10)],
     ]
     header("soak", "figure")

@@ -83,6 +83,11 @@ class Postgres(Process):
         psycopg.connect(self.url("postgres")).close()
         return True
 
+    def fill_disk(self):
+        """Until it is started again, no file of its can grow. The limit is set as the user that it runs as."""
+        for process in (self.process, *self.children()):
+            subprocess.run([required("prlimit"), "--pid", str(process.pid), "--fsize=0:"], **self.options)
+
     def new_database(self):
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {(name := 'test_' + secrets.token_hex(4))}")

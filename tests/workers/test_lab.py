@@ -130,6 +130,15 @@ def test_a_job_outlasts_the_api_redis_and_postgres(lab):
     assert [len(ended(client, one)["result"]["proteins"]) for one in (address, unannounced)] == [20, 1]
 
 
+def test_postgres_with_a_full_disk_refuses_jobs_and_keeps_those_it_had(lab):
+    client, address = lab.server.client, under_way(lab.server.client, 10)
+    lab.postgres.fill_disk()
+    assert {client.post("/api/submissions", json={"input": peptide(900)}).status_code for _ in range(5)} == {503}
+    lab.postgres.stop()
+    lab.postgres.start()
+    assert len(ended(client, address)["result"]["proteins"]) == 10
+
+
 def test_a_killed_workers_job_is_done_by_its_successor(lab):
     address = under_way(lab.server.client)
     for worker in lab.workers:
