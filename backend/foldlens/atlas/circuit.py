@@ -75,7 +75,9 @@ class CircuitReader(Tables):
 
     def _passing(self, rows: np.ndarray, verdict: Verdict | None, min_weight: float) -> np.ndarray:
         rows = rows[np.abs(self._edges.weights[rows]) >= np.float64(min_weight)]
-        return rows.compress(self._edges.verdicts[rows] == _VERDICTS[verdict]) if verdict else rows
+        if verdict:
+            rows = rows[self._edges.verdicts[rows] == _VERDICTS[verdict]]
+        return rows
 
     def edges(self, feature: str, direction: Literal["in", "out"] | None = None, limit: int = 200) -> Page[Edge]:
         """The edges into and out of a feature, heaviest first."""

@@ -55,6 +55,7 @@ function Links({ links }: { links: Schemas["Link"][] }) {
   return (
     <section aria-label="Heaviest links">
       <h2>Heaviest links</h2>
+      {own.length === 0 && <p className="muted">This concept has none. Choose another, or fewer filters.</p>}
       <table className="choices">
         <tbody>
           {own.slice(0, LISTED).map((link) => {

@@ -43,7 +43,7 @@ export function EdgePage() {
   if (!edge) return <Pending error={error} what="the edge" />;
   const tests = [...edge.tests, test.job?.result].filter((one) => one?.source === source && one.target === target);
   const cases = new Map(tests.flatMap((one) => one?.cases ?? []).map((one) => [one.protein, one]));
-  const built = edge.ablation ? [{ ...edge.ablation, protein: "When the atlas was built" }] : [];
+  const built = edge.ablation ? [{ ...edge.ablation, protein: "Its strongest proteins, when the atlas was built" }] : [];
   return (
     <>
       <title>{`${source} to ${target} · foldlens`}</title>
