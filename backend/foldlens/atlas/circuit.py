@@ -77,7 +77,7 @@ class CircuitReader(Tables):
         rows = rows[np.abs(self._edges.weights[rows]) >= np.float64(min_weight)]
         if verdict:
             rows = rows[self._edges.verdicts[rows] == _VERDICTS[verdict]]
-        return rows
+        return np.asarray(rows)
 
     def edges(self, feature: str, direction: Literal["in", "out"] | None = None, limit: int = 200) -> Page[Edge]:
         """The edges into and out of a feature, heaviest first."""
