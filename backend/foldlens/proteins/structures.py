@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 
 import gemmi
 import numpy as np
-from biotite.structure.info import one_letter_code
 
 from foldlens.errors import Refusal
+from foldlens.proteins.binary_cif import binary_cif_as_text, is_binary_cif
 from foldlens.proteins.coordinates import AuthorId, Coordinates, Source
 from foldlens.proteins.geometry import ATOMS
 from foldlens.proteins.records import Entry
+
+__all__ = ["binary_cif_as_text", "is_binary_cif", "read_chains"]
 
 # Names that simulation packages give to protonation states. Some mean other molecules in the PDB's dictionary.
 _PROTONATED = dict.fromkeys(["HID", "HIE", "HIP", "HSD", "HSE", "HSP"], "H") | {
@@ -29,6 +31,8 @@ Unobserved = dict[str, dict[AuthorId, None]]
 
 
 def _letter(residue: str) -> str:
+    from biotite.structure.info import one_letter_code  # Biotite is slow to import.
+
     letter: str = _PROTONATED.get(residue) or one_letter_code(residue) or "X"
     return letter if len(letter) == 1 else "X"
 
