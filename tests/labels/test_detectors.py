@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
-from foldlens.annotation.sites import check_site, pair_cysteines
+from foldlens.annotation.sites import check_site
 from foldlens.labels.auroc import mean_auroc
 from foldlens.labels.calls import Codes, candidates, probabilities
 from foldlens.labels.detectors import fit_detector
@@ -96,11 +98,18 @@ def test_sparse_auroc_equals_scikit_learns_with_ties(seed):
     np.testing.assert_allclose(mean_auroc(sparse.csc_array(values), truth, groups), expected)
 
 
-def test_the_closest_cysteines_pair_first_and_none_twice():
-    beta = np.zeros((9, 3))
-    beta[[0, 2, 4, 7, 8], 0] = [0, 5, 9, 30, 33]
-    assert pair_cysteines("CACACAACC", beta) == {3: 5, 5: 3}
-    assert pair_cysteines("A", beta[:1]) == {}
+def test_a_type_is_withheld_if_one_kind_of_protein_fails_though_the_pool_passes(proteins, codes):
+    """One protein in seven is of a kind whose cysteines look bonded, and are not."""
+    odd = np.arange(len(proteins.proteins)) % 7 == 0
+    marks = proteins.residues.marks & ~(odd & proteins.held)[proteins.protein_of, None]
+    kinds = [
+        replace(one, origin="yeast" if is_odd else "venoms") for one, is_odd in zip(proteins.proteins, odd, strict=True)
+    ]
+    mixed = replace(proteins, proteins=kinds, residues=replace(proteins.residues, marks=marks))
+    detector = fit_detector("disulfide", mixed, codes, 0)
+    assert detector.report.held_out.precision > 0.8
+    assert not detector.called
+    assert "from yeast were right" in detector.reason
 
 
 @pytest.mark.parametrize(

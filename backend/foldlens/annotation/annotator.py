@@ -68,9 +68,9 @@ class Annotator:
         firings = {tap: Firing(code, self.dictionaries[tap].features) for tap, code in codes.items()}
         # Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap.
         rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
-        sites = self.caller.sites(fold, codes)
+        sites = self.caller.sites(fold, codes, protein.structure)
         annotated = AnnotatedProtein(
-            **dict(folded_protein(protein.noted(*self.caller.notes(sites)), fold)),
+            **dict(folded_protein(protein.noted(*self.caller.notes), fold)),
             features=self.describe([row for tap in firings for row in ranked_sites(tap, firings[tap], rankings[tap])]),
             rankings=list(rankings.values()),
             sites=sites,

@@ -15,7 +15,7 @@ from foldlens.proteins.geometry import superpose
 from foldlens.proteins.sequences import Protein
 from foldlens.results.circuit import Change, Movement
 from foldlens.results.provenance import Provenance
-from foldlens.results.taps import Tap
+from foldlens.results.taps import TRUNK_TRACKS, Tap
 
 _MOVERS = 20
 
@@ -38,7 +38,6 @@ def disruption(atlas: Atlas, before: Mapping[Tap, Code], after: Mapping[Tap, Cod
 def compare(atlas: Atlas, provenance: Provenance, original: Encoded, changed: Encoded, after_block: int = -1) -> Change:
     """Only trunk features past `after_block` are listed, if it is given."""
     moved = []
-    track = "single" if any(tap.track == "single" for tap in original.codes) else "lm"
     for tap in original.codes:
         if after_block < 0 or (tap.track != "lm" and tap.block > after_block):
             size = atlas.manifest.dictionaries[str(tap)].features
@@ -56,15 +55,20 @@ def compare(atlas: Atlas, provenance: Provenance, original: Encoded, changed: En
     if not fold.ca.equal(original.fold.ca):
         score, place = superpose(fold.ca.double().numpy(), original.fold.ca.double().numpy())
         fold = replace(fold, atoms=torch.from_numpy(place(fold.atoms.numpy())).float())
+    by_track = {
+        track: disruption(atlas, original.codes, changed.codes, [tap for tap in changed.codes if tap.track == track])
+        for track in dict.fromkeys(tap.track for tap in changed.codes)
+    }
+    # Each track counts once: summed together, the pairs would outweigh the residues by the protein's length.
+    overall = [by_track[track] for track in TRUNK_TRACKS if track in by_track] or [by_track["lm"]]
     return Change(
         provenance=provenance,
         original=folded_protein(original.protein, original.fold),
         changed=folded_protein(changed.protein, fold),
         tm_score=score,
         shift=(fold.ca - original.fold.ca).norm(dim=1).double().round(decimals=2).tolist(),
-        disruption=disruption(
-            atlas, original.codes, changed.codes, [tap for tap in changed.codes if tap.track == track]
-        ),
+        disruption=np.mean(overall),
+        disruption_by_track=by_track,
         gained=gained,
         lost=lost,
     )

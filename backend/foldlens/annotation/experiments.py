@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from foldlens.annotation.annotator import Annotator
-from foldlens.annotation.comparing import compare
+from foldlens.annotation.comparing import Encoded, compare
 from foldlens.atlas.requests import Place, Scaling, check_place, earlier_taps
 from foldlens.circuits.ablation import ablate
 from foldlens.circuits.attribution import Path, Target
@@ -16,7 +16,7 @@ from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.errors import Refusal
 from foldlens.proteins.sequences import Protein
 from foldlens.results.circuit import Case, Cause, Change, EdgeTest, Explanation, Leg
-from foldlens.results.features import Activations
+from foldlens.results.features import ACTIVE, Activations
 from foldlens.results.taps import Tap, parse_feature
 
 _CAUSES = 20
@@ -101,18 +101,31 @@ def _scaled(dictionary: Dictionary, scalings: Sequence[Scaling], state: Tensor) 
     return state + dictionary.write(code._replace(values=(scales - 1) * code.values))
 
 
+def _why_without_effect(annotator: Annotator, original: Encoded, scaling: Scaling) -> str | None:
+    tap, index = parse_feature(scaling.feature)
+    fires = original.codes[tap].of(index) > ACTIVE
+    if not fires.any():
+        return f"{scaling.feature} does not fire on this protein, so scaling it changes nothing."
+    if not annotator.model.reaches_fold(tap):
+        return (
+            f"{scaling.feature} is at the last block, and {annotator.model.info.name} reads its fold from the pair "
+            "track alone, so scaling it changes nothing. Choose an earlier block."
+        )
+    if silent := [site for site in scaling.sites or () if not fires[tuple(position - 1 for position in site)]]:
+        sites = "; ".join(", ".join(map(str, site)) for site in silent)
+        return f"{scaling.feature} does not fire at {sites}, so scaling it there changes nothing."
+    return None
+
+
 def steer(annotator: Annotator, protein: Protein, scalings: Sequence[Scaling]) -> Change:
     by_tap: dict[Tap, list[Scaling]] = {}
     for scaling in scalings:
         by_tap.setdefault(parse_feature(scaling.feature)[0], []).append(scaling)
     splices = {str(tap): partial(_scaled, annotator.dictionaries[tap], some) for tap, some in by_tap.items()}
     original = annotator.encode(protein)
-    silent = [
-        f"{scaling.feature} does not fire on this protein, so scaling it changes nothing."
-        for tap, some in by_tap.items()
-        for scaling in some
-        if not original.codes[tap].of(parse_feature(scaling.feature)[1]).any()
-    ]
-    done = ", ".join(f"{one.feature} by {one.scale:g}" for one in scalings if one.scale != 1)
-    changed = annotator.encode(protein.noted(*([f"Scaled {done}."] if done else []), *silent), splices=splices)
-    return compare(annotator.atlas, annotator.provenance, original, changed, min(tap.block for tap in by_tap))
+    notes = list(filter(None, (_why_without_effect(annotator, original, scaling) for scaling in scalings)))
+    if done := ", ".join(f"{one.feature} by {one.scale:g}" for one in scalings if one.scale != 1):
+        protein = protein.noted(f"Scaled {done}.")
+    changed = annotator.encode(protein.noted(*notes), splices=splices)
+    change = compare(annotator.atlas, annotator.provenance, original, changed, min(tap.block for tap in by_tap))
+    return change.model_copy(update={"notes": notes})

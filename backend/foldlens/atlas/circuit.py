@@ -9,7 +9,7 @@ import pyarrow as pa
 from foldlens.atlas.rows import Groups, numbered, read_whole, take
 from foldlens.atlas.tables import Tables
 from foldlens.errors import NotFound
-from foldlens.results.circuit import Edge, Flow, Graph, Link, Node, Route, Verdict
+from foldlens.results.circuit import Edge, Flow, FlowFilters, Graph, Link, Node, Route, Verdict
 from foldlens.results.features import Page
 from foldlens.results.labels import UNEXPLAINED
 
@@ -133,7 +133,7 @@ class CircuitReader(Tables):
         return np.asarray(rows[np.unique(self._link_routes[concepts.of_edge[rows]], return_index=True)[1]])
 
     def flow(self, route: Route | None = None, verdict: Verdict | None = None, min_weight: float = 0) -> Flow:
-        """Edges summed by block and concept, heaviest first. The routes' shares are of all edges."""
+        """Edges summed by block and concept, heaviest first."""
         (nodes, _, links, of_edge, _), weights = self._concepts, self._edges.weights
         rows = self._passing(np.arange(len(weights)), verdict, min_weight)
         totals, signed, counts = (
@@ -142,12 +142,13 @@ class CircuitReader(Tables):
         kept = np.flatnonzero((counts > 0) & (route is None or self._link_routes == _ROUTES.index(route)))
         kept = kept[np.argsort(-totals[kept], kind="stable")]
         columns = *np.divmod(links[kept], len(nodes)), totals[kept], signed[kept], counts[kept]
-        by_route = np.bincount(self._link_routes[of_edge], np.abs(weights), len(_ROUTES))
+        by_route = np.bincount(self._link_routes, totals, len(_ROUTES))
         into = np.tile(by_route.reshape(2, 2).sum(0), 2)
         return Flow(
             links=[
                 Link(source=nodes[first], target=nodes[last], weight=total, signed=net, edges=count)
                 for first, last, total, net, count in zip(*(column.tolist() for column in columns), strict=True)
             ],
-            shares={name: by_route[at] / into[at] for at, name in enumerate(_ROUTES) if by_route[at]},
+            shares={name: by_route[at] / into[at] for at, name in enumerate(_ROUTES) if into[at]},
+            filters=FlowFilters(route=route, verdict=verdict, min_weight=min_weight),
         )

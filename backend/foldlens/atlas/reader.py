@@ -200,4 +200,4 @@ class Atlas(CircuitReader, ProteinReader):
             raise Refusal(f"The detectors of {self.folder} are damaged: {error}") from error
         if not detectors.dictionaries.items() <= self.manifest.provenance.dictionaries.items():
             raise Refusal(f"The detectors in {self.folder} belong to other dictionaries than its own.")
-        return detectors
+        return detectors.model_copy(update={"items": [detector.judged() for detector in detectors.items]})

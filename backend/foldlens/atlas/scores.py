@@ -31,9 +31,10 @@ def _ranking(outcome: Outcome | None) -> str:
 
 def describe_circuit(circuit: Circuit) -> str:
     lines = [
-        f"{circuit.edges:,} edges into {circuit.targets:,} of {circuit.possible_targets:,} features, each traced on up "
-        f"to {circuit.proteins_a_target} of {circuit.proteins:,} proteins; {circuit.coverage:.0%} of trunk features "
-        f"have one. Spearman with ablation: {_cell(circuit.spearman) or 'none'}, over {circuit.cases:,} cases.",
+        f"{circuit.targets:,} of {circuit.possible_targets:,} possible features were traced, each on up to "
+        f"{circuit.proteins_a_target} of {circuit.proteins:,} proteins. That gave {circuit.edges:,} edges, and "
+        f"{circuit.coverage:.0%} of trunk features have one. "
+        f"Spearman with ablation: {_cell(circuit.spearman) or 'none'}, over {circuit.cases:,} cases.",
         "",
     ]
     rows = ([name, one.value, one.low, one.high, one.share_above, one.cases] for name, one in circuit.ratios.items())
@@ -97,7 +98,7 @@ def describe_scores(atlas: Atlas) -> str:
         ),
     )
     lines += _table(
-        "site | origin | known | calls | precision | recall",
+        "site | proteins from | known | calls | precision | recall",
         (
             [kind, origin, outcome.known, outcome.calls, outcome.precision, outcome.recall]
             for kind, report in reports.items()

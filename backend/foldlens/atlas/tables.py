@@ -76,13 +76,15 @@ class Tables:
         self._rows(
             f"""CREATE TABLE own_features AS
             SELECT features.*, label, origin AS label_origin, score AS label_score, category, kind, concept, words,
-                coalesce(degree, 0) AS edges
+                coalesce(degree, 0) AS edges, example_max
             FROM read_parquet(?) features JOIN ({_LEADING}) USING (id) LEFT JOIN read_parquet(?) USING (id)
+            LEFT JOIN (SELECT feature AS id, max(max) AS example_max FROM read_parquet(?) GROUP BY id) USING (id)
             LEFT JOIN (
                 SELECT id, count(*) AS degree FROM (SELECT unnest([source, target]) AS id FROM edges) GROUP BY id
             ) USING (id) ORDER BY label_score IS NULL, proteins = 0, edges DESC, label_score DESC, id""",
             self._file(self.folder / layout.FEATURES),
             self._file(layout.concept_set(self.folder, len(self.manifest.label_sets) - 1)),
+            self.folder / layout.EXAMPLES,
         )
         self._rows(
             """CREATE TABLE proteins AS SELECT id, name, sequence, length(sequence) AS length,

@@ -33,7 +33,10 @@ def _list_sites(protein: "AnnotatedProtein") -> None:
     for site in protein.sites:
         at = f"{protein.sequence[site.start - 1]}{site.start}" if site.start == site.end else f"{site.start}-{site.end}"
         check = f"{'passed' if site.check.passed else 'FAILED'}: {site.check.name}" if site.check else ""
-        partner = f" (C{site.partner})" if site.partner else ""
+        evidence = (
+            "in the supplied structure" if site.partner_score is None else f"probability {site.partner_score:.2f}"
+        )
+        partner = f" (C{site.partner}, {evidence})" if site.partner else ""
         authors = [protein.numbering[end - 1] for end in dict.fromkeys([site.start, site.end]) if protein.numbering]
         numbers = "-".join("?" if one.number is None else f"{one.number}{one.insertion}" for one in authors)
         line = f"{site.type:<18}{at:<12}{site.score:>6.2f}{site.plddt:>12.0f}  {check}{partner}"

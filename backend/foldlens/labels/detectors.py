@@ -2,7 +2,7 @@
 
 1. Fit the rule on the choosing side, and again on each two thirds of its clusters.
 2. Those rules' calls on their other thirds calibrate the probability, and set the threshold.
-3. Score the calls on the held-out side, which can only veto the type.
+3. Score the calls on the held-out side, which can only veto the type: pooled, or on any one kind of protein.
 """
 
 from functools import cached_property
@@ -17,12 +17,11 @@ from foldlens.labels.population import Population
 from foldlens.labels.selection import fit_rule
 from foldlens.proteins.known import SITE_TYPES, SiteType
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.results.sites import PRECISION, Detector, Outcome, Report, Rule, SingleFeature
+from foldlens.results.sites import FEWEST_CALLS, PRECISION, Detector, Outcome, Report, Rule, SingleFeature
 
 _FOLDS = 3
 _AIM = 0.85  # Above the precision that is promised, since a threshold's own data flatter it.
 _FEWEST_CLUSTERS = 5
-_FEWEST_CALLS = 10
 
 
 def _ranked(calls: Calls, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -140,7 +139,7 @@ class _Task:
 
 
 def _calibrated(rule: Rule, calls: Calls, right: np.ndarray) -> Rule:
-    if len(right) < _FEWEST_CALLS:
+    if len(right) < FEWEST_CALLS:
         return rule
     # One made-up call of each outcome keeps the fit finite when all the real ones are right.
     logits = np.append(calls.logits, [np.median(calls.logits)] * 2)[:, None]
@@ -151,7 +150,7 @@ def _calibrated(rule: Rule, calls: Calls, right: np.ndarray) -> Rule:
     logits, above, right_above = _ranked(calls, right)
     chances = probabilities(rule, calls._replace(logits=logits))
     # A call that is likelier wrong than right is not made, however many good ones could carry it.
-    precise = (right_above >= _AIM * above) & (above >= _FEWEST_CALLS) & (chances >= 0.5)
+    precise = (right_above >= _AIM * above) & (above >= FEWEST_CALLS) & (chances >= 0.5)
     return rule.model_copy(update={"threshold": float(chances[precise].min(initial=1))})
 
 
@@ -161,8 +160,4 @@ def fit_detector(kind: SiteType, population: Population, codes: Codes, seed: int
         reason = f"each side of the split needs known sites in {_FEWEST_CLUSTERS} clusters, and one has {clusters}"
         return Detector(type=kind, called=False, reason=reason, rule=None, report=None)
     rule = task.fit(np.ones(len(task.codes.features), bool))
-    report = task.report(rule)
-    held = report.held_out
-    called = held.calls >= _FEWEST_CALLS and held.right >= PRECISION * held.calls
-    reason = f"it did not reach a precision of {PRECISION} over {_FEWEST_CALLS} or more held-out calls"
-    return Detector(type=kind, called=called, reason=None if called else reason, rule=rule, report=report)
+    return Detector(type=kind, called=False, reason=None, rule=rule, report=task.report(rule)).judged()

@@ -61,6 +61,10 @@ class FoldingModel(ABC):
         """The first block's input. A model that recycles mixes in the previous pass here."""
         return embedded
 
+    def reaches_fold(self, tap: Tap) -> bool:
+        """Whether a change to the state at this tap can change the structure."""
+        return True
+
     def check_recycles(self, recycles: int | None) -> int:
         if recycles is not None and recycles < 0:
             raise Refusal("The number of recycles cannot be negative.")

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from foldlens.proteins.chains import read_chains, read_parquet
 from foldlens.proteins.coordinates import AuthorId, Coordinates
 from foldlens.proteins.known import SITE_TYPES, Written, gather, types_in
+from foldlens.proteins.origins import describe_species, is_locator
 from foldlens.proteins.records import Entry
 
 _FEATURES = "features.parquet"
@@ -22,18 +24,30 @@ def _chains(path: Path) -> list[Entry]:
     return entries
 
 
+def _origin_names(proteins: list[dict[str, Any]]) -> dict[str, str]:
+    """An origin that is only a locator is named by its species instead, where the table gives them."""
+    organisms = defaultdict(list)
+    for row in proteins:
+        if row.get("organism") and is_locator(row.get("origin") or ""):
+            organisms[row["origin"]].append(row["organism"])
+    return {origin: describe_species(some) for origin, some in organisms.items()}
+
+
 def _annotated(path: Path) -> list[Entry]:
     proteins = read_parquet(path, "accession", "sequence", "types_covered").to_pylist()
     features = defaultdict(list)
     for row in read_parquet(path.with_name(_FEATURES), "accession", "type", "start", "end").to_pylist():
         kind = "metal" if row.get("is_metal") else row["type"]
         features[row["accession"]].append(Written(kind, row["start"], row["end"], row.get("ligand") or ""))
+    origin_names = _origin_names(proteins)
     entries = []
     for row in proteins:
         covered = SITE_TYPES if row["types_covered"] == "all" else types_in((row["types_covered"] or "").split(";"))
         known = gather(features[row["accession"]], covered)
         name, letters, origin = (row.get(column) or "" for column in ("name", "sequence", "origin"))
-        entries.append(Entry(str(row["accession"]), name, letters, known=known, origin=origin))
+        entries.append(
+            Entry(str(row["accession"]), name, letters, known=known, origin=origin_names.get(origin, origin))
+        )
     return entries
 
 

@@ -51,7 +51,7 @@ class RankedFeature(Record):
     prevalence: float
     """The share of this protein's residues, or pairs, where it fires."""
     atlas_max: float | None
-    """Its strongest activation in the atlas; null if it fires nowhere there."""
+    """The feature's `max`, over the atlas and its reference; null if it fires in neither."""
     activations: Activations
 
 

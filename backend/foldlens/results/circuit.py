@@ -1,10 +1,13 @@
 """Edges, the experiments that test them, and their sums by concept."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import model_validator
 
 from foldlens.results.annotation import FoldedProtein
 from foldlens.results.features import Activations, Feature
 from foldlens.results.provenance import Provenance, Record
+from foldlens.results.taps import Track
 
 Verdict = Literal["supported", "unsupported", "no claim"]
 Route = Literal["single to single", "single to pair", "pair to single", "pair to pair"]
@@ -79,6 +82,7 @@ class Circuit(Record):
     number: int
     proteins: int
     targets: int
+    """How many features were traced. One whose sources all stayed within their noise has no edge."""
     possible_targets: int
     proteins_a_target: int
     """At most."""
@@ -107,10 +111,20 @@ class Link(Record):
     edges: int
 
 
+class FlowFilters(Record):
+    route: Route | None
+    verdict: Verdict | None
+    min_weight: float
+
+
 class Flow(Record):
     links: list[Link]
     shares: dict[Route, float]
-    """Each route's share of the absolute weight that enters its target track."""
+    """Each route's share of the absolute weight that enters its target track, of the edges that pass the filters.
+
+    The filter by route is left aside, since any route is the whole of itself.
+    """
+    filters: FlowFilters
 
 
 class Cause(Record):
@@ -142,7 +156,19 @@ class Explanation(Record):
     """Summed over those sites."""
     legs: list[Leg]
     unexplained: float
-    """The share of the activation that no upstream feature accounts for. It is negative if they account for more."""
+    """The share of the activation that no upstream feature accounts for. It is 0 if they account for more than all."""
+    excess: float = 0
+    """How far the upstream features add up to more than the activation, as a share of it.
+
+    The rest of the state then holds the feature back, or the two tracks carry the same cause.
+    """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _negative_remainder_is_excess(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and fields.get("unexplained", 0) < 0:
+            return fields | {"unexplained": 0, "excess": -fields["unexplained"]}
+        return fields
 
 
 class Movement(Record):
@@ -164,7 +190,11 @@ class Change(Record):
     shift: list[float]
     """Of each Cα, in Å."""
     disruption: float
-    """The summed change in the `single` codes, over their sum in both folds: from 0 to 1."""
+    """The mean of `disruption_by_track` over the trunk's two tracks, or the `lm` track's if there is no trunk."""
+    disruption_by_track: dict[Track, float] = {}  # noqa: RUF012
+    """The summed change in a track's codes, over their sum in both folds: from 0 to 1."""
     gained: list[Movement]
     lost: list[Movement]
     """The features that moved most, for their tap's scale."""
+    notes: list[str] = []  # noqa: RUF012
+    """Why a change that was asked for had no effect."""

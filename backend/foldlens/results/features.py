@@ -57,12 +57,14 @@ class Feature(Record):
     clusters: int
     """How many held-out homology clusters it fires in."""
     max: float
-    """The strongest activation in the atlas or its reference."""
+    """The strongest activation in the atlas, or in the reference that it was fitted on and does not hold."""
     frequency: float
     """The share of the atlas's residues, or pairs, where it fires."""
     proteins: int
     """How many of the atlas's proteins it fires in."""
     edges: int
+    example_max: float | None
+    """The strongest activation in the atlas's own proteins, which is its first example's; null if it has none."""
 
 
 class Example(Record):

@@ -88,6 +88,8 @@ def gff(result: Annotation, protein: AnnotatedProtein) -> str:
             "Name": site.type,
             "confidence": site.plddt,
             "partner": site.partner,
+            "partner_source": site.partner_source,
+            "partner_score": site.partner_score,
             "check": site.check and ("passed" if site.check.passed else "failed"),
         }
         listed = ";".join(f"{name}={quote(str(value))}" for name, value in attributes.items() if value is not None)

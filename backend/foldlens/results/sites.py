@@ -1,10 +1,17 @@
 """Functional sites that are called on a protein, and the detectors that call them."""
 
+from typing import Literal
+
 from foldlens.proteins.known import SiteType
+from foldlens.proteins.origins import is_locator
 from foldlens.results.provenance import Record
 
 PRECISION = 0.8
 """A type is called only if its calls were at least this precise on held-out homology clusters."""
+FEWEST_CALLS = 10
+"""A precision over fewer calls than this says too little to judge by."""
+
+PartnerSource = Literal["fold", "structure"]
 
 
 class Contribution(Record):
@@ -26,11 +33,15 @@ class Site(Record):
     start: int
     end: int
     score: float
-    """The calibrated probability that the call is right."""
+    """The calibrated probability that the call is right. For a disulfide, that this cysteine is bonded to any other."""
     plddt: float
     """The fold's mean confidence over the site."""
     partner: int | None
-    """For a disulfide cysteine, the cysteine that the fold pairs it with."""
+    """For a disulfide cysteine, the one that it is bonded to; null where that cannot be told."""
+    partner_source: PartnerSource | None = None
+    """Whether the partner was read from the model's fold, or from the structure that came with the protein."""
+    partner_score: float | None = None
+    """For a partner that was read from the fold, the probability of that very pair."""
     check: Check | None
     features: list[Contribution]
     """Those that argue most for the call."""
@@ -69,6 +80,22 @@ class Report(Record):
     by_auroc: SingleFeature | None
     by_within_type_auroc: SingleFeature | None
 
+    def shortfall(self) -> str | None:
+        """Why calls with these scores cannot be trusted, or None if they can.
+
+        A pooled precision is not enough: one large, easy kind of protein can hide that another's calls are wrong.
+        """
+        pooled = self.held_out
+        if pooled.calls < FEWEST_CALLS or pooled.right < PRECISION * pooled.calls:
+            return f"it did not reach a precision of {PRECISION} over {FEWEST_CALLS} or more held-out calls"
+        for origin, outcome in self.by_origin.items():
+            if outcome.calls >= FEWEST_CALLS and outcome.right < PRECISION * outcome.calls:
+                source = "one of its sources" if is_locator(origin) or not origin else origin
+                return (
+                    f"only {outcome.right} of its {outcome.calls} calls on held-out proteins from {source} were right"
+                )
+        return None
+
 
 class Rule(Record):
     """`logit = bias[residue] + Σ weight · √activation`, averaged over `window` residues."""
@@ -92,6 +119,13 @@ class Detector(Record):
     rule: Rule | None
     report: Report | None
 
+    def judged(self) -> "Detector":
+        """Called or withheld by its held-out scores, whatever the atlas that stored it had decided."""
+        if self.report is None:
+            return self
+        shortfall = self.report.shortfall()
+        return self.model_copy(update={"called": shortfall is None, "reason": shortfall})
+
 
 class Detectors(Record):
     dictionaries: dict[str, str]
@@ -108,5 +142,3 @@ class Coverage(Record):
     precision: float | None
     recall: float | None
     """Like `precision`, on held-out homology clusters."""
-    caution: str | None
-    """Set if the calls were not precise on the held-out proteins of some one origin."""

@@ -17,6 +17,7 @@ from foldlens.models.sapling.network import EDGES, Geometry
 from foldlens.models.trunk import State
 from foldlens.proteins.geometry import CA
 from foldlens.results.provenance import ModelInfo
+from foldlens.results.taps import Tap
 
 
 def structure_from(sequence: str, geometry: Geometry) -> Structure:
@@ -51,6 +52,9 @@ class Sapling(FoldingModel):
         if recycles:
             raise Refusal("Sapling folds in one pass, so its number of recycles is 0.")
         return 0
+
+    def reaches_fold(self, tap: Tap) -> bool:
+        return tap != Tap("single", len(self.blocks) - 1)  # The read-out takes the pair track alone.
 
     def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
         layers, maps = self.projection.read(self.language, sequences)
