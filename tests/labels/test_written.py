@@ -91,12 +91,37 @@ def test_exported_prompts_and_imported_answers_give_what_an_endpoint_does(label,
         (tmp_path / "answers").write_text("\r\n".join([*lines, "", '{"custom_id": "pair.0.1-0", "content": "{}"}']))
         result = label("--import-answers", tmp_path / "answers", "--export-prompts", tmp_path / f"{turn + 1}.jsonl")
         assert (result.exit_code, f"line {len(lines) + 2}: it answers no prompt" in result.stderr) == (2, True)
-    assert (tmp_path / "2.jsonl").read_text() == ""
+    assert not (tmp_path / "2.jsonl").exists()
     carried = written(tmp_path / "copy")
+    assert any(one.labels[1].score is not None for one in carried.values())
     label("--base-url", endpoint.url, "--yes", "--model", "other", "-o", tmp_path / "asked")
     assert {name: one.labels[1].score for name, one in written(tmp_path / "asked").items()} == {
         name: one.labels[1].score for name, one in carried.items()
     }
+
+
+def test_an_export_says_when_every_prompt_is_answered_and_writes_no_file(label, endpoint, tmp_path):
+    label("--base-url", endpoint.url, "--yes")
+    result = label("--export-prompts", tmp_path / "open.jsonl")
+    assert result.exit_code == 0
+    assert "stand-in has already answered every prompt for the 6 feature(s)" in result.stdout
+    assert not (tmp_path / "open.jsonl").exists()
+
+
+def test_an_export_names_the_filters_that_match_nothing_and_writes_no_file(label, tmp_path):
+    with pytest.raises(foldlens.Refusal, match="matches the search 'glycine' and the single track and block 98 or 99"):
+        label("--block", "98", "--block", "99", "--export-prompts", tmp_path / "open.jsonl")
+    assert not (tmp_path / "open.jsonl").exists()
+
+
+def test_an_export_says_when_the_features_have_too_little_evidence_and_writes_no_file(label, tmp_path):
+    atlas = foldlens.open_atlas()
+    # These ids begin no longer one, so a search for one finds it alone.
+    ids = [one.id for one in atlas.features(track="lm", limit=10_000).items if len(one.id) == len("lm.30.1000")]
+    sparse = next(name for name, evidence in atlas.evidence(ids).items() if not prompts.can_name(evidence))
+    with pytest.raises(foldlens.Refusal, match=r"The 1 chosen feature\(s\) have too little evidence"):
+        label("--track", "lm", "--query", sparse, "--export-prompts", tmp_path / "open.jsonl")
+    assert not (tmp_path / "open.jsonl").exists()
 
 
 def test_a_prompt_holds_neither_purity_annotation_density_nor_a_held_out_site():

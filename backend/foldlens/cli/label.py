@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 
 def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: int, confirmed: bool) -> list[str]:
-
     from foldlens.labels.answers import estimate_tokens
     from foldlens.labels.prompts import Picks
 
@@ -39,6 +38,17 @@ def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: in
             advance = partial(progress.advance, progress.add_task(title, total=len(prompts)))
             failed += interview.answers.ask(prompts, base_url, key, concurrency, advance)
     return [f"{failed:,} prompt(s) got no valid reply: repeat the command to try them again."] if failed else []
+
+
+def _export(interview: "Interview", path: Path) -> str:
+    waiting = interview.unanswered()
+    if not waiting:
+        return (
+            f"{interview.answers.model} has already answered every prompt for the {len(interview.evidence):,} "
+            f"feature(s) that can be named, so {path} was not written."
+        )
+    interview.answers.export(waiting, path)
+    return f"Wrote {len(waiting):,} prompt(s) to {path}."
 
 
 def label(
@@ -70,22 +80,24 @@ def label(
 
     if not (base_url or export_prompts or import_answers):
         raise Refusal("Give --base-url, --export-prompts or --import-answers.")
-    opened, settings, adding = Atlas(atlas), Settings(), base_url or import_answers
+    opened = Atlas(atlas)
+    settings = Settings()
+    adding = base_url or import_answers
     if adding:
         check_growable(opened, output)
     if export_prompts:
         require_new(export_prompts)
 
     features = choose_features(opened, query, track, block or (), shuffled=shuffle)
-    interview, refused = Interview(opened, Answers(settings.home, model), features, limit, swapped=swapped), []
+    interview = Interview(opened, Answers(settings.home, model), features, limit, swapped=swapped)
+    refused = []
     if import_answers:
         refused += interview.answers.take(import_answers, {prompt.key: prompt for prompt in interview.prompts()})
     if base_url:
         key = settings.label_key.get_secret_value() if settings.label_key else None
         refused += _ask(interview, base_url, key, concurrency, yes)
     if export_prompts:
-        interview.answers.export(waiting := interview.unanswered(), export_prompts)
-        typer.echo(printable(f"Wrote {len(waiting):,} prompt(s) to {export_prompts}."))
+        typer.echo(printable(_export(interview, export_prompts)))
     if adding and (rows := interview.labels()):
         add_label_set(growable(opened, output), rows)
         scores = [row["score"] for row in rows if "score" in row]

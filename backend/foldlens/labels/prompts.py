@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from foldlens.results.labels import UNEXPLAINED, End, Evidence, EvidenceSite, Kind, PairCategory, ResidueCategory
 
-_FEWEST_SITES = 2
+FEWEST_SITES = 2
 _MOST_SITES = 10
 _MOST_TOKENS = 8192  # Of one reply, with any reasoning before it.
 
@@ -109,7 +109,7 @@ def _task(of_pairs: bool, swapped: bool) -> str:
 
 
 def can_name(evidence: Evidence) -> bool:
-    return sum(site.role == "strong" for site in evidence.sites) >= _FEWEST_SITES
+    return sum(site.role == "strong" for site in evidence.sites) >= FEWEST_SITES
 
 
 def naming(feature: str, dictionary: str, evidence: Evidence, swapped: bool = False) -> Prompt:
@@ -132,7 +132,7 @@ def _quiz_sites(feature: str, evidence: Evidence) -> list[EvidenceSite]:
 def quiz(feature: str, dictionary: str, evidence: Evidence, label: str) -> Prompt | None:
     """None if there are too few held-out sites to test the label on."""
     sites = _quiz_sites(feature, evidence)
-    if sum(site.role == "decoy" for site in sites) < _FEWEST_SITES or label == UNEXPLAINED:
+    if sum(site.role == "decoy" for site in sites) < FEWEST_SITES or label == UNEXPLAINED:
         return None
     lines = [f"Description: {json.dumps(label, ensure_ascii=False)}", ""]
     lines += [f"{number}. {_site(site)}" for number, site in enumerate(sites, 1)]

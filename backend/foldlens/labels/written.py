@@ -12,6 +12,7 @@ from filelock import FileLock
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import read_manifest
 from foldlens.atlas.reader import Atlas
+from foldlens.errors import Refusal
 from foldlens.labels import prompts
 from foldlens.labels.answers import Answers
 from foldlens.labels.concepts import write_concepts
@@ -27,6 +28,11 @@ def choose_features(
 ) -> list[str]:
     """The shuffled order depends on the features' ids alone, so a smaller sample is always part of a larger one."""
     found = [one.id for one in atlas.features(query, track, limit=2**31).items if not blocks or one.block in blocks]
+    if not found:
+        filters = [f"the search {query!r}"] if query else []
+        filters += [f"the {track} track"] if track else []
+        filters += [f"block {' or '.join(map(str, blocks))}"] if blocks else []
+        raise Refusal(f"No feature matches {' and '.join(filters)}." if filters else "The atlas has no features.")
     return sorted(found, key=lambda name: hashlib.sha256(name.encode()).digest()) if shuffled else found
 
 
@@ -44,6 +50,12 @@ class Interview:
             for row in atlas.evidence(features[first : first + _READ_TOGETHER]).items()
         )
         self.evidence = dict(sorted(islice((row for row in read if prompts.can_name(row[1])), limit)))
+        if not self.evidence:
+            raise Refusal(
+                f"The {len(features):,} chosen feature(s) have too little evidence to be named: each needs "
+                f"{prompts.FEWEST_SITES} strong sites in the atlas's own proteins. Choose other features, or build "
+                "the atlas from more proteins."
+            )
 
     def _rounds(self) -> Iterator[tuple[Prompt, ResidueName | PairName | None, Prompt | None]]:
         checksums = self.atlas.manifest.provenance.dictionaries
