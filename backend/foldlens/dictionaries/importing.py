@@ -17,6 +17,7 @@ from torch import Tensor
 
 from foldlens.atlas.layout import DICTIONARY_WEIGHTS
 from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.saelens import existing_folder
 from foldlens.errors import Refusal
 from foldlens.models.model import FoldingModel
 from foldlens.results.taps import Tap
@@ -80,7 +81,8 @@ def _biohub(folder: Path, tap: Tap, _: FoldingModel) -> Dictionary:
     return Dictionary(encoder, bias, tensors["W_dec"], tensors["b_dec"], config["k"], standardised=True)
 
 
-def import_dictionary(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
+def import_dictionary(folder: str | Path, tap: Tap, model: FoldingModel) -> Dictionary:
+    folder = existing_folder(folder)
     readers: dict[str, Callable[[Path, Tap, FoldingModel], Dictionary]] = {
         DICTIONARY_WEIGHTS: _saelens,
         "sae.safetensors": _sparsify,

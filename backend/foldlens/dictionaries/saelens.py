@@ -12,8 +12,24 @@ from foldlens.errors import Refusal
 from foldlens.files import atomic, write_text
 
 
-def save_dictionary(dictionary: Dictionary, folder: Path) -> None:
+def _folder(given: str | Path) -> Path:
+    folder = Path(given).expanduser()
+    if folder.exists() and not folder.is_dir():
+        raise Refusal(f"{folder} is not a folder: a dictionary is a folder that holds its config and its weights.")
+    return folder
+
+
+def existing_folder(given: str | Path) -> Path:
+    """The folder to read a dictionary from."""
+    folder = _folder(given)
+    if not folder.exists():
+        raise Refusal(f"There is no folder {folder} to read a dictionary from.")
+    return folder
+
+
+def save_dictionary(dictionary: Dictionary, folder: str | Path) -> None:
     """The config is written last, so a folder that has one is whole."""
+    folder = _folder(folder)
     tensors = {
         "W_enc": dictionary.encoder.T,
         "b_enc": dictionary.b_enc,
@@ -39,7 +55,8 @@ def save_dictionary(dictionary: Dictionary, folder: Path) -> None:
     write_text(folder / DICTIONARY_CONFIG, json.dumps(config, indent=2) + "\n")
 
 
-def load_dictionary(folder: Path) -> Dictionary:
+def load_dictionary(folder: str | Path) -> Dictionary:
+    folder = existing_folder(folder)
     try:
         config = json.loads((folder / DICTIONARY_CONFIG).read_bytes())
         tensors = load_file(folder / DICTIONARY_WEIGHTS)
