@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -5,7 +7,10 @@ from safetensors.torch import save_file
 from foldlens.files import atomic, write_text
 
 
-def test_tensors_get_the_permissions_of_any_other_file(tmp_path):
+def test_tensors_get_the_permissions_of_any_other_file(tmp_path, request):
+    # Under a private umask every file is private, and the test could not fail.
+    previous = os.umask(0o022)
+    request.addfinalizer(lambda: os.umask(previous))
     with atomic(tmp_path / "tensors") as partial:
         save_file({"a": torch.zeros(1)}, partial)
     (tmp_path / "plain").touch()

@@ -42,8 +42,20 @@ def test_the_manifest_records_how_the_atlas_was_made(small_atlas, esmfold):
     assert list(made["dictionaries"]) == esmfold.default_taps
     for tap, recorded in made["dictionaries"].items():
         assert checksum(small_atlas.folder / "dictionaries" / tap / "sae_weights.safetensors") == recorded
-        assert manifest["dictionaries"][tap]["explained_variance"] < 1
     assert not (small_atlas.folder / plan.WORK).exists()
+
+
+def test_explained_variance_is_that_of_the_held_out_proteins(small_atlas, esmfold, small_options, tmp_path):
+    proteins = read_contents(flat_file()).proteins
+    sampled = plan.make_plan(tmp_path, esmfold, proteins, [], small_options, {}).sampled
+    held = [one.protein.sequence for one in sampled if one.held]
+    assert len(held) == 2
+    for tap in ("single.0", "single.5", "lm.2"):
+        dictionary = foldlens.load_dictionary(small_atlas.folder / "dictionaries" / tap)
+        states = torch.cat([esmfold.fold(sequence, 0, [tap]).states[tap] for sequence in held])
+        error = dictionary.decode(dictionary.encode(states)) - states
+        expected = 1 - float(error.square().sum() / (states - states.mean(0)).square().sum())
+        assert small_atlas.manifest.dictionaries[tap].explained_variance == pytest.approx(expected, abs=0.005)
 
 
 @pytest.mark.parametrize("tap", ["single.3", "pair.5", "lm.2"])
@@ -56,7 +68,7 @@ def test_the_index_equals_encoding_each_protein_afresh(small_atlas, esmfold, tap
             0, code.indices.flatten(), code.values.flatten(), "amax"
         )
     listed = small_atlas.features(f"{tap}.", limit=1000).items
-    assert len(listed) == (torch.stack(list(peaks.values())).amax(0) > 0.01).sum()
+    assert len(listed) == (torch.stack(list(peaks.values())).amax(0) > 0.01).sum() > 0
     for feature in listed:
         index = int(feature.id.split(".")[2])
         expected = sorted(((float(row[index]), name) for name, row in peaks.items() if row[index] > 0.01), reverse=True)

@@ -64,7 +64,8 @@ def test_edges_match_interventions_on_every_route(esmfold, states, dictionaries,
 
 def test_a_target_that_never_fires_has_no_edges(esmfold, states, dictionaries):
     silenced = dictionaries | {TAPS[1]: replace(dictionaries[TAPS[1]], b_enc=torch.full((16,), -1e6))}
-    assert not integrated_gradients(esmfold.blocks, silenced, states, TAPS[0], [(TAPS[1], 0)], midpoints(2)).any()
+    edges = integrated_gradients(esmfold.blocks, silenced, states, TAPS[0], [(TAPS[1], 0)], midpoints(2))
+    assert edges.tolist() == [[0] * 16]
 
 
 def test_an_edge_cannot_run_backwards(esmfold, states, dictionaries):

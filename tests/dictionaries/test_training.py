@@ -98,7 +98,9 @@ def test_restarts_do_not_harm_states_that_a_few_directions_dominate(monkeypatch)
 
     restarted = explained()
     monkeypatch.setattr(training, "_LAST_RESTART", 0)
-    assert restarted > explained() - 0.005
+    never_restarted = explained()
+    assert restarted != never_restarted  # Or nothing was restarted, and one run is being compared with itself.
+    assert restarted > never_restarted - 0.005
 
 
 def test_a_seed_repeats_a_run_and_the_states_are_left_alone():

@@ -37,7 +37,9 @@ def test_shapes_bridges_and_disulfides_agree_with_the_files_own_records(protein,
     for shape, elements in ((HELIX, deposited.helices), (STRAND, strands)):
         inside = [at for element in elements for at in range(row(element.start) + 1, row(element.end))]
         assert (measured.shape[inside] == shape).mean() > 0.8
-    for strand in (strand for strand in strands if strand.sense):
+    paired = [strand for strand in strands if strand.sense]
+    assert paired
+    for strand in paired:
         one, other = row(strand.hbond_atom1), row(strand.hbond_atom2)
         partners = (measured.parallel if strand.sense > 0 else measured.antiparallel)[one - 1 : one + 2].astype(int)
         assert np.abs(partners + np.arange(one - 1, one + 2)[:, None] - other).min() <= 1

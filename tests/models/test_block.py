@@ -28,6 +28,11 @@ def states(batch=1, length=23):
     )
 
 
+def largest_error(found, expected):
+    """Of the two tracks. Python's own `max` would pass over a NaN in the second."""
+    return torch.tensor([relative_error(*tracks) for tracks in zip(found, expected, strict=True)]).max()
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("tile", [1, 2000, 1 << 30])
 @pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 2e-2)])
@@ -61,7 +66,7 @@ def test_gradients_equal_transformers(ours, theirs, monkeypatch, device, kept):
 @torch.no_grad()
 def test_a_long_protein_equals_transformers(ours, theirs):
     """Large triangle products take another kernel."""
-    assert max(map(relative_error, ours(*states(length=170)), theirs(*states(length=170)))) < 1e-5
+    assert largest_error(ours(*states(length=170)), theirs(*states(length=170))) < 1e-5
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="no C++ compiler")
@@ -69,7 +74,7 @@ def test_a_long_protein_equals_transformers(ours, theirs):
 def test_the_parts_that_a_gpu_compiles_equal_transformers_when_compiled_here(ours, theirs, monkeypatch):
     monkeypatch.setattr(fusion, "compiles", lambda _: True)
     graphs = torch._dynamo.utils.counters["stats"]["unique_graphs"]
-    assert max(map(relative_error, ours(*states()), theirs(*states()))) < 1e-5
+    assert largest_error(ours(*states()), theirs(*states())) < 1e-5
     assert torch._dynamo.utils.counters["stats"]["unique_graphs"] >= graphs + 4
     assert not torch._dynamo.utils.counters["graph_break"]
 
@@ -78,7 +83,7 @@ def test_the_parts_that_a_gpu_compiles_equal_transformers_when_compiled_here(our
 @torch.no_grad()
 def test_the_comparison_notices_any_dropped_sub_layer(ours, theirs, layer):
     ours.get_submodule(layer).weight.zero_()
-    assert max(map(relative_error, ours(*states()), theirs(*states()))) > 1e-2
+    assert largest_error(ours(*states()), theirs(*states())) > 1e-2
 
 
 def test_every_tensor_of_the_checkpoint_is_used_once(theirs):

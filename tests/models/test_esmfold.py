@@ -41,9 +41,10 @@ def test_bfloat16_keeps_fp32_states_that_stay_near(esmfold, esmfold_folder, devi
     rough = foldlens.load_model(esmfold_folder, precision="bfloat16", device=device).fold(
         SEQUENCE, 0, esmfold.default_taps
     )
-    for tap, state in esmfold.fold(SEQUENCE, 0, esmfold.default_taps).states.items():
+    exact = esmfold.fold(SEQUENCE, 0, esmfold.default_taps)
+    for tap in esmfold.default_taps:
         assert rough.states[tap].dtype == torch.float32
-        assert 1e-5 < relative_error(rough.states[tap], state) < 0.05
+        assert 1e-5 < relative_error(rough.states[tap], exact.states[tap]) < 0.05
 
 
 def test_contacts_are_the_distogram_below_eight_angstroms(esmfold):
@@ -148,6 +149,8 @@ def test_the_small_model_differs_from_the_published_one_in_sizes_alone():
 
     published = settings(json.loads((SHARED / "esmfold_v1" / "config.json").read_text()))
     small = settings(json.loads(small_esmfold_config().to_json_string(use_diff=False)))
-    differing = {key for (depth, key), value in published.items() if small.get((depth, key), value) != value}
+    differing = {key for (depth, key), value in published.items() if small.get((depth, key), "absent") != value}
     harmless = ("num_", "_size", "_dim", "_width", "dropout_prob", "architectures", "esm_type", "transformers_version")
-    assert not [key for key in differing if not any(part in key for part in harmless)]
+    # transformers has renamed the first of these, and its ESM does not read the others.
+    unread = {"torch_dtype", "classifier_dropout", "hidden_act"}
+    assert not [key for key in differing - unread if not any(part in key for part in harmless)]

@@ -55,8 +55,8 @@ def test_a_protein_folds_the_same_in_a_padded_batch(model):
     assert list(batches_by_length([len(sequence) for sequence in sequences], 20_000)) == [[3], [1, 2, 0]]
     for index, sequence in enumerate(sequences):
         alone = model.fold(sequence, taps=model.default_taps)
-        for tap, state in alone.states.items():
-            assert relative_error(together[index].states[tap], state) < 1e-4
+        for tap in model.default_taps:
+            assert relative_error(together[index].states[tap], alone.states[tap]) < 1e-4
         assert relative_error(torch.pdist(together[index].ca), torch.pdist(alone.ca)) < 1e-2
 
 
