@@ -1,127 +1,138 @@
-"""The protein chains of a PDB or mmCIF file."""
+"""The protein chains of a PDB or mmCIF file, each laid along its sequence."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 
 import gemmi
 import numpy as np
 
 from foldlens.errors import Refusal
 from foldlens.proteins.binary_cif import binary_cif_as_text, is_binary_cif
-from foldlens.proteins.coordinates import AuthorId, Coordinates, Source
+from foldlens.proteins.coordinates import AuthorId, Coordinates
 from foldlens.proteins.geometry import ATOMS
+from foldlens.proteins.polymers import Polymer, are_bonded, protein_chains
 from foldlens.proteins.records import Entry
+from foldlens.proteins.residue_names import CAPS, is_standard, parent_letter
+from foldlens.proteins.structure_files import StructureFile, read_structure
+from foldlens.proteins.structure_origin import Origin, origin_of
 
 __all__ = ["binary_cif_as_text", "is_binary_cif", "read_chains"]
 
-# Names that simulation packages give to protonation states. Some mean other molecules in the PDB's dictionary.
-_PROTONATED = dict.fromkeys(["HID", "HIE", "HIP", "HSD", "HSE", "HSP"], "H") | {
-    "CYX": "C",
-    "CYM": "C",
-    "ASH": "D",
-    "GLH": "E",
-    "LYN": "K",
-}
-# Until 1996 columns 73 to 80 held the entry's id and a line number, where the element and charge are now.
-_LEGACY_COLUMNS = re.compile(r"^ATOM  .{66}[0-9][A-Z0-9]{3}[ 0-9]{3}[0-9]$", re.MULTILINE)
-_MISSING_RESIDUE = re.compile(r"^REMARK 465 [ 1]{3} [ A-Z0-9]{3} (.) +(-?[0-9]+)([A-Z]?)\b", re.MULTILINE)
 
-Unobserved = dict[str, dict[AuthorId, None]]
-"""For each chain, in order, the author ids that a file states apart from its atoms."""
-
-
-def _letter(residue: str) -> str:
-    from biotite.structure.info import one_letter_code  # Biotite is slow to import.
-
-    letter: str = _PROTONATED.get(residue) or one_letter_code(residue) or "X"
-    return letter if len(letter) == 1 else "X"
-
-
-def _parse(text: str, mmcif: bool) -> tuple[gemmi.Structure, Unobserved]:
-    rows: list[Sequence[str]] = []
-    try:
-        if mmcif:
-            block = gemmi.cif.read_string(text)[0]
-            columns = ["pdb_strand_id", "pdb_seq_num", "pdb_ins_code"]
-            rows = [[row.str(at) for at in range(3)] for row in block.find("_pdbx_poly_seq_scheme.", columns)]
-            structure = gemmi.make_structure_from_block(block)
-            structure.merge_chain_parts()
-        else:
-            rows = _MISSING_RESIDUE.findall(text)
-            structure = gemmi.read_pdb_string(text, max_line_length=72 if _LEGACY_COLUMNS.search(text) else 0)
-    except (ValueError, RuntimeError, IndexError) as error:
-        raise Refusal(f"Cannot read the {'mmCIF' if mmcif else 'PDB'} structure: {error}") from error
-    if not len(structure):
-        raise Refusal("The structure has no atoms.")
-    structure.setup_entities()
-    stated: Unobserved = {}
-    for chain, number, insertion in rows:
-        if re.fullmatch("-?[0-9]+", number):
-            stated.setdefault(chain.strip(), {})[AuthorId(int(number), insertion.strip())] = None
-    return structure, stated
-
-
-def _source(structure: gemmi.Structure, text: str) -> Source:
-    """PARENT is a record of CASP's format for predictions, which OpenFold and ESMFold write."""
-    method = dict(structure.info.items()).get("_exptl.method", "").upper()
-    if method and not re.search("THEORETICAL|PREDICT", method):
-        return "experiment"
-    return (
-        "prediction"
-        if method
-        or re.search(r"ALPHAFOLD|ESMFOLD|^PARENT |^_ma_|Predicted by .* B-factors, from 0 to 100", text, re.MULTILINE)
-        else "unstated"
-    )
-
-
-def _positions(polymer: gemmi.ResidueSpan, deposited: list[str]) -> list[int] | None:
+def _positions(observed: Sequence[gemmi.Residue], deposited: list[str]) -> list[int] | None:
     """Where each observed residue is in the deposited sequence, from 0; None if they do not all fit in it."""
-    observed = list(polymer.first_conformer())
+    if len(deposited) < len(observed):
+        return None
     stated = [residue.label_seq - 1 for residue in observed if residue.label_seq]
-    if len(set(stated)) == len(observed) and max(stated) < len(deposited):
+    if len(set(stated)) == len(observed) and min(stated) >= 0 and max(stated) < len(deposited):
         return stated
+    chain = gemmi.Chain("A")
+    chain.append_residues(list(observed))
     # gemmi's alignment prefers to open a gap where the chain is broken.
-    alignment = gemmi.align_sequence_to_polymer(deposited, polymer, polymer.check_polymer_type())
+    alignment = gemmi.align_sequence_to_polymer(deposited, chain.whole(), gemmi.PolymerType.PeptideL)
     rows = zip(alignment.add_gaps("x" * len(deposited), 1), alignment.add_gaps("x" * len(observed), 2), strict=True)
     placed = [at for at, (_, seen) in enumerate(row for row in rows if row[0] == "x") if seen == "x"]
     return placed if len(placed) == len(observed) else None
 
 
-def _read_chain(
-    structure: gemmi.Structure, chain: gemmi.Chain, source: Source, stated: Iterable[AuthorId]
-) -> tuple[Coordinates, list[str]]:
-    polymer = chain.get_polymer()
-    observed = list(polymer.first_conformer())
-    entity = structure.get_entity_of(polymer)
-    names = [gemmi.Entity.first_mon(names) for names in entity.full_sequence] if entity else []
+def _gap_notes(observed: Sequence[gemmi.Residue]) -> list[str]:
+    """A jump in the numbers is no gap if the backbone is whole, and renumbering hides one that the backbone shows."""
+    places = [
+        f"after position {position} (between {first.name} {first.seqid} and {second.name} {second.seqid})"
+        for position, (first, second) in enumerate(pairwise(observed), 1)
+        if not are_bonded(first, second)
+    ]
+    if not places:
+        return []
+    return [
+        f"The backbone has a gap {', and '.join(places)}. The file does not say which residues are missing, so the "
+        "sequence runs straight on: give the whole sequence to fold the real protein."
+    ]
+
+
+def _conflict_notes(names: Sequence[str], placed: dict[int, gemmi.Residue]) -> list[str]:
+    """A model that was mutated by hand often keeps its old SEQRES."""
+    conflicts = [
+        f"{parent_letter(names[at])}{at + 1}{parent_letter(residue.name)}"
+        for at, residue in placed.items()
+        if residue.name != names[at] and parent_letter(residue.name) != parent_letter(names[at])
+    ]
+    return [f"The stated sequence was read, though the atoms differ: {', '.join(conflicts)}."] if conflicts else []
+
+
+def _sequence(polymer: Polymer) -> tuple[list[str], dict[int, gemmi.Residue], list[str]]:
+    """The residue names, the observed residues by position from 0, and the notes."""
+    names = polymer.deposited
+    caps = CAPS.difference(names)
+    observed = [residue for residue in polymer.residues if residue.name not in caps]
     notes = []
-    if len(names) < len(observed) or (positions := _positions(polymer, names)) is None:
-        names, positions = [residue.name for residue in observed], list(range(len(observed)))
-        notes.append("The file states no whole sequence, so its observed residues were read.")
-    if odd := sorted({name for name in names if not gemmi.find_tabulated_residue(name).is_standard()}):
-        notes.append("Read " + ", ".join(f"{name} as {_letter(name)}" for name in odd) + ".")
-    backbone = np.full((len(names), len(ATOMS), 3), np.nan, np.float32)
-    authors: list[AuthorId | None] = [None] * len(names)
-    factors = np.full(len(names), np.nan)
-    for at, residue in zip(positions, observed, strict=True):
+    if left_out := sorted(caps.intersection(residue.name for residue in polymer.residues)):
+        notes.append(f"Left out the capping group(s) {', '.join(left_out)}.")
+    if (positions := _positions(observed, names)) is None:
+        names = [residue.name for residue in observed]
+        placed = dict(enumerate(observed))
+        notes += ["The file states no whole sequence, so its observed residues were read.", *_gap_notes(observed)]
+    else:
+        placed = dict(zip(positions, observed, strict=True))
+        notes += _conflict_notes(names, placed)
+    if odd := sorted({name for name in names if not is_standard(name)}):
+        notes.append("Read " + ", ".join(f"{name} as {parent_letter(name)}" for name in odd) + ".")
+    return names, placed, notes
+
+
+def _authors(length: int, placed: dict[int, gemmi.Residue], stated: Sequence[AuthorId]) -> tuple[AuthorId | None, ...]:
+    authors: list[AuthorId | None] = [None] * length
+    for at, residue in placed.items():
         if residue.seqid.num is not None:
             authors[at] = AuthorId(residue.seqid.num, residue.seqid.icode.strip())
-        for atom in residue.first_conformer():
-            if atom.name in ATOMS:
-                backbone[at, ATOMS.index(atom.name)] = atom.pos.tolist()
-            if atom.name == "CA":
-                factors[at] = atom.b_iso
-    seen, taken = tuple(author is not None for author in authors), set(authors)
-    if len(missing := [author for author in stated if author not in taken]) == authors.count(None):
-        authors = [author or missing.pop(0) for author in authors]
-    # An experiment's B-factors are never a confidence, and neither are those of a file that does not say what it is.
+    taken = set(authors)
+    missing = [author for author in stated if author not in taken]
+    if len(missing) != authors.count(None):
+        return tuple(authors)
+    unobserved = iter(missing)
+    return tuple(author or next(unobserved) for author in authors)
+
+
+def _plddt(length: int, placed: dict[int, gemmi.Residue]) -> np.ndarray | None:
+    """From 0 to 100, whichever scale the B-factors have."""
+    factors = np.full(length, np.nan)
+    for at, residue in placed.items():
+        if alpha := residue.find_atom("CA", "*"):
+            factors[at] = alpha.b_iso
     highest = np.nanmax(factors, initial=0)
-    confidence = factors * (100 if highest <= 1 else 1) if source == "prediction" and 0 < highest <= 100 else None
+    return factors * (100 if highest <= 1 else 1) if 0 < highest <= 100 else None
+
+
+def _accessions(structure: gemmi.Structure) -> dict[str, tuple[str, ...]]:
+    """By entity."""
     block = structure.make_mmcif_block(gemmi.MmcifOutputGroups(False, struct_ref=True))
-    references = block.find("_struct_ref.", ["entity_id", "pdbx_db_accession"])
-    accessions = tuple(row.str(1) for row in references if entity and row.str(0) == entity.name)
-    letters = "".join(map(_letter, names))
-    return Coordinates(source, chain.name, backbone, tuple(authors), letters, seen, confidence, accessions), notes
+    found: dict[str, tuple[str, ...]] = {}
+    for row in block.find("_struct_ref.", ["entity_id", "pdbx_db_accession"]):
+        found[row.str(0)] = (*found.get(row.str(0), ()), row.str(1))
+    return found
+
+
+def _entry(file: StructureFile, polymer: Polymer, stem: str, origin: Origin, accessions: tuple[str, ...]) -> Entry:
+    names, placed, notes = _sequence(polymer)
+    if polymer.name != polymer.author_chain:
+        notes.append(f"The file gives this chain no id of its own, so it is called {polymer.name}.")
+    backbone = np.full((len(names), len(ATOMS), 3), np.nan, np.float32)
+    for at, residue in placed.items():
+        for column, name in enumerate(ATOMS):
+            if atom := residue.find_atom(name, "*"):
+                backbone[at, column] = atom.pos.tolist()
+    laid = Coordinates(
+        source=origin.source,
+        chain=polymer.name,
+        backbone=backbone,
+        authors=_authors(len(names), placed, file.numbering.get(polymer.author_chain, ())),
+        letters="".join(map(parent_letter, names)),
+        observed=tuple(at in placed for at in range(len(names))),
+        confidence=_plddt(len(names), placed) if origin.has_plddt else None,
+        accessions=accessions,
+    )
+    title = dict(file.structure.info.items()).get("_struct.title", "")
+    return Entry(f"{stem}_{polymer.name}", title, laid.letters, (*file.notes, *notes), structure=laid)
 
 
 def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_chain: bool) -> list[Entry]:
@@ -129,27 +140,27 @@ def read_chains(text: str, stem: str, *, mmcif: bool, chain: str | None, every_c
 
     Each has its deposited sequence, unobserved residues included.
     """
-    structure, stated = _parse(text, mmcif)
-    title = dict(structure.info.items()).get("_struct.title", "")
-    source = _source(structure, text)
-    found: dict[str, Entry] = {}
-    for candidate in structure[0]:
-        polymer = candidate.get_polymer()
-        if len(polymer) and polymer.check_polymer_type() in (gemmi.PolymerType.PeptideL, gemmi.PolymerType.PeptideD):
-            laid, notes = _read_chain(structure, candidate, source, stated.get(candidate.name, ()))
-            entry = Entry(f"{stem}_{candidate.name}", title, laid.letters, tuple(notes), structure=laid)
-            found.setdefault(candidate.name, entry)
+    file = read_structure(text, mmcif=mmcif)
+    found = {polymer.name: polymer for polymer in protein_chains(file.structure, mmcif=mmcif)}
     if not found:
-        names = ", ".join(dict.fromkeys(repr(other.name) for other in structure[0]))
+        names = ", ".join(dict.fromkeys(repr(other.name) for other in file.structure[0]))
         raise Refusal(f"The structure has no protein chain. Its chains are {names}.")
     listed = ", ".join(map(repr, found))
+    if chain is not None and chain not in found:
+        raise Refusal(f"There is no protein chain {chain!r}. The protein chains are {listed}.")
+    origin = origin_of(file.structure, text)
+    accessions = _accessions(file.structure)
+
+    def read(polymer: Polymer) -> Entry:
+        return _entry(file, polymer, stem, origin, accessions.get(polymer.entity.name, ()) if polymer.entity else ())
+
     if chain is not None:
-        if chain not in found:
-            raise Refusal(f"There is no protein chain {chain!r}. The protein chains are {listed}.")
-        return [found[chain]]
+        return [read(found[chain])]
     if every_chain:
-        firsts = {entry.letters: entry for entry in reversed(found.values())}
-        return [entry for entry in found.values() if firsts[entry.letters] is entry]
-    first = next(iter(found.values()))
+        distinct: dict[str, Entry] = {}
+        for entry in map(read, found.values()):
+            distinct.setdefault(entry.letters, entry)
+        return list(distinct.values())
+    first = read(next(iter(found.values())))
     choice = [f"Took the first of the protein chains {listed}."] if len(found) > 1 else []
     return [first._replace(notes=(*first.notes, *choice))]
