@@ -1,13 +1,15 @@
 """A local HTTP server that stands in for an outside service."""
 
 import threading
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 
 class Reply(NamedTuple):
-    body: str | bytes = ""
+    body: str | bytes | Iterator[bytes] = ""
+    """An iterator is sent a piece at a time."""
     status: int = 200
     headers: dict | None = None
 
@@ -23,7 +25,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(*header)
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(body.encode() if isinstance(body, str) else body)
+            body = body.encode() if isinstance(body, str) else body
+            with suppress(ConnectionError):  # The client may have given up.
+                self.wfile.writelines([body] if isinstance(body, bytes) else body)
 
     do_POST = do_HEAD = do_GET
 

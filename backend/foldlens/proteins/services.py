@@ -1,24 +1,21 @@
 """UniProt, the PDB and AlphaFold DB. Only identifiers and queries are sent to them, never a sequence."""
 
-import hashlib
 import json
-import re
-import time
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlencode, urlsplit
 
-import httpx
-from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
-
 from foldlens.errors import NotFound, Refusal
-from foldlens.files import atomic
-from foldlens.proteins.identifiers import is_accession
+from foldlens.proteins.download_cache import Downloads, Page
+from foldlens.proteins.http_client import request
+from foldlens.proteins.identifiers import Accession, AlphaFoldId, EntryName, PdbId
+from foldlens.proteins.known import Known
 from foldlens.proteins.reading import Reading, read_contents
 from foldlens.proteins.sequences import Protein
 from foldlens.settings import Settings
 
-_KEPT_SECONDS = 30 * 24 * 3600
-_TIMEOUT = httpx.Timeout(60, connect=10)
+__all__ = ["Services", "request"]
+
 _PAGE = 500
 _FIELDS = (
     "accession,protein_name,organism_name,sequence,"
@@ -29,92 +26,141 @@ _TAXA = (9606, 7227, 3702, 559292, 83333, 224308, 2157, 10239, 8570)
 _SAMPLE_A_TAXON = 300
 
 
-def _passing(error: BaseException) -> bool:
-    if isinstance(error, httpx.HTTPStatusError):
-        return error.response.status_code == 429 or error.response.is_server_error
-    return isinstance(error, httpx.TransportError)
-
-
-@retry(retry=retry_if_exception(_passing), stop=stop_after_attempt(4), wait=wait_exponential(0.5), reraise=True)
-def request(url: str, body: object = None, headers: dict[str, str] | None = None) -> httpx.Response:
-    """A body is posted, and goes to no other address than the one given."""
-    method = "GET" if body is None else "POST"
-    reply = httpx.request(method, url, json=body, headers=headers, timeout=_TIMEOUT, follow_redirects=body is None)
-    return reply.raise_for_status()
-
-
 def _on(base: str, url: str) -> str:
     """An address from a reply, moved to the host that was configured."""
     return urlsplit(url)._replace(scheme=urlsplit(base).scheme, netloc=urlsplit(base).netloc).geturl()
 
 
+# Each of these checks the format first, since `read_contents` would take "Access denied" for a peptide.
+
+
+def _read_entry(page: Page) -> Protein:
+    entry = json.loads(page.body)
+    name = entry["primaryAccession"]
+    if "inactiveReason" in entry:
+        raise NotFound(f"UniProt's entry {name} has been deleted or split.")
+    return read_contents(page.body).required().proteins[0]
+
+
+def _read_named_entry(name: str, page: Page) -> Protein:
+    """The search also finds entries that once had the name."""
+    entries = [entry for entry in json.loads(page.body)["results"] if "inactiveReason" not in entry]
+    entries = [entry for entry in entries if entry.get("uniProtkbId") == name] or entries
+    if not entries:
+        raise NotFound(f"UniProt has no entry named {name}.")
+    if len(entries) > 1:
+        accessions = ", ".join(entry["primaryAccession"] for entry in entries)
+        raise Refusal(f"Several UniProt entries answer to {name}: give one of {accessions}.")
+    protein = read_contents(json.dumps(entries[0])).required().proteins[0]
+    return protein.noted(f"Looked up {name} as UniProt's entry {protein.id}.")
+
+
+def _read_isoform(name: str, page: Page) -> str:
+    if not page.body.startswith(b">"):
+        raise ValueError("not FASTA")
+    if name.encode() not in page.body.partition(b"\n")[0].split(b"|"):
+        raise NotFound(f"UniProt has no isoform {name}.")
+    return read_contents(page.body).required().proteins[0].sequence
+
+
+def _read_structure(stem: str, chain: str | None, page: Page) -> Reading:
+    if b"ATOM " not in page.body and b"_atom_site." not in page.body and not page.body.startswith(b"\x1f\x8b"):
+        raise ValueError("no atoms")
+    return read_contents(page.body, stem, chain=chain)
+
+
+def _read_models(page: Page) -> list[tuple[str, str]]:
+    """Each model's accession and address. The reply lists isoforms too, and in no order."""
+    return [(model["uniprotAccession"], model["cifUrl"]) for model in json.loads(page.body)]
+
+
+def _read_results(page: Page) -> tuple[Reading, str]:
+    if not page.body.startswith(b"Entry\t"):
+        raise ValueError("not UniProt's table")
+    return read_contents(page.body), page.following
+
+
 class Services:
     def __init__(self) -> None:
-        self._settings = Settings()
+        settings = Settings()
+        self._home = settings.home
+        self._uniprot = settings.uniprot_url.rstrip("/")
+        self._alphafold = settings.alphafold_url.rstrip("/")
+        self._rcsb = settings.rcsb_url.rstrip("/")
 
-    def _get(self, url: str, service: str, what: str) -> tuple[bytes, str]:
-        """The body, and the address of the next page if there is one."""
-        path = self._settings.home.expanduser() / "downloads" / hashlib.sha256(url.encode()).hexdigest()
-        if not path.exists() or time.time() - path.stat().st_mtime > _KEPT_SECONDS:
-            try:
-                reply = request(url)
-            except httpx.HTTPError as error:
-                if isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (400, 404):
-                    detail = f" It says: {error.response.text[:300]}" if error.response.status_code == 400 else ""
-                    raise NotFound(f"{service} has no {what}.{detail}") from error
-                if not path.exists():
-                    cause = str(error).partition("\n")[0] or type(error).__name__
-                    raise Refusal(
-                        f"Cannot fetch {what} from {service} ({cause}). A downloaded file works too."
-                    ) from error
-            else:
-                if "html" in reply.headers.get("content-type", ""):
-                    raise Refusal(f"A web page came in place of {what} from {service}: is there a proxy or a login?")
-                with atomic(path) as partial:
-                    partial.write_bytes(reply.links.get("next", {}).get("url", "").encode() + b"\n" + reply.content)
-        following, _, body = path.read_bytes().partition(b"\n")
-        return body, following.decode()
+    def _by_accession(self, downloads: Downloads, name: str) -> Protein:
+        url = f"{self._uniprot}/uniprotkb/{name}"
+        protein = downloads.get(f"{url}.json", "UniProt", f"entry {name}", _read_entry)
+        if "-" not in name:
+            return protein
+        # UniProt may answer for an isoform with its parent entry. Only the FASTA is sure to be the isoform's own.
+        if protein.id != name:
+            sequence = downloads.get(f"{url}.fasta", "UniProt", f"isoform {name}", partial(_read_isoform, name))
+            if sequence == protein.sequence:
+                return protein.noted(f"{name} is the canonical sequence of {protein.id}.")
+            protein = Protein(name, sequence, protein.name)
+        return replace(protein, known=Known()).noted("Known sites are left out: they count along the main isoform.")
 
-    def _with_alphafold(self, protein: Protein) -> Protein:
-        base, what = self._settings.alphafold_url.rstrip("/"), f"prediction of {protein.id}"
+    def _by_entry_name(self, downloads: Downloads, name: str) -> Protein:
+        url = f"{self._uniprot}/uniprotkb/search?{urlencode({'query': f'id:{name}', 'format': 'json', 'size': 5})}"
+        return downloads.get(url, "UniProt", f"entry named {name}", partial(_read_named_entry, name))
+
+    def _from_pdb(self, downloads: Downloads, wanted: PdbId, chain: str | None) -> Reading:
+        if None not in (wanted.chain, chain) and wanted.chain != chain:
+            raise Refusal(f"The identifier names chain {wanted.chain!r}, but chain {chain!r} was chosen: give one.")
+        read = partial(_read_structure, wanted.name, wanted.chain or chain)
+        return downloads.get(f"{self._rcsb}/download/{wanted.name}.cif", "The PDB", f"entry {wanted.name}", read)
+
+    def _from_alphafold(self, downloads: Downloads, wanted: AlphaFoldId, chain: str | None = None) -> Protein:
+        name = f"AF-{wanted.accession}-F{wanted.fragment}"
+        what = f"prediction {name}"
+        listing = f"{self._alphafold}/api/prediction/{wanted.accession.partition('-')[0]}"
+        models = downloads.get(listing, "AlphaFold DB", what, _read_models)
+        addresses = [address for accession, address in models if accession == wanted.accession]
+        # A very long protein is predicted in fragments, which share an accession.
+        address = next((address for address in addresses if f"{name}-" in address), None)
+        if address is None:
+            raise NotFound(f"AlphaFold DB has no {what}.")
+        read = partial(_read_structure, name, chain)
+        protein = downloads.get(_on(self._alphafold, address), "AlphaFold DB", what, read).required().proteins[0]
+        if wanted.version is not None and f"_v{wanted.version}." not in address:
+            latest = address.rpartition("/")[2]
+            protein = protein.noted(f"Read AlphaFold DB's latest model, {latest}, not version {wanted.version}.")
+        return replace(protein, id=name)
+
+    def _with_alphafold(self, downloads: Downloads, protein: Protein) -> Protein:
         try:
-            entries = json.loads(self._get(f"{base}/api/prediction/{protein.id}", "AlphaFold DB", what)[0])
-            # The reply lists isoforms too, and in no order.
-            address = next((entry["cifUrl"] for entry in entries if entry["uniprotAccession"] == protein.id), None)
-            if address is None:
-                raise NotFound(f"AlphaFold DB has no {what}.")
-            (chain,) = read_contents(self._get(_on(base, address), "AlphaFold DB", what)[0]).required().proteins
-        except (ValueError, KeyError, TypeError):
-            return protein.noted("AlphaFold DB's reply could not be read.")
+            predicted = self._from_alphafold(downloads, AlphaFoldId(protein.id, fragment=1, version=None))
         except Refusal as refusal:
             return protein.noted(str(refusal))
-        if chain.structure and (structure := chain.structure.along(protein.sequence)):
+        if predicted.structure and (structure := predicted.structure.along(protein.sequence)):
             return replace(protein, structure=structure).noted("The structure beside the fold is AlphaFold DB's.")
         return protein.noted("AlphaFold DB's prediction is of another sequence.")
 
-    def fetch(self, identifier: str, chain: str | None = None, *, structures: bool = True) -> Reading:
-        name = identifier.strip().upper()
-        if not is_accession(name):
-            name = re.sub("^PDB_0000", "", name)
-            url = f"{self._settings.rcsb_url.rstrip('/')}/download/{name}.cif"
-            return read_contents(self._get(url, "The PDB", f"entry {name}")[0], name, chain=chain)
-        url = f"{self._settings.uniprot_url.rstrip('/')}/uniprotkb/{name}.json"
-        body, _ = self._get(url, "UniProt", f"entry {name}")
-        if b'"inactiveReason"' in body:
-            raise NotFound(f"UniProt's entry {name} has been deleted or split.")
-        reading = read_contents(body, chain=chain)
-        return replace(reading, proteins=[self._with_alphafold(one) if structures else one for one in reading.proteins])
+    def fetch(
+        self, wanted: Accession | EntryName | AlphaFoldId | PdbId, chain: str | None = None, *, structures: bool = True
+    ) -> Reading:
+        """With `structures`, a UniProt entry comes with AlphaFold DB's prediction, if that can be had."""
+        downloads = Downloads(self._home)
+        if isinstance(wanted, PdbId):
+            return self._from_pdb(downloads, wanted, chain)
+        if isinstance(wanted, AlphaFoldId):
+            return Reading([self._from_alphafold(downloads, wanted, chain)])
+        if chain is not None:
+            raise Refusal("A chain can be chosen only in a PDB or mmCIF structure.")
+        look_up = self._by_accession if isinstance(wanted, Accession) else self._by_entry_name
+        protein = look_up(downloads, wanted.name)
+        return Reading([self._with_alphafold(downloads, protein) if structures else protein])
 
     def search(self, query: str, most: int) -> Reading:
-        base, found = self._settings.uniprot_url.rstrip("/"), Reading()
+        found = Reading()
         parameters = {"query": query, "format": "tsv", "fields": _FIELDS, "size": min(_PAGE, most)}
-        url = f"{base}/uniprotkb/search?{urlencode(parameters)}"
+        url = f"{self._uniprot}/uniprotkb/search?{urlencode(parameters)}"
         while url and len(found.proteins) + len(found.refused) < most:
-            body, following = self._get(url, "UniProt", "result for this query")
-            page = read_contents(body)
+            page, following = Downloads(self._home).get(url, "UniProt", "result for this query", _read_results)
             found.proteins += [replace(protein, origin=query) for protein in page.proteins]
             found.refused += page.refused
-            url = following and _on(base, following)
+            url = following and _on(self._uniprot, following)
         return replace(found, proteins=found.proteins[:most])
 
     def swiss_prot_sample(self) -> Reading:
