@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -5,12 +7,15 @@ from foldlens import Refusal
 from foldlens.atlas.reader import Atlas
 from foldlens.labels.environment import measure_residues
 from foldlens.proteins.geometry import CA, distances
+from foldlens.proteins.numbers import NumberColumn
 from foldlens.proteins.reading import read_contents
 from foldlens.studies.inputs import Inputs
 from foldlens.studies.probes import probe, split
 from foldlens.studies.sampling import RELATIONS, sample_pairs
 from tests.manual import write_inputs
 from tests.servers import Reply
+
+TABLES = Path(__file__).parents[1] / "awkward" / "tables"
 
 
 @pytest.fixture
@@ -47,13 +52,67 @@ def test_a_scan_reads_the_same_however_it_was_saved(read, text, encoding):
         ("variants", "sequence,variant,pathogenic\n\nMKV,K3A,1", "line 3: K3A does not fit"),
         ("variants", "sequence,variant,label\nMKV,K2A,1", "needs a header .* pathogenic"),
         ("scans", "sequence,variant,score\nMKV,K2A,-1,5", "more cells than the header"),
-        ("scans", "sequence,variant,score\nMKV,K2A,nan", "not a number"),
+        ("scans", "sequence,variant,score\nMKV,K2A,inf", "not a number"),
+        ("scans", "sequence,variant,score\nMKV,E2E,1", "line 2: E2E does not fit"),
         ("classes", "sequence,ec\nMKV,01/02/2003", "not a code of EC"),
     ],
 )
 def test_a_row_that_cannot_be_read_is_named(read, role, text, cause):
     with pytest.raises(Refusal, match=cause):
         read(role, text)
+
+
+def harmful(inputs):
+    (variants,) = inputs.variants["scans"].values()
+    return {str(one.change): one.harmful for one in variants}
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter", "values"),
+    [
+        (["1,200", "3.5", "900"], ",", [1200, 3.5, 900]),
+        (["1,200", "3,5", "900"], ",", [1.2, 3.5, 900]),
+        (["1,200", "0,250"], ";", [1.2, 0.25]),
+        (["1,200", "1,200,000"], ",", [1200, 1_200_000]),
+        (["1.200", "2.500,75", "900"], ";", [1200, 2500.75, 900]),
+        (["1.200", "900"], ",", [1.2, 900]),
+        (["1.200", "−2.345"], "\t", [1.2, -2.345]),
+        (["1 200,5", "2'500", "1,5E-3"], ";", [1200.5, 2500, 0.0015]),
+    ],
+)
+def test_a_number_is_read_by_its_columns_convention(cells, delimiter, values):
+    assert list(map(NumberColumn(cells, delimiter).read, cells)) == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter"), [(["1,200", "2,500"], "\t"), (["1.200", "900"], ";"), (["1,200", "3,5", "2.5"], ",")]
+)
+def test_a_number_is_refused_if_its_column_shows_no_one_convention(cells, delimiter):
+    with pytest.raises(Refusal, match=r"could be 1\.2 or 1200"):
+        NumberColumn(cells, delimiter).read(cells[0])
+
+
+def test_an_ambiguous_score_is_named_with_its_line():
+    with pytest.raises(Refusal, match=r"line 2: '1,200' could be 1\.2 or 1200.*\n.*line 5: '2,500'"):
+        Inputs().add_variants("scans", [TABLES / "scan_thousands.csv"])
+
+
+@pytest.mark.parametrize("name", ["scan_assay_case.csv", "scan_assay_control.csv"])
+def test_an_assay_is_the_same_in_any_letter_case(name):
+    (inputs := Inputs()).add_variants("scans", [TABLES / name])
+    assert harmful(inputs) == {"K2A": True, "T3A": True, "E4A": False, "H5A": False}
+
+
+def test_wild_type_and_silent_rows_are_counted_and_do_not_move_the_median(tmp_path):
+    more = [f"MKTEHCVLDWQA,{row}\n" for row in ("WT,1.0", "wild-type,", "p.Glu4=,1.0", "K2A:T3A,1.0", "H5A,NA", "C6A,")]
+    (path := tmp_path / "scan.csv").write_text((TABLES / "scan_silent_row.csv").read_text() + "".join(more))
+    (inputs := Inputs()).add_variants("scans", [path])
+    assert harmful(inputs) == {"K2A": True, "T3A": False}
+    assert inputs.left_out["scans"] == [
+        "4 wild-type or silent row(s)",
+        "1 row(s) of several substitutions",
+        "2 row(s) with no value",
+    ]
 
 
 def test_codes_that_disagree_or_stop_short_give_no_label(read):

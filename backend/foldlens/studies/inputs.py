@@ -1,8 +1,9 @@
 """What the studies are run on, read from the files that users have."""
 
+import math
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -15,13 +16,15 @@ from foldlens.errors import Refusal
 from foldlens.proteins.identifiers import is_identifier, read_or_fetch
 from foldlens.proteins.paths import read_corpus
 from foldlens.proteins.sequences import Protein, clean_sequence
-from foldlens.proteins.sheets import number, read_sheet
-from foldlens.proteins.variants import Substitution, parse_variant, wild_type
+from foldlens.proteins.sheets import Sheet, first_cell, read_sheet
+from foldlens.proteins.variants import Substitution, parse_measured, wild_type
 
 Role = Literal["structures", "annotated", "unannotated", "panel", "variants", "scans", "classes"]
 
 _SEQUENCE, _MUTATED, _VARIANT = ("sequence", "protein_sequence"), "mutated_sequence", ("variant", "mutant")
 _PATHOGENIC, _SCORE = ("pathogenic", "dms_bin_score"), ("score", "dms_score")
+_VARIANT_COLUMNS = ((*_SEQUENCE, _MUTATED), _VARIANT)
+_NO_VALUE = ("", "na", "n/a", "#n/a", "nan")
 _VERDICTS = {
     **dict.fromkeys(["1", "1.0", "true", "yes", "pathogenic", "likely pathogenic"], True),
     **dict.fromkeys(["0", "0.0", "false", "no", "benign", "likely benign"], False),
@@ -40,6 +43,15 @@ class Variant(NamedTuple):
     harmful: bool
 
 
+class Measurement(NamedTuple):
+    sequence: str
+    """The wild type's."""
+    changes: list[Substitution]
+    value: float
+    """NaN if the row has none."""
+    assay: str
+
+
 @dataclass
 class Inputs:
     proteins: dict[Role, list[Protein]] = field(default_factory=dict)
@@ -49,6 +61,8 @@ class Inputs:
     classes: dict[str, dict[str, str]] = field(default_factory=dict)
     """By sequence, and then by level."""
     refused: list[str] = field(default_factory=list)
+    left_out: dict[Role, list[str]] = field(default_factory=dict)
+    """Counts of the rows that are not measured single substitutions, in words."""
 
     def add_proteins(self, role: Role, given: Sequence[str | Path]) -> None:
         """Files and folders, and PDB ids or accessions."""
@@ -77,18 +91,27 @@ class Inputs:
 
     def add_variants(self, role: Literal["variants", "scans"], paths: Sequence[Path]) -> None:
         found: dict[str, dict[Variant, None]] = defaultdict(dict)
+        left_out: Counter[str] = Counter()
         for path in _tables(paths):
-            for sequence, variant in _labelled(path) if role == "variants" else _scanned(path):
-                found[sequence][variant] = None
+            rows = _read_labels(path) if role == "variants" else _read_scores(path)
+            left_out["wild-type or silent row(s)"] += sum(not row.changes for row in rows)
+            left_out["row(s) of several substitutions"] += sum(len(row.changes) > 1 for row in rows)
+            rows = [row for row in rows if len(row.changes) == 1]
+            left_out["row(s) with no value"] += sum(math.isnan(row.value) for row in rows)
+            rows = [row for row in rows if not math.isnan(row.value)]
+            harmful = [bool(row.value) for row in rows] if role == "variants" else _below_the_median(rows)
+            for row, verdict in zip(rows, harmful, strict=True):
+                found[row.sequence][Variant(row.changes[0], verdict)] = None
+        self.left_out[role] = [f"{count:,} {kind}" for kind, count in left_out.items() if count]
         if not found:
-            raise Refusal(f"No row of --{role} has a single substitution.")
+            raise Refusal(f"No row of --{role} has a single substitution with a value.")
         self.variants[role] = {sequence: list(variants) for sequence, variants in found.items()}
         self._add_sequences(role, paths, found)
 
     def add_classes(self, paths: Sequence[Path]) -> None:
         columns = list(dict.fromkeys(name for names, *_ in _LEVELS.values() for name in names))
         for path in _tables(paths):
-            for sequence, labels in read_sheet(path, [_SEQUENCE, columns], _classified):
+            for sequence, labels in read_sheet(path, [_SEQUENCE, columns]).parsed(_classified):
                 if labels:
                     self.classes[sequence] = self.classes.get(sequence, {}) | labels
         self._add_sequences("classes", paths, self.classes)
@@ -98,22 +121,18 @@ def _tables(paths: Sequence[Path]) -> list[Path]:
     return [table for path in paths for table in (sorted(path.glob("[!.]*.[ct]sv")) if path.is_dir() else [path])]
 
 
-def _cell(cells: dict[str, str], names: Sequence[str]) -> str:
-    return next((cells[name] for name in names if cells.get(name)), "")
-
-
 @lru_cache(64)
 def _sequence(text: str) -> str:
     return clean_sequence(text, force_protein=True)[0]
 
 
 def _changes(cells: dict[str, str]) -> tuple[str, list[Substitution]]:
-    variant = _cell(cells, _VARIANT)
-    if given := _cell(cells, _SEQUENCE):
+    variant = first_cell(cells, _VARIANT)
+    if given := first_cell(cells, _SEQUENCE):
         sequence = _sequence(given)
     else:
         sequence = wild_type(variant, _sequence(cells.get(_MUTATED, "")))
-    return sequence, parse_variant(variant, sequence)
+    return sequence, parse_measured(variant, sequence)
 
 
 def _verdict(cell: str) -> bool:
@@ -122,39 +141,42 @@ def _verdict(cell: str) -> bool:
     return verdict
 
 
-def _single(
-    path: Path, column: Sequence[str], parse: Callable[[str], float]
-) -> list[tuple[str, Substitution, float, str]]:
-    """The rows with one substitution: the wild type, that, the column's value and the assay."""
-    rows = read_sheet(
-        path,
-        [(*_SEQUENCE, _MUTATED), _VARIANT, column],
-        lambda cells: (*_changes(cells), parse(_cell(cells, column)), cells.get("assay", "")),
-    )
-    return [(sequence, changes[0], value, assay) for sequence, changes, value, assay in rows if len(changes) == 1]
+def _measurements(sheet: Sheet, column: Sequence[str], parse: Callable[[str], float]) -> list[Measurement]:
+    def measurement(cells: dict[str, str]) -> Measurement:
+        sequence, changes = _changes(cells)
+        cell = first_cell(cells, column)
+        value = parse(cell) if changes and cell.lower() not in _NO_VALUE else math.nan
+        return Measurement(sequence, changes, value, " ".join(cells.get("assay", "").casefold().split()))
+
+    return sheet.parsed(measurement)
 
 
-def _labelled(path: Path) -> list[tuple[str, Variant]]:
-    return [(row[0], Variant(row[1], bool(row[2]))) for row in _single(path, _PATHOGENIC, _verdict)]
+def _read_labels(path: Path) -> list[Measurement]:
+    return _measurements(read_sheet(path, [*_VARIANT_COLUMNS, _PATHOGENIC]), _PATHOGENIC, _verdict)
 
 
-def _scanned(path: Path) -> list[tuple[str, Variant]]:
-    """A substitution is harmful if it scores below its assay's median."""
+def _read_scores(path: Path) -> list[Measurement]:
+    sheet = read_sheet(path, [*_VARIANT_COLUMNS, _SCORE])
+    return _measurements(sheet, _SCORE, sheet.numbers(_SCORE).read)
+
+
+def _below_the_median(rows: Sequence[Measurement]) -> list[bool]:
+    """Each assay of each protein has its own."""
     assays = defaultdict(list)
-    for sequence, change, score, assay in _single(path, _SCORE, number):
-        assays[sequence, assay].append((change, score))
-    medians = {key: float(np.median([score for _, score in rows])) for key, rows in assays.items()}
-    return [(key[0], Variant(change, score < medians[key])) for key, rows in assays.items() for change, score in rows]
+    for row in rows:
+        assays[row.sequence, row.assay].append(row.value)
+    medians = {key: float(np.median(values)) for key, values in assays.items()}
+    return [row.value < medians[row.sequence, row.assay] for row in rows]
 
 
 def _classified(cells: dict[str, str]) -> tuple[str, dict[str, str]]:
     """A protein whose several codes disagree at a level has no label there."""
     labels = {}
     for level, (columns, form, depth) in _LEVELS.items():
-        codes = re.findall(r"[^\s;,]+", re.sub(r"\bec\b:?", "", _cell(cells, columns).lower()))
+        codes = re.findall(r"[^\s;,]+", re.sub(r"\bec\b:?", "", first_cell(cells, columns).lower()))
         if odd := next((code for code in codes if not re.fullmatch(form, code)), None):
             raise Refusal(f"{odd!r} is not a code of {columns[0].upper()}")
         leading = {tuple(code.split(".")[:depth]) for code in codes}
         if len(leading) == 1 and len(label := leading.pop()) == depth:
             labels[level] = ".".join(label)
-    return _sequence(_cell(cells, _SEQUENCE)), labels
+    return _sequence(first_cell(cells, _SEQUENCE)), labels
