@@ -18,6 +18,7 @@ FEATURES = "features.parquet"
 EXAMPLES = "examples.parquet"
 EVIDENCE = "evidence.parquet"
 MAP = "map.parquet"
+FITTED = "fitted.parquet"
 DETECTORS = "detectors.json"
 DICTIONARY_CONFIG = "cfg.json"
 DICTIONARY_WEIGHTS = "sae_weights.safetensors"
@@ -97,6 +98,7 @@ _PORTRAIT = {
     "logos": pa.list_(pa.list_(_BY_NAME)),
     "enrichment": pa.list_(pa.struct(_ENRICHMENT)),
 }
+FITTED_SCHEMA = pa.schema({"digest": pa.binary(8), "words": pa.list_(pa.int32())})
 MAP_SCHEMA = pa.schema({"id": pa.string(), **_typed(pa.float32(), "x y"), "similar": _BY_NAME})
 EVIDENCE_SCHEMA = pa.schema(
     _typed(pa.string(), "id dominant_residue")

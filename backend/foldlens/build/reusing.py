@@ -20,6 +20,8 @@ from foldlens.results.taps import Tap, parse_feature
 def copy_fitted(source: Atlas, folder: Path) -> None:
     manifest, old = source.manifest, source.folder
     paths = [old / name for name in (layout.EVIDENCE, layout.DETECTORS, layout.MAP)]
+    if (old / layout.FITTED).exists():
+        paths.append(old / layout.FITTED)
     for tap in map(Tap.parse, manifest.dictionaries):
         paths += [
             layout.dictionary_folder(old, tap) / name for name in (layout.DICTIONARY_WEIGHTS, layout.DICTIONARY_CONFIG)

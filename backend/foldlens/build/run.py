@@ -12,6 +12,7 @@ from rich.filesize import decimal
 from rich.progress import Progress
 
 from foldlens.atlas import layout
+from foldlens.atlas.fitted import write_fitted
 from foldlens.atlas.manifest import Corpus, Manifest, Options, Sample, read_manifest
 from foldlens.atlas.reader import Atlas
 from foldlens.build import circuit, indexing, labelling, mapping, reusing, sampling
@@ -102,6 +103,7 @@ def _finish(plan: Plan, workshop: Workshop, corpus: Source, reference: Source) -
     indexing.merge_examples(plan)
     labelling.merge_labels(plan, checksums)
     mapping.write_map(plan.folder, workshop.dictionaries)
+    write_fitted(plan.folder, (one.protein.sequence for one in plan.sampled if not one.held))
     Manifest(
         provenance=Provenance(
             foldlens=installed_version(),
