@@ -1,6 +1,7 @@
 """Write the bundled atlas's study inputs, in users' formats: `python corpus/study_inputs.py DATA OUTPUT`.
 
-Sapling and the atlas were fitted on the same reference data, so what they learned from is left out, with its kin.
+Sapling and the atlas were fitted on the same reference data, so the structures and Swiss-Prot entries are drawn from
+what they did not learn from. `foldlens study` leaves the atlas's fitted proteins out of the other inputs.
 """
 
 import csv
@@ -13,13 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import foldlens
-from foldlens.build.plan import sample_for_fitting
 from foldlens.proteins.chains import read_chains
-from foldlens.proteins.homology import clusters
 from foldlens.proteins.paths import read_corpus
+from foldlens.studies.fitted import fitted_proteins
 from foldlens.studies.sampling import sample_proteins
 
-REFERENCE_LENGTH = 220
 LONGEST = 250
 
 
@@ -36,19 +35,14 @@ def main(data, output):
     def table(name):
         return pq.read_table(data / f"{name}.parquet")
 
-    corpus = read_corpus([Path(__file__).with_name("fitted.fasta")]).proteins
     reference = read_corpus([swiss, chains])
-    sample = sample_for_fitting(
-        corpus, reference.within("", REFERENCE_LENGTH).proteins, foldlens.open_atlas().manifest.options
-    )
-    learned = [one.protein.sequence for shard in sample.values() for one in shard if not one.held]
+    fitted = fitted_proteins(foldlens.open_atlas(), reference.proteins)
 
     unseen = {chain.id for chain in read_chains(chains) if chain.held_out}
     cameo = read_corpus([data / "structures/cameo.parquet"]).within("", 300).proteins
     entries = [one for one in reference.within("", LONGEST).proteins if one.known.covered]
     candidates = [*cameo, *(one for one in reference.proteins if one.structure and one.id in unseen), *entries]
-    labels = clusters([*learned, *(one.sequence for one in candidates)])
-    related = np.isin(labels[len(learned) :], labels[: len(learned)])
+    related = fitted.related([one.sequence for one in candidates])
     fresh = [one for one, near in zip(candidates, related, strict=True) if not near]
 
     columns = ["id", "sequence", "residue_number", "coords"]

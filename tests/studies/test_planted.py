@@ -170,7 +170,7 @@ def test_calls_are_split_by_confidence(data):
 
     def rates():
         found = estimates(detection.checked_calls(data.cohort))
-        return [found["calls", "signal peptide", f"pLDDT {side} 70"] for side in "≥<"]
+        return [found["calls", "signal peptide", f"confidence {side} 70"] for side in "≥<"]
 
     assert [one.value for one in rates()] == [1, 0]
     data.shuffle("call_passed")
@@ -273,7 +273,7 @@ def test_accuracy_is_read_from_the_code_and_ranks_its_concept_first(data):
     data.shuffle("lddt")
     probes, ranked = found()
     assert probes["accuracy", "single.1", "code"].high < 0.02
-    assert all(holds(one.estimate, 0) for one in ranked)
+    assert [holds(one.estimate, 0) for one in ranked] == [True, True]
 
 
 def test_a_concept_with_more_than_its_share_of_attribution_is_above_one():

@@ -6,6 +6,8 @@ from torch.distributions import Categorical, kl_divergence
 from typer.testing import CliRunner
 
 import foldlens
+from foldlens.atlas.fitted import write_fitted
+from foldlens.atlas.growing import growable
 from foldlens.cli.main import app
 from foldlens.models.model import FoldingModel
 from foldlens.proteins.sequences import Protein
@@ -46,11 +48,19 @@ def test_studies_say_what_they_lack_share_their_folds_and_keep_what_they_found(
     found = study(INPUTS)
     assert list(found) == list(STUDIES)
     assert [name for name, one in found.items() if not one["rows"]] == ["labels"]
-    assert "a language model's labels" in found["labels"]["figures"][0]["missing"][0]
-    for one in found.values():
-        assert one["model"] == "folder:random"
-        for figure in one["figures"]:
-            assert figure["missing"] or any(row["figure"] == figure["name"] for row in one["rows"])
+    assert {one["model"] for one in found.values()} == {"folder:random"}
+    measured = {row["figure"] for one in found.values() for row in one["rows"]}
+    figures = [figure for one in found.values() for figure in one["figures"]]
+    causes = {figure["name"]: " ".join(figure["missing"]) for figure in figures if figure["name"] not in measured}
+    expected = {
+        **dict.fromkeys(["withheld", "shares", "swapped", "dissociation"], "a language model's labels"),
+        **dict.fromkeys(["sweep", "sites_by_depth", "ablation", "ablation_wins"], "needs 6 homology clusters"),
+        "calls": "calls no type of site",
+        "biochemistry": "No case was found",
+        "attribution": "no case of it",
+    }
+    assert set(causes) == set(expected)
+    assert [name for name, cause in expected.items() if cause not in causes[name]] == []
     recycled = next(row for row in found["representations"]["rows"] if row["figure"] == "recycles")
     assert (recycled["item"], recycled["paper"]["model"], recycled["paper"]["value"]) == ("single.0", "ESMFold", 1)
     spliced = {(row["item"], row["series"]): row["value"] for row in found["dictionaries"]["rows"]}
@@ -64,6 +74,29 @@ def test_studies_say_what_they_lack_share_their_folds_and_keep_what_they_found(
     assert contents(small_atlas.folder) == untouched
 
 
+def test_fitted_proteins_are_left_out_of_every_input_and_counted(study, small_atlas, tmp_path):
+    write_inputs(tmp_path, 8)
+    sequences = [line.split(",")[0] for line in (tmp_path / "classes.csv").read_text().splitlines()[1:]]
+    growable(small_atlas, tmp_path / "copy")
+
+    def data(arguments):
+        found = study(f"distance variants retrieval {INPUTS} {arguments}")
+        return [figure["data"] for one in found.values() for figure in one["figures"]], found
+
+    write_fitted(tmp_path / "copy", sequences[:1])
+    lines, _ = data("")
+    assert ["7 proteins" in line and "Left out: 1 protein(s)" in line for line in lines] == [True] * 5
+
+    write_fitted(tmp_path / "copy", sequences)
+    lines, found = data("")
+    assert ["Left out: 8 protein(s)" in line for line in lines] == [True] * 5
+    assert [one["rows"] for one in found.values()] == [[], [], []]
+    assert "Every protein was fitted on" in found["distance"]["figures"][0]["missing"][0]
+
+    lines, _ = data("--include-fitted")
+    assert ["8 proteins" in line and line.endswith("were not left out") for line in lines] == [True] * 5
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"), [("bundled", "read-only"), ("bundled distances", "no study 'distances'")]
 )
@@ -72,6 +105,7 @@ def test_what_cannot_work_is_refused_before_any_work(arguments, cause):
 
 
 def test_the_bundled_atlas_has_every_study_beside_each_of_the_papers_figures_that_it_could_measure():
+    unmeasured = {"sweep": 5, "recycles": 6, "panel": 8, "calls": 2, "withheld": 1}
     for study in foldlens.open_atlas().studies():
         made = [figure for figures in parts_of(study.name).values() for figure in figures]
         assert [figure.name for figure in study.figures] == made == list(FIGURES[study.name])
@@ -80,7 +114,8 @@ def test_the_bundled_atlas_has_every_study_beside_each_of_the_papers_figures_tha
             given = FIGURES[study.name][figure.name].get("paper", {})
             shown = [row for row in study.rows if row.figure == figure.name and row.paper]
             unlabelled = [key for key in given if study.name == "labels" and re.match(r"pair\.24", key)]
-            assert figure.missing or len(shown) == len(given) - len(unlabelled), figure.name
+            assert len(given) - len(unlabelled) - len(shown) == unmeasured.get(figure.name, 0), figure.name
+            assert figure.note == FIGURES[study.name][figure.name]["note"]
 
 
 def test_the_outputs_attributions_add_up_to_what_the_code_is_worth_to_it(small_atlas):

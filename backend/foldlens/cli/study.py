@@ -23,6 +23,13 @@ def study(
     variants: Annotated[list[Path] | None, _inputs("A CSV of sequence, variant and pathogenic")] = None,
     scans: Annotated[list[Path] | None, _inputs("A CSV of sequence, variant and score, or one of ProteinGym's")] = None,
     classes: Annotated[list[Path] | None, _inputs("A CSV of sequence and ec, cath or scop")] = None,
+    reference: Annotated[list[Path] | None, _inputs("The reference that the atlas was built with")] = None,
+    include_fitted: Annotated[
+        bool,
+        typer.Option(
+            "--include-fitted", help="Keep proteins that the dictionaries were fitted on, and their homologues."
+        ),
+    ] = False,
     proteins: Annotated[int, typer.Option(min=1, help="Proteins to take from each input, at most.")] = 500,
     max_length: Annotated[int, typer.Option(min=20, help="Skip longer proteins.")] = 400,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Study a copy of the atlas, made here.")] = None,
@@ -36,9 +43,11 @@ def study(
     from foldlens.annotation.opening import open_atlas
     from foldlens.atlas.growing import check_growable, growable
     from foldlens.atlas.scores import describe_study
+    from foldlens.proteins.paths import read_corpus
     from foldlens.results.features import Page
     from foldlens.results.studies import STUDIES, Study
     from foldlens.settings import Settings
+    from foldlens.studies.fitted import fitted_proteins
     from foldlens.studies.inputs import Inputs
 
     if unknown := [name for name in names or [] if name not in STUDIES]:
@@ -54,14 +63,22 @@ def study(
     if classes:
         inputs.add_classes(classes)
     report(inputs.refused)
+    report([f"Left out of --{role}: {count}." for role, counts in inputs.left_out.items() for count in counts])
+    named = read_corpus(reference, force_protein=True).required().proteins if reference else []
 
     from foldlens.studies.bench import Bench
     from foldlens.studies.run import add_study, run_study
 
     folder, done = growable(opened, output).folder, []
     opened = open_atlas(folder, model=model, scorer=scorer, precision=precision, device=device)
+    fitted = None
+    if not include_fitted:
+        fitted = fitted_proteins(opened, named, [path.name for path in reference or []])
+        report([f"The inputs cannot be checked against {what}." for what in fitted.unchecked])
+        if fitted.unchecked and not reference:
+            report(["Name those proteins with --reference, to have them and their homologues left out."])
     with progress_bars() as progress:
-        bench = Bench(opened, inputs, Settings().home.expanduser() / "folds", progress, proteins, max_length)
+        bench = Bench(opened, inputs, fitted, Settings().home.expanduser() / "folds", progress, proteins, max_length)
         for name in bench.each("Studies", [name for name in STUDIES if not names or name in names]):
             done.append(add_study(folder, run_study(bench, name)))
     if as_json:

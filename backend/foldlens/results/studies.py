@@ -29,6 +29,9 @@ STUDIES: dict[StudyName, str] = {
     "retrieval": "Does the code retrieve a protein's class?",
 }
 
+FEWEST_GROUPS = 6
+"""With fewer homology clusters, or other groups, a bootstrap has too little to resample and a row is no result."""
+
 
 class Reported(Record):
     """The paper's figure, which is always ESMFold's. Some are given only as a range."""

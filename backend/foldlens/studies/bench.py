@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from filelock import FileLock
 from rich.progress import Progress
 
 from foldlens.annotation.opening import OpenAtlas
+from foldlens.atlas.fitted import SHORTEST
 from foldlens.files import write_arrays
 from foldlens.proteins.homology import clusters
 from foldlens.proteins.sequences import Protein, corpus_checksum
@@ -18,6 +19,7 @@ from foldlens.results.provenance import installed_version
 from foldlens.results.taps import Tap, Track
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.findings import Lacking
+from foldlens.studies.fitted import FittedProteins
 from foldlens.studies.inputs import Inputs, Role
 from foldlens.studies.observing import Arrays, observe, seeded
 from foldlens.studies.sampling import sample_proteins
@@ -33,7 +35,6 @@ _NEEDS: dict[Role, str] = {
     "scans": "--scans: tables of mutational scans",
     "classes": "--classes: a table of EC, CATH or SCOP codes",
 }
-_SHORTEST = 20
 _WITH_A_FOLD = 40
 
 
@@ -43,27 +44,52 @@ def _column(paths: Sequence[Path], name: str) -> Iterator[np.ndarray]:
             yield stored[name]
 
 
+class Draw(NamedTuple):
+    proteins: list[Protein]
+    fitted: int
+    """How many more were drawn, and left out as fitted proteins or their homologues."""
+
+
 class Bench:
     def __init__(
-        self, atlas: OpenAtlas, inputs: Inputs, cache: Path, progress: Progress, most: int = 500, longest: int = 400
+        self,
+        atlas: OpenAtlas,
+        inputs: Inputs,
+        fitted: FittedProteins | None,
+        cache: Path,
+        progress: Progress,
+        most: int = 500,
+        longest: int = 400,
     ) -> None:
-        """Up to `most` proteins are taken from each input, of up to `longest` residues."""
+        """Up to `most` proteins are taken from each input, of up to `longest` residues, less the `fitted`."""
+        self._fitted = fitted
         self.atlas, self.inputs, self._cache, self._progress = atlas, inputs, cache, progress
         self._most, self._longest = most, min(longest, atlas.model.max_length)
         self.sizes = {Tap.parse(name): info.features for name, info in atlas.manifest.dictionaries.items()}
         self.data = ""
         """Describes the proteins that were last asked for."""
-        self._chosen: dict[Role, list[Protein]] = {}
+        self.drawn = False
+        """Whether those were given, even if all were then left out."""
+        self._chosen: dict[Role, Draw] = {}
         self._cohorts: dict[tuple[int, ...], Cohort] = {}
         for role, proteins in inputs.proteins.items():
             # A bare sequence that another input has too can share that one's fold.
-            known = {one.sequence: one for some in self._chosen.values() for one in some}
-            shared = role in ("variants", "scans", "classes")
-            self._chosen[role] = [known.get(one.sequence, one) if shared else one for one in self._sample(proteins)]
+            known = {one.sequence: one for some in self._chosen.values() for one in some.proteins}
+            draw = self._draw(proteins)
+            if role in ("variants", "scans", "classes"):
+                draw = draw._replace(proteins=[known.get(one.sequence, one) for one in draw.proteins])
+            self._chosen[role] = draw
 
-    def _sample(self, proteins: Sequence[Protein]) -> list[Protein]:
-        usable = [protein for protein in proteins if _SHORTEST <= len(protein.sequence) <= self._longest]
-        return sample_proteins(usable, self._most, seeded("proteins"))
+    def _draw(self, proteins: Sequence[Protein]) -> Draw:
+        usable = [protein for protein in proteins if SHORTEST <= len(protein.sequence) <= self._longest]
+        in_turn = sample_proteins(usable, len(usable), seeded("proteins"))
+        if self._fitted is None:
+            return Draw(in_turn[: self._most], 0)
+        return Draw(*self._fitted.first_unrelated(in_turn, self._most))
+
+    @cached_property
+    def _own(self) -> Draw:
+        return self._draw([Protein(*row) for row in self.atlas.sequences()])
 
     def taps(self, track: Track) -> list[Tap]:
         if not (found := sorted(tap for tap in self.sizes if tap.track == track)):
@@ -95,31 +121,50 @@ class Bench:
         with np.load(self._keep(name, compute)) as stored:
             return dict(stored)
 
-    def _describe(self, proteins: list[Protein], source: str) -> list[Protein]:
-        lengths = [len(protein.sequence) for protein in proteins]
-        self.data = f"{len(proteins):,} proteins of {min(lengths)} to {max(lengths)} residues, from {source}"
-        return proteins
+    def _left_out(self, fitted: int, rows: Sequence[str]) -> str:
+        if self._fitted is None:
+            counts = list(rows)
+            cautions = ["Proteins that the dictionaries were fitted on were not left out"]
+        else:
+            counts = [*rows, f"{fitted:,} protein(s) that the dictionaries were fitted on, or homologues of those"]
+            cautions = [f"Not checked against {what}" for what in self._fitted.unchecked]
+        return ". ".join([f"Left out: {'; '.join(counts)}", *cautions] if counts else cautions)
+
+    def _describe(self, draw: Draw, source: str, role: Role) -> list[Protein]:
+        """Sets `data`. `role` is the input to ask for if there is no protein."""
+        self.drawn = bool(draw.proteins or draw.fitted)
+        if not draw.proteins and draw.fitted:
+            self.data = f"no protein, from {source}. {self._left_out(draw.fitted, [])}"
+            raise Lacking(
+                f"Every protein was fitted on, or is a homologue of one that was. It needs others, in {_NEEDS[role]}."
+            )
+        if not draw.proteins:
+            raise Lacking(f"It needs {_NEEDS[role]}, of {SHORTEST} to {self._longest} residues.")
+        lengths = [len(protein.sequence) for protein in draw.proteins]
+        self.data = (
+            f"{len(lengths):,} proteins of {min(lengths)} to {max(lengths)} residues, from {source}. "
+            f"{self._left_out(draw.fitted, self.inputs.left_out.get(role, []))}"
+        )
+        return draw.proteins
 
     def proteins(self, role: Role) -> list[Protein]:
-        if not self._chosen.get(role):
-            raise Lacking(f"It needs {_NEEDS[role]}, of {_SHORTEST} to {self._longest} residues.")
-        return self._describe(self._chosen[role], ", ".join(self.inputs.files[role]))
+        return self._describe(self._chosen.get(role, Draw([], 0)), ", ".join(self.inputs.files.get(role, [])), role)
 
     def any_proteins(self, shortest: int | None = None) -> list[Protein]:
         """For what needs no labels: those given, or else the atlas's own. The `shortest` are unrelated."""
-        roles: list[Role] = [role for role in ("structures", "annotated") if self._chosen.get(role)]
+        given = {role: draw for role, draw in self._chosen.items() if draw.proteins or draw.fitted}
+        roles: list[Role] = [role for role in ("structures", "annotated") if role in given]
         source = ", ".join(name for role in roles for name in self.inputs.files[role]) or "the atlas's own corpus"
-        proteins = [protein for role in roles for protein in self._chosen[role]]
-        if not (proteins := proteins or self._sample([Protein(*row) for row in self.atlas.sequences()])):
-            raise Lacking(f"It needs {_NEEDS['structures']}, of {_SHORTEST} to {self._longest} residues.")
-        if shortest:
+        draws = [given[role] for role in roles] or [self._own]
+        proteins = [protein for draw in draws for protein in draw.proteins]
+        if shortest and proteins:
             # Those with a structure lead, since a peptide that has none may have no fold to speak of.
             proteins = sorted(
                 proteins, key=lambda one: (len(one.sequence) < _WITH_A_FOLD, not one.structure, len(one.sequence))
             )[: 3 * shortest]
             firsts = np.unique(clusters([protein.sequence for protein in proteins]), return_index=True)[1]
             proteins = [proteins[index] for index in sorted(firsts)[:shortest]]
-        return self._describe(proteins, source)
+        return self._describe(Draw(proteins, sum(draw.fitted for draw in draws)), source, "structures")
 
     def observed(self, proteins: list[Protein]) -> Cohort:
         if (key := tuple(map(id, proteins))) not in self._cohorts:

@@ -49,7 +49,9 @@ def route_of(source: str, target: str) -> str:
 def _edge_rows(bench: Bench) -> list[dict[str, Any]]:
     if not (rows := bench.atlas.edge_rows()):
         raise Lacking("It needs edges, from `foldlens trace`.")
-    bench.data = f"the atlas's {len(rows):,} edges"
+    reached = len({row["target"] for row in rows})
+    traced = bench.atlas.manifest.circuit.targets
+    bench.data = f"the atlas's {len(rows):,} edges, into {reached:,} of the {traced:,} features that were traced"
     return rows
 
 

@@ -77,7 +77,10 @@ def beside_baselines(cohort: Cohort, taps: Mapping[str, Tap], conservation: Arra
             ).items():
                 yield Finding("panel", f"{task.name}, {how}", series, task.auroc(values, within_type))
             if not within_type:
-                for side, rows in ((f"pLDDT ≥ {_CONFIDENT}", confident), (f"pLDDT < {_CONFIDENT}", ~confident)):
+                for side, rows in (
+                    (f"confidence ≥ {_CONFIDENT}", confident),
+                    (f"confidence < {_CONFIDENT}", ~confident),
+                ):
                     estimate = task.auroc(np.where(rows, scores["trunk feature"], np.nan))
                     yield Finding("panel", f"{task.name}, raw", f"trunk feature, {side}", estimate)
 
@@ -101,7 +104,11 @@ def checked_calls(cohort: Cohort) -> Findings:
     confident = cohort["call_plddt"] >= _CONFIDENT
     called = np.array([len(part) > 0 for part in cohort.parts("call_type")])
     yield Finding("calls", "proteins with any call", "", bootstrap.mean(called, cohort.clusters))
-    sides = {"all calls": np.isfinite(passed), f"pLDDT ≥ {_CONFIDENT}": confident, f"pLDDT < {_CONFIDENT}": ~confident}
+    sides = {
+        "all calls": np.isfinite(passed),
+        f"confidence ≥ {_CONFIDENT}": confident,
+        f"confidence < {_CONFIDENT}": ~confident,
+    }
     for kind in ("disulfide", "signal_peptide", "glycosylation"):
         name, checked = kind.replace("_", " "), (kinds == SITE_TYPES.index(kind)) & np.isfinite(passed)
         if not checked.any():

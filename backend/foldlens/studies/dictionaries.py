@@ -50,8 +50,8 @@ def variance(bench: Bench) -> Findings:
 def sweep_at(
     tap: Tap, states: np.ndarray, groups: np.ndarray, features: int, steps: int, device: str | None = None
 ) -> Findings:
-    require_groups("the sweep", groups)
     held = split(groups, 4) == 0
+    require_groups("the sweep's held-out quarter", groups[held])
     training = torch.from_numpy(states[~held])
     epochs = max(10, steps * min(_BATCH, len(training)) / len(training))
     for k in _SWEEP:

@@ -10,11 +10,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss
 
+from foldlens.results.studies import FEWEST_GROUPS
 from foldlens.studies.findings import Lacking
 
 Block: TypeAlias = np.ndarray | sparse.sparray
 
-FEWEST_GROUPS = 6
 _FOLDS = 3
 _MOST_ROWS = 40_000
 _PENALTIES = (10.0, 1.0, 0.1, 0.01)

@@ -16,7 +16,7 @@ from foldlens.studies.bench import Bench
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.findings import Finding, Findings, Lacking, spread
 from foldlens.studies.observing import Arrays, language_taps
-from foldlens.studies.probes import probe
+from foldlens.studies.probes import probe, require_groups
 from foldlens.studies.properties import Property, residues_with
 
 _CKA_RESIDUES, _SUBSAMPLES = 9000, 5
@@ -34,6 +34,7 @@ def linear_cka(states: Mapping[Tap, np.ndarray]) -> dict[tuple[Tap, Tap], float]
 
 
 def similarities(cohort: Cohort, layers: Sequence[Tap], blocks: Sequence[Tap]) -> Findings:
+    require_groups("CKA", cohort.clusters)
     states, random = {tap: cohort[f"{tap} state"] for tap in (*layers, *blocks)}, np.random.default_rng(0)
     even = np.flatnonzero(cohort["even"])
     draws = (random.permutation(even)[: min(_CKA_RESIDUES, len(even) // 2)] for _ in range(_SUBSAMPLES))

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import read_manifest
-from foldlens.atlas.studies import read_study
+from foldlens.atlas.studies import read_study, without_thin_rows
 from foldlens.files import write_text
 from foldlens.results.studies import STUDIES, Figure, Reported, Row, Study, StudyName
 from foldlens.results.taps import Tap
@@ -54,7 +54,9 @@ def _row(finding: Finding, paper: dict[str, Any], taps: dict[str, str]) -> Row:
 def run_study(bench: Bench, name: StudyName) -> Study:
     figures, rows = [], []
     for part, made in parts_of(name).items():
-        bench.data, found = "", []
+        bench.data = ""
+        bench.drawn = False
+        found: list[Finding | Lacking] = []
         try:
             for finding in part(bench):
                 found.append(finding)
@@ -74,13 +76,15 @@ def run_study(bench: Bench, name: StudyName) -> Study:
             rows += [_row(one, paper, _papers_taps(bench)) for one in own]
             lacks = missing + [f"No case was found for: {'; '.join(empty)}."] * bool(empty)
             lacks = lacks or ["The inputs held no case of it."] * (not own)
-            figures.append(Figure(name=figure, **described, data=bench.data if own else "", missing=lacks))
-    return Study(name=name, title=STUDIES[name], model=bench.atlas.model.name, figures=figures, rows=rows)
+            data = bench.data if own or bench.drawn else ""
+            figures.append(Figure(name=figure, **described, data=data, missing=lacks))
+    study = Study(name=name, title=STUDIES[name], model=bench.atlas.model.name, figures=figures, rows=rows)
+    return without_thin_rows(study)
 
 
 def _keeping(old: Study, new: Study) -> Study:
-    """A figure that lacks its data this time keeps what an earlier run found."""
-    kept = {row.figure for row in old.rows} - {row.figure for row in new.rows}
+    """A figure that was given no data this time keeps what an earlier run found."""
+    kept = {row.figure for row in old.rows} - {figure.name for figure in new.figures if figure.data}
     earlier = {figure.name: figure for figure in old.figures if figure.name in kept}
     figures = [earlier.get(figure.name, figure) for figure in new.figures]
     rows = [row for one in figures for row in (old if one.name in kept else new).rows if row.figure == one.name]
