@@ -1,5 +1,6 @@
 """Settings, each from the environment variable `FOLDLENS_` and its name."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -53,4 +54,4 @@ class Settings(BaseSettings):
 
     @property
     def has_catalog(self) -> bool:
-        return self.database_url is not None or self.catalog.exists()
+        return self.database_url is not None or os.path.exists(self.catalog)

@@ -1,12 +1,21 @@
 import csv
 import io
+import json
+import resource
+import shutil
 
 import pyarrow.parquet as pq
 import pytest
 import torch
+from fastapi.testclient import TestClient
 
-from foldlens.api.app import MAX_BODY
+from foldlens.api import app
+from foldlens.api.guards import MAX_BODY
+from foldlens.atlas.manifest import read_manifest
+from foldlens.atlas.reader import Atlas
+from foldlens.catalog.jobs import Jobs, open_jobs
 from foldlens.catalog.leases import Leases
+from foldlens.settings import Settings
 from foldlens_workers import tasks
 
 
@@ -130,10 +139,45 @@ def test_a_path_is_never_opened(client, tmp_path):
     assert client.post("/api/submissions", json={"input": str(tmp_path / "p.fasta")}).status_code == 422
 
 
-def test_a_large_body_or_a_full_queue_is_refused(client, monkeypatch):
-    assert client.post("/api/submissions", json={"input": "M" * MAX_BODY}).status_code == 413
+def test_a_large_body_is_refused_with_its_limit_whether_or_not_it_states_its_length(client):
+    body = json.dumps({"input": "M" * MAX_BODY}).encode()
+    for content in (body, iter([body])):
+        reply = client.post("/api/submissions", content=content, headers={"Content-Type": "application/json"})
+        assert (reply.status_code, reply.json()) == (413, {"detail": "A request may hold up to 20 MB."})
+
+
+@pytest.mark.parametrize("built", [True, False])
+def test_every_error_is_a_sentence_in_json(client_of, tmp_path, monkeypatch, built):
+    monkeypatch.setattr(app, "PAGES", tmp_path)
+    if built:
+        (tmp_path / "assets").mkdir()
+        (tmp_path / "index.html").write_text("<html>")
+    client = client_of()
+    replies = [client.put("/api/views"), client.get("/assets/none.js"), client.get("/", headers={"Range": "bytes=99-"})]
+    assert [reply.status_code for reply in replies] == [405, 404, 416 if built else 404]
+    assert {type(reply.json()["detail"]) for reply in replies} == {str}
+
+
+def test_no_reply_holds_a_path_of_the_server(small_atlas, language_folder, catalog, outcome, tmp_path_factory):
+    folder = shutil.copytree(small_atlas.folder, tmp_path_factory.mktemp("a private place") / "my atlas")
+    small_atlas.manifest.model_copy(update={"scorer": str(language_folder)}).write(folder)
+    manifest = read_manifest(folder)
+    assert (manifest.scorer, manifest.provenance.model) == (str(language_folder), small_atlas.model)
+    client = TestClient(app.create_app([Atlas(folder)], Jobs(catalog), Settings()), base_url="http://localhost")
+    job = outcome("submissions", input="GSAWK")["id"]
+    replies = [client.get(f"/api/submissions/{job}{rest}") for rest in ("", "/files/protein.cif")]
+    replies += [client.get(path) for path in client.app.openapi()["paths"] if "{" not in path]
+    replies += [client.post("/api/mutations", json={"input": "M" * length}) for length in (5, 1023)]
+    (folder / "evidence.parquet").write_bytes(b"damaged")
+    replies.append(damaged := client.get("/api/features/pair.0.1"))
+    assert "cannot read my atlas/evidence.parquet" in damaged.json()["detail"]
+    assert [reply.url for reply in replies if tmp_path_factory.getbasetemp().name in reply.text] == []
+    assert client.get("/api/features").json()["model"]["source"] == "folder:random"
+
+
+def test_a_full_queue_is_refused(client, monkeypatch):
     monkeypatch.setattr("foldlens.catalog.jobs.MAX_WAITING", 1)
-    assert [client.post("/api/submissions", json={"input": "M"}).status_code for _ in range(2)] == [202, 429]
+    assert [client.post("/api/submissions", json={"input": text}).status_code for text in ("M", "MK")] == [202, 429]
 
 
 def test_a_server_is_ready_only_with_a_worker_on_each_queue(client, catalog, atlases):
@@ -144,3 +188,19 @@ def test_a_server_is_ready_only_with_a_worker_on_each_queue(client, catalog, atl
     assert client.get(f"/api/jobs/{job}").json()["workers"] == 0
     Leases(catalog, keys, ["submissions"]).announce()
     assert list(client.get("/api/ready").json()["workers"].values()) == [1, 1]
+
+
+def test_a_server_whose_home_is_full_is_not_ready(atlases, tmp_path):
+    """A limit on the size of files stands in for the end of the disk."""
+    settings = Settings(home=tmp_path)
+    jobs = open_jobs(settings)
+    client = TestClient(app.create_app(atlases[:1], jobs, settings), base_url="http://localhost")
+    Leases(jobs.engine, [atlases[0].manifest.key]).announce()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, limits[1]))
+    try:
+        full = client.get("/api/ready")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (full.status_code, client.get("/api/ready").status_code) == (503, 200)
+    assert full.json()["detail"] == "The server cannot write to its home folder: File too large."

@@ -1,6 +1,7 @@
 """Who may write, and what one client can learn of another."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fastapi.testclient import TestClient
@@ -71,10 +72,42 @@ def test_no_cache_tells_one_client_what_another_submitted(client_of, worker, sma
 
 
 def test_deleting_a_submission_deletes_its_experiments(client):
-    job, other = (client.post("/api/submissions", json={"input": "GSAWK"}).json()["id"] for _ in range(2))
+    job, other = (client.post("/api/submissions", json={"input": text}).json()["id"] for text in ("GSAWK", "MKV"))
     child = client.post(f"/api/mutations?parent={job}", json={"input": "GSAWK"}).json()["id"]
+    grandchild = client.post(f"/api/mutations?parent={child}", json={"input": "GSAWK"}).json()["id"]
     assert client.delete(f"/api/jobs/{job}").status_code == 204
-    assert [client.get(f"/api/jobs/{one}").status_code for one in (job, child, other)] == [404, 404, 200]
+    assert [client.get(f"/api/jobs/{one}").status_code for one in (job, child, grandchild, other)] == [
+        404,
+        404,
+        404,
+        200,
+    ]
+    late = client.post(f"/api/mutations?parent={job}", json={"input": "GSAWK"})
+    assert (late.status_code, "has been deleted" in late.json()["detail"]) == (404, True)
+
+
+def test_requests_that_are_repeated_at_once_store_one_thing(client):
+    with ThreadPoolExecutor(6) as pool:
+        for route, body in WRITES.items():
+            replies = [pool.submit(client.post, f"/api/{route}", json=body) for _ in range(6)]
+            assert len({reply.result().raise_for_status().text for reply in replies}) == 1
+    assert [client.get(f"/api/{route}").json()["total"] for route in ("views", "features/pair.0.1/edits")] == [1, 1]
+    assert client.app.state.jobs.counts() == {("submissions", "queued"): 1}
+    client.post("/api/views", json=VIEW | {"arrangement": VIEW["arrangement"] | {"pinned": ["pair.0.1"]}})
+    for label in ("y", "x"):
+        client.post("/api/features/pair.0.1/edits", json={"label": label})
+    assert [client.get(f"/api/{route}").json()["total"] for route in ("views", "features/pair.0.1/edits")] == [2, 3]
+
+
+def test_two_clients_never_share_a_job_even_on_an_atlas_protein(client_of):
+    mine = client_of("0.0.0.0", public_submissions=True)
+    theirs = TestClient(mine.app, base_url=mine.base_url)
+    assert "foldlens_owner" in mine.get("/api/atlases").cookies
+    first, again, other = (
+        client.post("/api/inspections", json={"protein": "P01542", "depth": True}).json()["id"]
+        for client in (mine, mine, theirs)
+    )
+    assert first == again != other
 
 
 def test_logs_and_metrics_hold_neither_a_submission_nor_its_id(outcome, client, caplog, monkeypatch):

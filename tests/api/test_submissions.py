@@ -55,6 +55,24 @@ def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, le
     assert client.get(f"/api/mutations/{job}").json()["status"] == "cancelled"
 
 
+@pytest.mark.parametrize(
+    ("route", "rest"), [("submissions", {}), ("mutations", {}), ("variants", {"variants": ["G1A"]})]
+)
+def test_cancelling_a_job_whose_download_hangs_frees_the_worker(client, worker, server, route, rest):
+    asked, answer = threading.Event(), threading.Event()
+    server.routes["/download/1ABC.cif"] = lambda _: (asked.set(), answer.wait(), Reply(status=404))[-1]
+    job = client.post(f"/api/{route}", json={"input": "1ABC", **rest}).json()["id"]
+    (working := threading.Thread(target=worker.drain)).start()
+    try:
+        assert asked.wait(30)
+        client.post(f"/api/jobs/{job}/cancel")
+        working.join(5)
+        assert not working.is_alive()
+    finally:
+        answer.set()
+    assert client.get(f"/api/jobs/{job}").json()["status"] == "cancelled"
+
+
 def test_a_reply_can_be_held_until_its_job_ends(client, worker):
     address = "/api/submissions/" + client.post("/api/submissions", json={"input": "GSAWK"}).json()["id"]
     queued = client.get(address, params={"wait": 0.05}).json()

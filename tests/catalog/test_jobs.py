@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.resources import files
 
 import pytest
@@ -13,6 +14,7 @@ from foldlens.catalog.database import open_catalog
 from foldlens.catalog.jobs import Jobs, Order
 from foldlens.catalog.leases import Leases, Stopped
 from foldlens.catalog.tables import Base
+from foldlens.errors import NotFound
 from foldlens.settings import Settings
 
 ORDER = Order("annotate", "a", {"n": 1})
@@ -121,6 +123,29 @@ def test_a_cancelled_job_is_not_started_or_is_stopped_at_its_next_report(jobs, l
     leases.finish(held, "late")
     stopped = jobs.get(running, "annotate")
     assert (leases.claim(), stopped.status, stopped.result) == (None, "cancelled", None)
+
+
+def test_a_repeat_is_a_new_job_once_the_first_has_ended(jobs):
+    order = ORDER._replace(client="")
+    first = jobs.submit(order)
+    assert jobs.submit(order) == first
+    jobs.cancel(first)
+    assert jobs.submit(order) != first
+
+
+def test_no_job_outlives_a_parent_that_is_deleted_as_it_arrives(jobs):
+    def follow(parent):
+        with suppress(NotFound):
+            jobs.submit(ORDER._replace(parent=jobs.submit(ORDER._replace(parent=parent))))
+
+    with ThreadPoolExecutor(4) as pool:
+        for _ in range(10):
+            parent = jobs.submit(ORDER)
+            following = [pool.submit(follow, parent) for _ in range(4)]
+            jobs.delete([parent])
+            for future in following:
+                future.result()
+    assert jobs.counts() == {}
 
 
 def test_a_deleted_job_leaves_no_trace_in_the_catalogs_files(tmp_path):

@@ -1,12 +1,15 @@
 """What a worker can be asked to do, by name."""
 
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from typing import Any
 
 from pydantic import BaseModel
 
 from foldlens.annotation.opening import OpenAtlas
 from foldlens.atlas.requests import Scaling
+from foldlens.proteins.reading import Reading
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.uploads import Upload
 from foldlens.results.mutations import MAX_LENGTH
@@ -14,6 +17,24 @@ from foldlens.results.mutations import MAX_LENGTH
 Report = Callable[[str, float], None]
 """Takes the stage, in words, and the share of the job that is done. It raises if the job has been cancelled."""
 Arguments = dict[str, Any]
+
+_CHECK_SECONDS = 0.25
+
+
+def _read(upload: Upload, report: Report, *, structures: bool) -> Reading:
+    """A download may hang, so it runs in a thread that a cancelled job leaves behind to time out."""
+    reading: Future[Reading] = Future()
+
+    def read() -> None:
+        try:
+            reading.set_result(upload.read(structures=structures))
+        except BaseException as error:
+            reading.set_exception(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while not wait([reading], _CHECK_SECONDS).done:
+        report("Reading the input", 0)
+    return reading.result()
 
 
 def _load(atlas: OpenAtlas, report: Report, then: str) -> None:
@@ -23,7 +44,7 @@ def _load(atlas: OpenAtlas, report: Report, then: str) -> None:
 
 
 def annotate(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
-    reading = Upload(**arguments).read(structures=True)
+    reading = _read(Upload(**arguments), report, structures=True)
     _load(atlas, report, "Folding")
     return atlas.annotator.annotate(reading, lambda share: report("Folding", share))
 
@@ -50,7 +71,7 @@ def steer(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
 
 
 def mutations(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
-    protein = Upload(**arguments).read(structures=False).only(atlas.manifest.scorer, MAX_LENGTH)
+    protein = _read(Upload(**arguments), report, structures=False).only(atlas.manifest.scorer, MAX_LENGTH)
     report("Loading the model", 0)
     _ = atlas.scorer
     report("Scoring", 0)
@@ -59,7 +80,7 @@ def mutations(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseMod
 
 def variants(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
     upload = Upload(**{name: arguments[name] for name in Upload.model_fields})
-    protein = upload.read(structures=False).only(atlas.model.name, atlas.model.max_length)
+    protein = _read(upload, report, structures=False).only(atlas.model.name, atlas.model.max_length)
     _load(atlas, report, "Folding")
     return atlas.variants(protein, arguments["variants"], on_progress=lambda share: report("Folding", share))
 

@@ -40,11 +40,18 @@ class OpenAtlas(Atlas):
         self._loading = model, precision, device
         self._scorer = scorer or self.manifest.scorer
         self._settings = Settings()
-        self.edits = lambda: self._edits.current() if self._settings.has_catalog else {}
+        self.edits = lambda: self._read_edits.current() if self._settings.has_catalog else {}
+
+    @cached_property
+    def _read_edits(self) -> "Edits":
+        from foldlens.catalog.database import read_catalog  # Those who have no catalog should not wait for SQLAlchemy.
+        from foldlens.catalog.edits import Edits
+
+        return Edits(read_catalog(self._settings), self)
 
     @cached_property
     def _edits(self) -> "Edits":
-        from foldlens.catalog.database import open_catalog  # Those who have no catalog should not wait for SQLAlchemy.
+        from foldlens.catalog.database import open_catalog
         from foldlens.catalog.edits import Edits
 
         return Edits(open_catalog(self._settings), self)

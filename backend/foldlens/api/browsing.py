@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 
 from foldlens.api.context import Atlases, ChosenAtlas
+from foldlens.api.guards import SETS_COOKIE
 from foldlens.atlas.manifest import Manifest
 from foldlens.atlas.searching import Search, Sort
 from foldlens.results.annotation import FoldedProtein, Neighbour, ProteinEntry, RankedFeature
@@ -81,7 +82,7 @@ class ProteinReply(FoldedProtein):
     model: ModelInfo
 
 
-@router.get("/atlases")
+@router.get("/atlases", dependencies=SETS_COOKIE)
 async def list_atlases(atlases: Atlases) -> Page[AtlasEntry]:
     items = [AtlasEntry(name=name, key=atlas.manifest.key, manifest=atlas.manifest) for name, atlas in atlases.items()]
     return Page[AtlasEntry](items=items, total=len(items))

@@ -10,13 +10,14 @@ from foldlens.api.browsing import EdgePage, Limit, Offset
 from foldlens.api.context import ChosenAtlas, Queue
 from foldlens.api.guards import MAY_WRITE
 from foldlens.atlas.reader import Atlas
+from foldlens.catalog.keys import KnownKeys
 from foldlens.catalog.views import Views
 from foldlens.errors import Refusal
 from foldlens.proteins.uploads import Body
 from foldlens.results.circuit import Edge, EdgeTest, Flow, Graph, Node, Route, Verdict
 from foldlens.results.features import Page
 from foldlens.results.provenance import ModelInfo
-from foldlens.results.taps import Tap
+from foldlens.results.taps import Tap, parse_feature
 from foldlens.results.views import MAX_NODES, Arrangement, SavedView
 
 router = APIRouter(prefix="/api")
@@ -86,7 +87,8 @@ def list_link_edges(
 @router.get("/edges/{source}/{target}")
 def get_edge(atlas: ChosenAtlas, jobs: Queue, source: str, target: str) -> EdgeReply:
     edge = atlas.edge(source, target)
-    tests = list(map(EdgeTest.model_validate_json, jobs.results_on(atlas.manifest.key, f"{source} {target}")))
+    keys = KnownKeys(jobs.engine, atlas.manifest).agreeing([str(parse_feature(end)[0]) for end in (source, target)])
+    tests = list(map(EdgeTest.model_validate_json, jobs.results_on(keys, f"{source} {target}")))
     return EdgeReply(**dict(edge), model=atlas.model, tests=tests)
 
 

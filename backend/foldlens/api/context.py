@@ -4,28 +4,36 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
+from foldlens.api.served import Served
 from foldlens.atlas.reader import Atlas
 from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import Jobs
 from foldlens.errors import NotFound
 
 
-async def _atlases(request: Request) -> dict[str, Atlas]:
-    atlases: dict[str, Atlas] = request.app.state.atlases
-    return atlases
+async def _served(request: Request) -> Served:
+    served: Served = request.app.state.served
+    return served
+
+
+ServedAtlases = Annotated[Served, Depends(_served)]
+
+
+async def _atlases(served: ServedAtlases) -> dict[str, Atlas]:
+    return served.atlases
 
 
 Atlases = Annotated[dict[str, Atlas], Depends(_atlases)]
 
 
 async def _atlas(
-    atlases: Atlases,
+    served: ServedAtlases,
     atlas: Annotated[str | None, Query(description="An atlas's name or key; by default, the first.")] = None,
 ) -> Atlas:
-    for name, candidate in atlases.items():
-        if atlas in (None, name, candidate.manifest.key):
+    for name, candidate in served.atlases.items():
+        if atlas is None or atlas == name or served.current_key(atlas) == candidate.manifest.key:
             return candidate
-    raise NotFound(f"There is no atlas {atlas!r} here. The atlases are {', '.join(atlases)}.")
+    raise NotFound(f"There is no atlas {atlas!r} here. The atlases are {', '.join(served.atlases)}.")
 
 
 async def _jobs(request: Request) -> Jobs:

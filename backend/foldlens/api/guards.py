@@ -5,6 +5,7 @@ import ipaddress
 import secrets
 import socket
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -18,6 +19,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from foldlens.settings import Settings
+
+MAX_BODY = 20_000_000
+TOO_LARGE = f"A request may hold up to {MAX_BODY // 10**6} MB."
 
 _OWNER = "foldlens_owner"
 _HEADERS = {
@@ -61,6 +65,16 @@ class Access:
         return None
 
 
+def _as_problem(start: Message) -> JSONResponse | None:
+    """Starlette answers a few faults, such as a body that is too large or a bad range, in plain text."""
+    status = start["status"]
+    headers = Headers(raw=start.get("headers", []))
+    if status < 400 or headers.get("content-type") == "application/json":
+        return None
+    kept = {name: value for name, value in headers.items() if name not in ("content-type", "content-length")}
+    return JSONResponse({"detail": TOO_LARGE if status == 413 else HTTPStatus(status).phrase}, status, kept)
+
+
 class Guard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
@@ -71,10 +85,19 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
+        problem: JSONResponse | None = None
+
+        async def with_problems(message: Message) -> None:
+            nonlocal problem
+            if message["type"] == "http.response.start" and (problem := _as_problem(message)):
+                await problem(scope, receive, with_headers)
+            elif problem is None:
+                await with_headers(message)
+
         app = self._app
         if scope["type"] == "http" and (refusal := self._access.refusal(scope["method"], Headers(scope=scope))):
             app = JSONResponse({"detail": refusal[1]}, refusal[0])
-        await app(scope, receive, with_headers)
+        await app(scope, receive, with_problems)
 
 
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
@@ -97,16 +120,21 @@ async def _writer(request: Request, given: Bearer) -> None:
     _admit(request, given, anyone=False)
 
 
-async def _submitter(request: Request, response: Response, given: Bearer) -> str:
+async def _client(request: Request, response: Response) -> str:
     """Tells one client's jobs from another's, by a random cookie."""
-    access: Access = request.app.state.access
-    _admit(request, given, anyone=access.public)
-    if not access.shared:
+    if not request.app.state.access.shared:
         return ""
     if not (secret := request.cookies.get(_OWNER)):
         response.set_cookie(_OWNER, secret := secrets.token_hex(16), httponly=True, samesite="strict", path="/api")
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+async def _submitter(request: Request, response: Response, given: Bearer) -> str:
+    _admit(request, given, anyone=request.app.state.access.public)
+    return await _client(request, response)
+
+
+SETS_COOKIE = [Depends(_client)]
+"""For a route that the pages call first, so that even a visitor's first two jobs are known to be one client's."""
 MAY_WRITE = [Depends(_writer)]
 Owner = Annotated[str, Depends(_submitter)]

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 
-from foldlens.api.context import ChosenAtlas, Queue
+from foldlens.api.context import ChosenAtlas, Queue, ServedAtlases
 from foldlens.api.guards import Owner
+from foldlens.api.served import Served
 from foldlens.catalog import tables
 from foldlens.catalog.jobs import Jobs, Order
 from foldlens.results.provenance import Record
@@ -28,6 +29,7 @@ class Accepted(Record):
 class JobProgress(Record):
     id: str
     atlas: str
+    """The key of its atlas, or of the one that this has grown into."""
     status: Literal["queued", "running", "done", "failed", "cancelled"]
     ahead: int | None
     """While it is queued, how many waiting jobs will start before it."""
@@ -69,19 +71,20 @@ class Desk:
         """A job that was done before, with the same labels, is done at once. Any client may reuse a `public` one."""
         manifest = self.atlas.manifest
         context = [manifest.model_dump(mode="json"), self.atlas.edits()] if reuse else None
-        order = Order(
-            task, manifest.key, arguments, queue, context, "" if public else self._owner, self._parent, subject
-        )
+        owner = "" if public else self._owner
+        order = Order(task, manifest.key, arguments, queue, context, owner, self._parent, subject, client=self._owner)
         return Accepted(id=self._jobs.submit(order), model=self.atlas.model.name)
 
 
 Intake = Annotated[Desk, Depends()]
 
 
-def _progress(jobs: Jobs, job: tables.Job) -> JobProgress:
+def _progress(served: Served, jobs: Jobs, job: tables.Job) -> JobProgress:
     queued = job.status == "queued"
     return JobProgress(
-        **{name: getattr(job, name) for name in JobProgress.model_fields.keys() - {"ahead", "workers"}},
+        **{name: getattr(job, name) for name in ("id", "status", "stage", "progress", "seconds_left")},
+        atlas=served.current_key(job.atlas),
+        error=job.error and served.without_paths(job.error),
         ahead=jobs.ahead_of(job) if queued else None,
         workers=jobs.workers(job.queue).get(job.atlas, 0) if queued else None,
     )
@@ -98,20 +101,23 @@ async def _linger(
 
 
 def report_on(routes: APIRouter, path: str, task: str, state: type[JobState[Any]]) -> None:
-    """Add the route that gives a job's state. Its result goes out as the worker stored it, and is not parsed again."""
+    """Add the route that gives a job's state. A result of this version goes out as it was stored, unparsed."""
 
     @routes.get(f"{path}/{{job}}", response_model=state, name=f"get_{task}", dependencies=[Depends(_linger)])
-    def get(job: str, jobs: Queue) -> Response:
+    def get(job: str, served: ServedAtlases, jobs: Queue) -> Response:
         found = jobs.get(job, task)
-        text = f'{_progress(jobs, found).model_dump_json()[:-1]},"result":{found.result or "null"}}}'
+        text = f'{_progress(served, jobs, found).model_dump_json()[:-1]},"result":{found.result or "null"}}}'
+        if found.result and found.version != jobs.version:
+            # Another version's result may lack today's fields, or hold a model's path.
+            text = state.model_validate_json(text).model_dump_json()
         return Response(text, media_type="application/json", headers=_PRIVATE)
 
 
 @router.get("/{job}")
-def get_progress(job: str, jobs: Queue, response: Response) -> JobProgress:
+def get_progress(job: str, served: ServedAtlases, jobs: Queue, response: Response) -> JobProgress:
     """Of a job of any kind, without its result."""
     response.headers.update(_PRIVATE)
-    return _progress(jobs, jobs.get(job))
+    return _progress(served, jobs, jobs.get(job))
 
 
 @router.post("/{job}/cancel", status_code=204)
@@ -122,5 +128,5 @@ def cancel(job: str, jobs: Queue) -> None:
 
 @router.delete("/{job}", status_code=204)
 def delete(job: str, jobs: Queue) -> None:
-    """Remove a job's input and result, and those of the jobs that named it as their `parent`."""
+    """Remove a job's input and result, and those of all the jobs that descend from it by `parent`."""
     jobs.delete([jobs.get(job).id])

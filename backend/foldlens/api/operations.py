@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from foldlens.api.context import Atlases, ChosenAtlas, Queue
 from foldlens.catalog import tables
+from foldlens.catalog.database import try_writing
 from foldlens.logs import log, log_failure
 from foldlens.results.provenance import Record
 
@@ -78,7 +79,11 @@ def _workers(atlases: Atlases, jobs: Queue) -> dict[tuple[str, str], int]:
 
 @router.get("/ready")
 def ready(atlases: Atlases, jobs: Queue) -> Readiness:
-    """The catalog answers, and each atlas has a worker on both its queues. Otherwise 503, with the cause."""
+    """The catalog takes writes, and each atlas has a worker on both its queues. Otherwise 503, with the cause."""
+    try:
+        try_writing(jobs.engine)
+    except OSError as error:
+        raise HTTPException(503, f"The server cannot write to its home folder: {error.strerror}.") from error
     workers = _workers(atlases, jobs)
     if idle := [f"the {queue} of {name}" for (name, queue), count in workers.items() if not count]:
         raise HTTPException(503, f"No worker is running for {', '.join(idle)}.")

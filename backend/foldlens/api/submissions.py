@@ -14,6 +14,7 @@ from foldlens.proteins.variants import parse_variant
 from foldlens.results.annotation import Annotation
 from foldlens.results.files import WRITERS
 from foldlens.results.mutations import MAX_LENGTH, Mutations, Variants
+from foldlens.results.provenance import shown_source
 
 MAX_RECORDS = 50
 
@@ -48,7 +49,7 @@ def download(submission: str, name: str, jobs: Queue) -> Response:
 
 @router.post("/mutations", status_code=202)
 def score_mutations(request: Upload, desk: Intake) -> Accepted:
-    scorer = desk.atlas.manifest.scorer
+    scorer = shown_source(desk.atlas.manifest.scorer)
     if reading := request.preview(1):
         reading.only(scorer, MAX_LENGTH)
     accepted = desk.accept("mutations", request.model_dump(), queue="batches", reuse=reading is not None)

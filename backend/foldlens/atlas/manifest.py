@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from foldlens.atlas.layout import MANIFEST
 from foldlens.errors import Refusal
 from foldlens.files import write_text
 from foldlens.results.circuit import Circuit
-from foldlens.results.provenance import Provenance, Record
+from foldlens.results.provenance import WITH_PATHS, ModelSource, Provenance, Record
 from foldlens.results.studies import StudyName
 from foldlens.results.taps import Tap
 
@@ -20,6 +21,14 @@ FORMAT_VERSION = 1
 
 def _short_hash(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def key_of_dictionaries(dictionaries: Mapping[str, str]) -> str:
+    return _short_hash(dictionaries)
+
+
+def key_of_atlas(dictionaries: Mapping[str, str], corpus_checksum: str) -> str:
+    return _short_hash([dictionaries, corpus_checksum])
 
 
 class Options(Record):
@@ -126,7 +135,7 @@ class Manifest(Record):
     dictionaries: dict[str, DictionaryInfo]
     labels: dict[str, LabelSummary]
     circuit: Circuit
-    scorer: str
+    scorer: ModelSource
     """The language model that scores mutations, unless another is named."""
     label_sets: list[str] = Field(min_length=1)
     """The origin of each set of labels, oldest first."""
@@ -140,15 +149,15 @@ class Manifest(Record):
 
     @property
     def dictionaries_key(self) -> str:
-        return _short_hash(self.provenance.dictionaries)
+        return key_of_dictionaries(self.provenance.dictionaries)
 
     @property
     def key(self) -> str:
-        """Names the atlas in the catalog and in `?atlas=`, wherever the folder moves."""
-        return _short_hash([self.provenance.dictionaries, self.corpus.checksum])
+        """Names the atlas in the catalog and in `?atlas=`, wherever the folder moves. It changes as it grows."""
+        return key_of_atlas(self.provenance.dictionaries, self.corpus.checksum)
 
     def write(self, folder: Path) -> None:
-        write_text(folder / MANIFEST, self.model_dump_json(indent=2) + "\n")
+        write_text(folder / MANIFEST, self.model_dump_json(indent=2, context=WITH_PATHS) + "\n")
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,7 +1,9 @@
 """Open the catalog, on SQLite or Postgres, migrated to this version's tables."""
 
+import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from alembic.config import Config
 from alembic.util import CommandError
 from filelock import FileLock
 from sqlalchemy import URL, ColumnElement, Connection, Double, Engine, create_engine, event, exc, func, make_url
+from sqlalchemy.orm import Session
+from sqlalchemy.pool import NullPool
 
 from foldlens.errors import Refusal
 from foldlens.settings import Settings
@@ -17,7 +21,10 @@ from foldlens.settings import Settings
 UNAVAILABLE = (exc.OperationalError, exc.InternalError, exc.InterfaceError, exc.TimeoutError)
 """What a catalog that is down, overloaded or unable to write raises. The same request may work later."""
 
-_MIGRATING = 0x666F6C64  # The key of a Postgres advisory lock.
+# The keys of Postgres's advisory locks.
+_MIGRATING = 0x666F6C64
+_WRITING = _MIGRATING + 1
+_SPARE_BYTES = 1_000_000  # About what one result needs.
 
 
 def _sqlite(path: Path) -> Engine:
@@ -70,6 +77,45 @@ def open_catalog(settings: Settings) -> Engine:
     except CommandError as error:
         raise Refusal(f"The catalog {name} is from a newer foldlens: upgrade it. ({error})") from error
     return engine
+
+
+def _read_only_connection(path: Path) -> sqlite3.Connection:
+    address = f"{path.absolute().as_uri()}?mode=ro"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=30)) as trial:
+            trial.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError:
+        # Even a reader makes SQLite's log, if there is none. Where it cannot, the file alone is the whole catalog.
+        address += "&immutable=1"
+    return sqlite3.connect(address, uri=True, timeout=30)
+
+
+def read_catalog(settings: Settings) -> Engine:
+    """Only to read label edits. It migrates nothing, and needs no right to write."""
+    if settings.database_url:
+        return _postgres(settings.database_url.get_secret_value())
+    return create_engine("sqlite://", creator=lambda: _read_only_connection(settings.catalog), poolclass=NullPool)
+
+
+@contextmanager
+def exclusive(engine: Engine) -> Iterator[Session]:
+    """A transaction that overlaps no other of its kind, in any process: what it has read still holds when it writes."""
+    with Session(engine, expire_on_commit=False) as session, session.begin():
+        if engine.name == "postgresql":
+            session.execute(func.pg_advisory_xact_lock(_WRITING).select())
+        else:
+            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+        yield session
+
+
+def try_writing(engine: Engine) -> None:
+    """Raises OSError, or one of `UNAVAILABLE`, if a job could not be stored now."""
+    if engine.name == "sqlite":
+        # A small change can fit in the space that the log already has, so it would not find a full disk.
+        with tempfile.TemporaryFile(dir=Path(str(engine.url.database)).parent) as spare:
+            spare.write(bytes(_SPARE_BYTES))
+    with engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = version_num")
 
 
 def clock(engine: Engine) -> ColumnElement[float]:

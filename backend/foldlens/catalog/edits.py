@@ -1,15 +1,15 @@
 """People's edits of an atlas's labels. They follow a dictionary's checksum, and never touch the atlas."""
 
 import time
-from contextlib import suppress
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import Engine, exc, func, select
 from sqlalchemy.orm import Session
 
 from foldlens.atlas.reader import Atlas
-from foldlens.catalog.database import UNAVAILABLE
+from foldlens.catalog.database import UNAVAILABLE, exclusive
 from foldlens.catalog.tables import LabelEdit
 from foldlens.errors import Refusal
+from foldlens.logs import log
 from foldlens.results.labels import Edit
 
 LONGEST = 200
@@ -26,14 +26,23 @@ class Edits:
     def __init__(self, engine: Engine, atlas: Atlas) -> None:
         self._engine, self._atlas = engine, atlas
         self._seen: tuple[int, dict[str, str]] = 0, {}
+        self._readable = True
 
     def current(self) -> dict[str, str]:
         """Read again only when an edit has been added. While the catalog is down, browsing goes on with the last."""
-        with suppress(*UNAVAILABLE):
+        try:
             with self._engine.connect() as connection:
                 count = connection.exec_driver_sql("SELECT count(*) FROM label_edits").scalar_one()
             if count != self._seen[0]:
                 self._seen = count, self._read()
+        except (*UNAVAILABLE, exc.DatabaseError) as error:
+            if self._readable:
+                log.warning(
+                    "The catalog cannot be read, so label edits may be missing: %s", getattr(error, "orig", error)
+                )
+            self._readable = False
+        else:
+            self._readable = True
         return self._seen[1]
 
     def _read(self) -> dict[str, str]:
@@ -43,15 +52,18 @@ class Edits:
             rows = session.execute(select(LabelEdit.feature, LabelEdit.label).where(LabelEdit.id.in_(newest)))
             return {feature: label for feature, label in rows if label is not None}
 
+    def _history(self, session: Session, feature: str) -> list[Edit]:
+        query = select(LabelEdit).filter_by(dictionary=self._atlas.dictionary_of(feature), feature=feature)
+        rows = session.scalars(query.order_by(LabelEdit.id.desc()))
+        return [Edit.model_validate(row, from_attributes=True) for row in rows]
+
     def history(self, feature: str) -> list[Edit]:
         """Newest first."""
-        query = select(LabelEdit).filter_by(dictionary=self._atlas.dictionary_of(feature), feature=feature)
         with Session(self._engine) as session:
-            rows = session.scalars(query.order_by(LabelEdit.id.desc()))
-            return [Edit.model_validate(row, from_attributes=True) for row in rows]
+            return self._history(session, feature)
 
     def add(self, feature: str, label: str | None, author: str = "") -> None:
-        """With no label, the feature goes back to the atlas's own."""
+        """With no label, the feature goes back to the atlas's own. A repeat of its newest edit is not stored."""
         edit = LabelEdit(
             dictionary=self._atlas.dictionary_of(feature),
             feature=feature,
@@ -59,5 +71,7 @@ class Edits:
             author=one_line(author, "An author's name"),
             created=time.time(),
         )
-        with Session(self._engine) as session, session.begin():
-            session.add(edit)
+        with exclusive(self._engine) as session:
+            history = self._history(session, feature)
+            if not history or (history[0].label, history[0].author) != (edit.label, edit.author):
+                session.add(edit)

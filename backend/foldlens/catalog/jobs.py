@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import Engine, delete, func, or_, select, update
-from sqlalchemy.orm import defer, sessionmaker
+from sqlalchemy.orm import Session, defer, sessionmaker
 
 from foldlens.catalog.broker import open_broker
-from foldlens.catalog.database import clock, open_catalog
+from foldlens.catalog.database import clock, exclusive, open_catalog
 from foldlens.catalog.tables import UNFINISHED, Job, Queue, Worker, more_urgent
 from foldlens.errors import NotFound, Refusal
 from foldlens.results.provenance import installed_version
@@ -35,6 +35,12 @@ class Order(NamedTuple):
     """Only the same owner's results are reused, or an answer's speed would tell what others had submitted."""
     parent: str | None = None
     subject: str | None = None
+    client: str | None = None
+    """Who asks. Their repeat of an unfinished job is given that job's id; with None, each order is a new job."""
+
+
+def _hash(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 def _checked(job_id: str) -> str:
@@ -47,25 +53,45 @@ class Jobs:
     def __init__(
         self, engine: Engine, wake: Callable[[Queue], None] | None = None, lease: float = LEASE_SECONDS
     ) -> None:
-        self.engine, self._wake, self._version = engine, wake, installed_version()
+        self.engine = engine
+        self.version = installed_version()
+        self.lease = lease
+        self._wake = wake
         self._sessions, self._now = sessionmaker(engine, expire_on_commit=False), clock(engine)
         self._alive = Worker.heartbeat > self._now - lease
 
+    def _earlier_result(self, session: Session, job: Job) -> Job | None:
+        # A result depends on how the workers compute, which only a live one can say.
+        ways = select(Worker.way).where(self._alive, Worker.atlas == job.atlas)
+        same = select(Job).filter_by(digest=job.digest, status="done").where(Job.way.in_(ways))
+        return session.scalar(same.limit(1)) if job.digest else None
+
     def submit(self, order: Order) -> str:
         """Returns the job's id, which cannot be guessed."""
-        job = Job(id=secrets.token_hex(16), status="queued", created=self._now, queue=order.queue, owner=order.owner)
-        job.task, job.atlas, job.arguments = order.task, order.atlas, order.arguments
-        job.parent = order.parent and _checked(order.parent)
-        if order.context is not None:
-            inputs = json.dumps([self._version, *order._replace(parent=None)], sort_keys=True)
-            job.digest = hashlib.sha256(inputs.encode()).hexdigest()
+        job = Job(
+            id=secrets.token_hex(16),
+            task=order.task,
+            atlas=order.atlas,
+            arguments=order.arguments,
+            queue=order.queue,
+            owner=order.owner,
+            parent=order.parent or None,
+            status="queued",
+            created=self._now,
+            request=None if order.client is None else _hash(*order),
+            digest=None if order.context is None else _hash(self.version, *order._replace(parent=None, client=None)),
+        )
+        repeated = select(Job.id).where(Job.status.in_(UNFINISHED), Job.request == job.request)
         waiting = select(func.count()).select_from(Job).filter_by(status="queued", atlas=job.atlas, queue=job.queue)
-        with self._sessions.begin() as session:
-            # A result depends on how the workers compute, which only a live one can say.
-            ways = select(Worker.way).where(self._alive, Worker.atlas == job.atlas)
-            same = select(Job.result, Job.way).filter_by(digest=job.digest, status="done").where(Job.way.in_(ways))
-            if job.digest and (found := session.execute(same.limit(1)).first()):
-                job.status, job.progress, (job.result, job.way) = "done", 1.0, found
+        with exclusive(self.engine) as session:
+            if job.parent and not session.scalar(select(Job.id).filter_by(id=_checked(job.parent))):
+                raise NotFound("The submission that this job belongs to has been deleted.")
+            if job.request and (first := session.scalar(repeated)):
+                return first
+            if earlier := self._earlier_result(session, job):
+                job.status = "done"
+                job.progress = 1.0
+                job.result, job.way, job.version = earlier.result, earlier.way, earlier.version
             elif order.queue == "build" or session.scalars(waiting).one() < MAX_WAITING:
                 job.subject = order.subject
             else:
@@ -74,6 +100,17 @@ class Jobs:
         if self._wake and job.status == "queued":
             self._wake(order.queue)
         return job.id
+
+    def move(self, successors: Mapping[str, str]) -> None:
+        """Pass unfinished jobs from each earlier key to its successor's, unless a worker still serves the earlier."""
+        stranded = Job.status.in_(UNFINISHED), Job.atlas.not_in(select(Worker.atlas).where(self._alive))
+        with self._sessions.begin() as session:
+            for earlier in successors.keys() & set(session.scalars(select(Job.atlas).where(*stranded).distinct())):
+                # Its digest describes the earlier atlas, so its result will not be reused.
+                moved = (
+                    update(Job).where(*stranded, Job.atlas == earlier).values(atlas=successors[earlier], digest=None)
+                )
+                session.execute(moved, execution_options={"synchronize_session": False})
 
     def get(self, job_id: str, task: str | None = None) -> Job:
         """Without its arguments; and without its result, unless its `task` is named."""
@@ -114,9 +151,9 @@ class Jobs:
             rows = session.execute(query)
             return {name: "It was cancelled." if status == "cancelled" else error for name, status, error in rows}
 
-    def results_on(self, atlas: str, subject: str) -> list[str]:
+    def results_on(self, atlases: Collection[str], subject: str) -> list[str]:
         """The newest few."""
-        query = select(Job.result).filter_by(atlas=atlas, subject=subject, status="done")
+        query = select(Job.result).filter_by(subject=subject, status="done").where(Job.atlas.in_(atlases))
         with self._sessions() as session:
             return [result for result in session.scalars(query.order_by(Job.created.desc()).limit(20)) if result]
 
@@ -126,9 +163,12 @@ class Jobs:
             session.execute(update(Job).where(*unfinished).values(status="cancelled", stage="", seconds_left=None))
 
     def delete(self, job_ids: Collection[str]) -> None:
-        """With the jobs that name them as their parent. One that is running stops at its next report."""
-        with self._sessions.begin() as session:
-            session.execute(delete(Job).where(or_(Job.id.in_(job_ids), Job.parent.in_(job_ids))))
+        """With all their descendants. One that is running stops at its next report."""
+        family = select(Job.id).where(Job.id.in_(job_ids)).cte(recursive=True, nesting=True)
+        family = family.union(select(Job.id).where(Job.parent == family.c.id))
+        with exclusive(self.engine) as session:
+            gone = delete(Job).where(Job.id.in_(select(family.c.id)))
+            session.execute(gone, execution_options={"synchronize_session": False})
         if self.engine.name == "sqlite":
             with self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the log would still hold them.

@@ -9,6 +9,7 @@ from sqlalchemy.orm import sessionmaker
 
 from foldlens.catalog.database import clock
 from foldlens.catalog.tables import QUEUES, Job, Queue, Worker, more_urgent
+from foldlens.results.provenance import installed_version
 from foldlens.settings import LEASE_SECONDS
 
 MAX_ATTEMPTS = 3
@@ -31,6 +32,7 @@ class Leases:
         """`way` says how this worker computes, so that no result is reused from one that computes otherwise."""
         self._atlases, self._queues, self._way, self._name = list(atlases), list(queues), way, secrets.token_hex(16)
         self.seconds = seconds
+        self._version = installed_version()
         self._sessions, self._now = sessionmaker(engine, expire_on_commit=False), clock(engine)
 
     def announce(self) -> None:
@@ -42,7 +44,9 @@ class Leases:
                 for atlas in self._atlases
             )
             old = Job.status == "done", Job.task == "inspect", Job.created < self._now - _INSPECTION_SECONDS
-            session.execute(delete(Job).where(*old))
+            # One that is a parent stays, or its descendants could not be deleted with its own parent.
+            parents = select(Job.parent).where(Job.parent.is_not(None))
+            session.execute(delete(Job).where(*old, Job.id.not_in(parents)))
 
     def _free(self) -> Any:
         abandoned = and_(Job.status == "running", Job.heartbeat < self._now - self.seconds)
@@ -91,7 +95,9 @@ class Leases:
             raise Stopped
 
     def finish(self, job: Job, result: str) -> bool:
-        return self._update(job, status="done", stage="", seconds_left=None, progress=1.0, result=result)
+        return self._update(
+            job, status="done", stage="", seconds_left=None, progress=1.0, result=result, version=self._version
+        )
 
     def fail(self, job: Job, cause: str) -> bool:
         storable = cause.replace("\0", " ").encode(errors="replace").decode()

@@ -28,7 +28,7 @@ class Job(Base):
     id: Mapped[str] = mapped_column(String(32), primary_key=True)
     task: Mapped[str] = mapped_column(String(32))
     atlas: Mapped[str] = mapped_column(String(64))
-    """Its manifest's key."""
+    """Its manifest's key, which `atlas_keys` explains."""
     queue: Mapped[Queue] = mapped_column(String(16), server_default="submissions")
     owner: Mapped[str] = mapped_column(String(64), server_default="")
     """A hash of its client's cookie; empty if the job holds nothing that other clients may not know."""
@@ -46,6 +46,10 @@ class Job(Base):
     error: Mapped[str | None] = mapped_column(Text)
     digest: Mapped[str | None] = mapped_column(String(64), index=True)
     """Of everything that the result depends on."""
+    request: Mapped[str | None] = mapped_column(String(64))
+    """A hash of what was asked and by whom, by which a repeat is known while the job is unfinished."""
+    version: Mapped[str | None] = mapped_column(String(64))
+    """Of the foldlens that wrote the result; null before 0.2.0."""
     subject: Mapped[str | None] = mapped_column(String(80), index=True)
     """What the result is listed with, for anyone to see."""
     arguments: Mapped[dict[str, Any]] = mapped_column(JSON)
@@ -65,11 +69,26 @@ class Worker(Base):
     heartbeat: Mapped[float] = mapped_column(Double)
 
 
+class AtlasKey(Base):
+    """What a key stands for: an atlas's own, or that of all its dictionaries. Rows are only ever added."""
+
+    __tablename__ = "atlas_keys"
+
+    key: Mapped[str] = mapped_column(String(64), primary_key=True)
+    dictionaries: Mapped[dict[str, str]] = mapped_column(JSON)
+    """Each tap's, by checksum."""
+    name: Mapped[str | None] = mapped_column(Text)
+    """What the atlas was served as, if that is known."""
+
+
 class View(Base):
     __tablename__ = "views"
 
     id: Mapped[str] = mapped_column(String(16), primary_key=True)
     dictionaries: Mapped[str] = mapped_column(String(64), index=True)
+    """The key of all that its atlas had, which `atlas_keys` explains."""
+    taps: Mapped[str] = mapped_column(Text, server_default="")
+    """Those of its features, with spaces between. Only their dictionaries decide where it is shown."""
     name: Mapped[str] = mapped_column(Text)
     created: Mapped[float] = mapped_column(Double)
     arrangement: Mapped[dict[str, Any]] = mapped_column(JSON)

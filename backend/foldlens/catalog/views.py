@@ -1,13 +1,15 @@
-"""Views of the circuit that people have saved. They follow an atlas's dictionaries, wherever those are used."""
+"""Views of the circuit that people have saved. Each follows its features' dictionaries, wherever those are used."""
 
 import secrets
 import time
 
-from sqlalchemy import Engine, delete, func, select
+from sqlalchemy import ColumnElement, Engine, delete, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from foldlens.atlas.reader import Atlas
+from foldlens.catalog.database import exclusive
 from foldlens.catalog.edits import one_line
+from foldlens.catalog.keys import KnownKeys
 from foldlens.catalog.tables import View
 from foldlens.errors import NotFound
 from foldlens.results.features import Page
@@ -20,11 +22,18 @@ def _saved(view: View) -> SavedView:
 
 class Views:
     def __init__(self, engine: Engine, atlas: Atlas) -> None:
-        self._engine, self._atlas, self._key = engine, atlas, atlas.manifest.dictionaries_key
+        self._engine = engine
+        self._atlas = atlas
+        self._keys = KnownKeys(engine, atlas.manifest)
+
+    def _ours(self, session: Session) -> ColumnElement[bool]:
+        stored = session.execute(select(View.dictionaries, View.taps).distinct())
+        ours = [(key, taps) for key, taps in stored if self._keys.agrees(key, taps.split())]
+        return tuple_(View.dictionaries, View.taps).in_(ours)
 
     def newest(self, offset: int, limit: int) -> Page[SavedView]:
-        query = select(View).filter_by(dictionaries=self._key)
         with Session(self._engine) as session:
+            query = select(View).where(self._ours(session))
             rows = session.scalars(query.order_by(View.created.desc()).offset(offset).limit(limit))
             items = list(map(_saved, rows))
             return Page[SavedView](
@@ -32,17 +41,26 @@ class Views:
             )
 
     def add(self, name: str, arrangement: Arrangement) -> SavedView:
+        """A view that is already saved under this name is not saved again."""
         for feature in arrangement.nodes:
             self._atlas.dictionary_of(feature)  # Refuses one that the atlas lacks.
-        view = View(id=secrets.token_hex(8), dictionaries=self._key, name=one_line(name, "A name"), created=time.time())
-        view.arrangement = arrangement.model_dump()
-        saved = _saved(view)
-        with Session(self._engine) as session, session.begin():
+        view = View(
+            id=secrets.token_hex(8),
+            dictionaries=self._atlas.manifest.dictionaries_key,
+            taps=" ".join(arrangement.taps),
+            name=one_line(name, "A name"),
+            created=time.time(),
+            arrangement=arrangement.model_dump(),
+        )
+        with exclusive(self._engine) as session:
+            for namesake in session.scalars(select(View).where(self._ours(session), View.name == view.name)).all():
+                if namesake.arrangement == view.arrangement:
+                    return _saved(namesake)
             session.add(view)
-        return saved
+        return _saved(view)
 
     def remove(self, view: str) -> None:
-        gone = delete(View).filter_by(id=view, dictionaries=self._key).returning(View.id)
-        with Session(self._engine) as session, session.begin():
+        with exclusive(self._engine) as session:
+            gone = delete(View).where(View.id == view, self._ours(session)).returning(View.id)
             if not (view.isalnum() and session.scalar(gone)):
                 raise NotFound("There is no such saved view.")

@@ -4,13 +4,30 @@ import ast
 import inspect
 from importlib.metadata import version
 from itertools import pairwise
-from typing import Any
+from pathlib import PurePath
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PlainSerializer, SerializationInfo
+
+WITH_PATHS = {"paths": True}
+"""The context in which a record is written with its models' paths, as only an atlas's own manifest is."""
 
 
 def installed_version() -> str:
     return version("foldlens")
+
+
+def shown_source(source: str) -> str:
+    """A model folder goes by its name, since where it lies is private to its machine."""
+    path = PurePath(source)
+    return f"folder:{path.name}" if path.is_absolute() else source
+
+
+def _written_source(source: str, info: SerializationInfo) -> str:
+    return source if info.context == WITH_PATHS else shown_source(source)
+
+
+ModelSource = Annotated[str, PlainSerializer(_written_source)]
 
 
 def _describe_fields(schema: dict[str, Any], record: type[BaseModel]) -> None:
@@ -35,8 +52,8 @@ class ModelInfo(Record):
     """`esmfold`, `sapling`, another hub id, or a folder's name."""
     architecture: str
     """`esmfold`, `sapling` or `language`."""
-    source: str
-    """What `load_model` takes to find these weights."""
+    source: ModelSource
+    """What `load_model` takes to find these weights. In a result or a reply, a folder is `folder:` and its name."""
     revision: str
     """The hub's commit, or `sha256:` and a checksum of the weights."""
     max_length: int

@@ -26,6 +26,10 @@ class Arrangement(Body):
     pinned: FeatureIds
     groups: Annotated[list[Group], Field(max_length=MAX_NODES)]
 
+    @property
+    def taps(self) -> list[str]:
+        return sorted({feature.rpartition(".")[0] for feature in self.nodes})
+
 
 class SavedView(Record):
     id: str
