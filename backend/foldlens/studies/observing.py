@@ -61,7 +61,7 @@ def observe(annotator: Annotator, protein: Protein) -> Arrays:
             code = codes[tap] = dictionaries[tap].encode(state)
             found |= {f"{tap} {part}": _array(rows) for part, rows in code._asdict().items()}
             found[f"{tap} norm"] = _array(state.norm(dim=-1))
-    sites = annotator.caller.sites(fold, codes)
+    sites = annotator.caller.sites(fold, codes, None)  # The study is of what the fold alone can check.
     return found | {
         "call_type": np.array([SITE_TYPES.index(site.type) for site in sites], int),
         "call_plddt": np.array([site.plddt for site in sites]),
