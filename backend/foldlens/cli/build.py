@@ -38,7 +38,10 @@ def _gather(paths: list[Path], query: str | None, limit: int, force_protein: boo
     from foldlens.proteins.reading import Reading, distinct
     from foldlens.proteins.services import Services
 
-    own, names = read_corpus(paths, force_protein=force_protein), [path.name for path in paths]
+    own = read_corpus(paths, force_protein=force_protein)
+    names = [path.name for path in paths]
+    if own.proteins or own.refused or query:  # Otherwise the refusal lists them.
+        report(own.passed_over)
     if query:
         found, name = Services().search(query, limit), f"UniProt: {query}"
         if len(found.proteins) + len(found.refused) >= limit:
@@ -114,6 +117,7 @@ def build(
             report([f"Skipping {skipped:,} protein(s) over {max_length:,} residues."])
         reading.proteins = short
     known = read_corpus(reference, force_protein=force_protein).required() if reference else Reading()
+    report(known.passed_over)
 
     from foldlens.build.run import Source, build_atlas, check_destination, index_again
     from foldlens.dictionaries.importing import import_dictionary

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from foldlens.errors import Refusal
-from foldlens.proteins.known import Known
+from foldlens.proteins.known import Known, merged
 from foldlens.proteins.sequences import Protein
 
 
@@ -17,18 +17,20 @@ def with_known(protein: Protein, known: Known) -> Protein:
             f"is not within its {len(protein.sequence)} residues"
         )
     notes = [f"Left out {known.left_out} known site(s), uncertain or of another isoform."] if known.left_out else []
-    return replace(protein, known=known).noted(*notes)
+    return replace(protein, known=merged(protein.known, known)).noted(*notes)
 
 
 def join_known(proteins: Sequence[Protein], known: Mapping[str, Known]) -> tuple[list[Protein], list[str]]:
     """Give a GFF file's annotations to the proteins that they name. Returns what had to be refused too."""
-    joined, refused = [], []
+    joined = []
+    refused = []
     for protein in proteins:
         try:
             joined.append(with_known(protein, known[protein.id]) if protein.id in known else protein)
         except Refusal as refusal:
             refused.append(f"{protein.id}: {refusal}.")
-    for name in sorted(known.keys() - {protein.id for protein in proteins}):
+    informative = {name for name, sites in known.items() if sites != Known()}
+    for name in sorted(informative - {protein.id for protein in proteins}):
         refused.append(f"A GFF file holds no sequences, and none was given for {name}: add the same entries as FASTA.")
     return joined, refused
 
@@ -42,7 +44,8 @@ def join_structures(proteins: Sequence[Protein]) -> list[Protein]:
     for chain in proteins:
         for accession in chain.structure.accessions if chain.structure else ():
             naming.setdefault(accession, []).append(chain)
-    joined, merged = [], set()
+    joined = []
+    absorbed = set()
     for protein in proteins:
         laid = [
             (structure, chain)
@@ -53,6 +56,6 @@ def join_structures(proteins: Sequence[Protein]) -> list[Protein]:
             best, chain = max(laid, key=lambda one: (one[0].source == "experiment", np.isfinite(one[0].backbone).sum()))
             protein = replace(protein, structure=best).noted(f"Its structure is {chain.id}.")
             if chain.sequence == protein.sequence:
-                merged.add(id(chain))
+                absorbed.add(id(chain))
         joined.append(protein)
-    return [protein for protein in joined if id(protein) not in merged]
+    return [protein for protein in joined if id(protein) not in absorbed]

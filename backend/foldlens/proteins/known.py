@@ -31,6 +31,18 @@ _KINDS: dict[SiteType, str] = {
     "signal_peptide": "signal|signal peptide",
 }
 TYPE_OF = {name: kind for kind, names in _KINDS.items() for name in names.split("|")}
+# Other tools' GFF files use the Sequence Ontology's terms, or words of their own.
+_OTHER_KINDS: dict[SiteType, str] = {
+    "disulfide": "disulfide_bond",
+    "glycosylation": "glycosylation_site",
+    "active_site": "active_site|catalytic_residue",
+    "metal_binding": "metal_binding_site|polypeptide_metal_contact",
+    "ligand_binding": "binding_site|polypeptide_ligand_contact",
+    "modified_residue": "modified_residue|post_translationally_modified_region",
+    "transmembrane": "transmembrane_region|transmembrane_helix|transmembrane_polypeptide_region|tmhelix",
+    "signal_peptide": "signal_peptide|sig_peptide",
+}
+_OTHER_TYPE_OF = {name: kind for kind, names in _OTHER_KINDS.items() for name in names.split("|")}
 
 # Since 2022 a metal is one more ligand of a binding site, and only its name tells it apart.
 _METAL = re.compile(
@@ -84,13 +96,29 @@ def types_in(kinds: Iterable[str]) -> frozenset[SiteType]:
     return frozenset(types | {"metal_binding"} if "ligand_binding" in types else types)
 
 
+def type_of(feature: Written) -> SiteType | None:
+    kind = TYPE_OF.get(feature.kind.lower()) or _OTHER_TYPE_OF.get(feature.kind.lower())
+    return "metal_binding" if kind == "ligand_binding" and _METAL.search(feature.ligand.strip()) else kind
+
+
+def _in_order(sites: Iterable[KnownSite]) -> tuple[KnownSite, ...]:
+    return tuple(sorted(sites, key=lambda site: (*site[:3], site.partner or 0)))
+
+
+def merged(first: Known, second: Known) -> Known:
+    """What two sources say of one protein."""
+    sites = _in_order({*first.sites, *second.sites})
+    return Known(sites, first.covered | second.covered, max(first.left_out, second.left_out))
+
+
 def gather(features: Iterable[Written], covered: Iterable[SiteType] = SITE_TYPES) -> Known:
-    sites, certain, left_out = set(), set(covered), 0
-    for name, start, end, ligand, isoform in features:
-        if (kind := TYPE_OF.get(name.lower())) is None:
+    sites = set()
+    certain = set(covered)
+    left_out = 0
+    for feature in features:
+        if (kind := type_of(feature)) is None:
             continue
-        if kind == "ligand_binding" and _METAL.search(ligand.strip()):
-            kind = "metal_binding"
+        _, start, end, _, isoform = feature
         if isoform or start is None or end is None:
             left_out += 1
             # A site that is somewhere leaves no residue that can be counted as without it.
@@ -99,4 +127,4 @@ def gather(features: Iterable[Written], covered: Iterable[SiteType] = SITE_TYPES
             sites |= {KnownSite(kind, start, start, end), KnownSite(kind, end, end, start)}
         else:
             sites.add(KnownSite(kind, start, end))
-    return Known(tuple(sorted(sites, key=lambda site: (*site[:3], site.partner or 0))), frozenset(certain), left_out)
+    return Known(_in_order(sites), frozenset(certain), left_out)

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,15 @@ from foldlens.errors import Refusal
 from foldlens.proteins.identifiers import read_or_fetch
 from foldlens.proteins.joining import join_known, join_structures
 from foldlens.proteins.reading import Reading, check_entries, distinct, read_contents
+from foldlens.proteins.records import NotProteinData
 
-_SUFFIXES = (
-    "fa|faa|fas|fasta|fsa|pep|pro|seq|aln|a2m|a3m|txt|dat|sw|tsv|csv|tab|json|xml|gff|gff3|parquet|pdb|ent|cif|mmcif|gz"
+_PROTEIN_SUFFIXES = "fa|faa|fas|fasta|fsa|pep|aln|a2m|a3m|sto|phy|pir|msf|gp|gff|gff3|pdb|ent|cif|mmcif|bcif"
+_SUFFIXES = f"{_PROTEIN_SUFFIXES}|pro|seq|txt|dat|sw|tsv|csv|tab|json|xml|yaml|parquet|gz"
+_PROTEIN_FILE = re.compile(rf".*\.({_PROTEIN_SUFFIXES})(\.gz)?", re.IGNORECASE)
+# Documents and programs may quote a sequence, and are still not part of a corpus.
+_DOCUMENT = re.compile(
+    r"(readme|licen[cs]e|copying|changelog|notice|makefile)([._-].*)?|.*\.(md|rst|py|r|sh|ipynb|log|docx?|pptx?)",
+    re.IGNORECASE,
 )
 _FILE_NAME = re.compile(rf"[^\n>]*(\.({_SUFFIXES})|\\[^\n]*|(?<!/)/(?!/)[^\n]*)", re.IGNORECASE)
 # Gaps in a row of an alignment aside, a dot before a few last letters is a file's extension.
@@ -31,7 +37,7 @@ def _read_file(path: Path, **options: Any) -> Reading:
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
     except Refusal as refusal:
-        raise Refusal(f"{path}: {refusal}") from refusal
+        raise type(refusal)(f"{path}: {refusal}") from refusal
 
 
 def read_input(
@@ -47,21 +53,63 @@ def read_input(
     return read_or_fetch(given, chain=chain, force_protein=force_protein, structures=structures)
 
 
-def read_corpus(paths: Iterable[Path], *, force_protein: bool = False) -> Reading:
-    """Every protein in these files and folders. A file inside a folder that cannot be read is one refused record."""
-    corpus = Reading()
-    for given in paths:
-        inside = sorted(path for path in given.rglob("[!.]*") if path.is_file())
-        for path in inside if given.is_dir() else [given]:
-            try:
-                reading = _read_file(path, every_chain=True, force_protein=force_protein)
-            except Refusal as refusal:
-                if path == given:
-                    raise
-                corpus.refused.append(str(refusal))
+def _passed_over(path: Path, reason: str) -> str:
+    return f"Passed over {path}: {reason}"
+
+
+def _files_in(folder: Path, seen: set[Path], corpus: Reading) -> Iterator[Path]:
+    """The files at any depth that may hold proteins. Links are followed, and nothing is visited twice."""
+    seen.add(folder.resolve())
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        corpus.refused.append(f"Cannot read {folder}: {error.strerror}.")
+        return
+    for path in paths:
+        if path.name.startswith(".") or path.name in ("__MACOSX", "__pycache__"):
+            corpus.passed_over.append(_passed_over(path, "It is hidden."))
+        elif not os.path.exists(path):
+            corpus.refused.append(f"Cannot read {path}: it is a link to nothing, or cannot be reached.")
+        elif path.resolve() in seen:
+            corpus.passed_over.append(_passed_over(path, "It has been read under another name."))
+        elif path.is_dir():
+            yield from _files_in(path, seen, corpus)
+        elif not path.is_file() or (_DOCUMENT.fullmatch(path.name) and not _PROTEIN_FILE.fullmatch(path.name)):
+            corpus.passed_over.append(_passed_over(path, "It is not protein data."))
+        else:
+            seen.add(path.resolve())
+            yield path
+
+
+def _add_file(corpus: Reading, path: Path, origin: str, force_protein: bool) -> None:
+    reading = _read_file(path, every_chain=True, force_protein=force_protein)
+    corpus.proteins += [replace(protein, origin=protein.origin or origin) for protein in reading.proteins]
+    corpus.refused += [f"{path}: {cause}" for cause in reading.refused]
+    for name, known in reading.loose.items():
+        corpus.add_loose(name, known)
+
+
+def _add_folder(corpus: Reading, folder: Path, force_protein: bool) -> None:
+    for path in _files_in(folder, set(), corpus):
+        try:
+            _add_file(corpus, path, folder.name, force_protein)
+        except Refusal as refusal:
+            if isinstance(refusal, NotProteinData) and not _PROTEIN_FILE.fullmatch(path.name):
+                corpus.passed_over.append(f"Passed over {refusal}")
             else:
-                corpus.proteins += [replace(one, origin=one.origin or given.name) for one in reading.proteins]
-                corpus.loose |= reading.loose
-                corpus.refused += [f"{path}: {cause}" for cause in reading.refused]
+                corpus.refused.append(str(refusal))
+
+
+def read_corpus(paths: Iterable[Path], *, force_protein: bool = False) -> Reading:
+    """Every protein in these files and folders.
+
+    Inside a folder, a faulty file of proteins is one refused record, and any other kind of file is passed over.
+    """
+    corpus = Reading()
+    for path in paths:
+        if path.is_dir():
+            _add_folder(corpus, path, force_protein)
+        else:
+            _add_file(corpus, path, path.name, force_protein)
     proteins, refused = join_known(corpus.proteins, corpus.loose)
-    return Reading(distinct(join_structures(proteins)), corpus.refused + refused)
+    return Reading(distinct(join_structures(proteins)), corpus.refused + refused, passed_over=corpus.passed_over)

@@ -1,23 +1,16 @@
 """The one reader of what people bring. It takes contents, never a path, so the CLI, the API and the page agree."""
 
-import gzip
-import io
-import re
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from foldlens.errors import Refusal
-from foldlens.proteins.fasta import read_fasta
+from foldlens.proteins.formats import STRUCTURES, format_of
 from foldlens.proteins.joining import join_known, with_known
-from foldlens.proteins.known import Known
-from foldlens.proteins.records import Entry
-from foldlens.proteins.sequences import Protein, check_length, clean_sequence, safe_id
-from foldlens.proteins.uniprot import TABLE_HEADER, read_json, read_records, read_table
-from foldlens.proteins.uniprot_sites import from_gff
+from foldlens.proteins.known import Known, merged
+from foldlens.proteins.records import Document, Entry, NotProteinData
+from foldlens.proteins.sequences import Protein, check_length, clean_sequence, is_too_long_an_id, safe_id
+from foldlens.proteins.text import decode, normalise, unpack
 
 MAX_BYTES = 2_000_000_000
 """Of one file, after decompression."""
@@ -30,10 +23,15 @@ class Reading:
     """Each record that cannot be used, with the cause."""
     loose: dict[str, Known] = field(default_factory=dict)
     """A GFF file's annotations, by accession, when their sequences are in another file."""
+    passed_over: list[str] = field(default_factory=list)
+    """What a folder holds that is not protein data, each with the reason."""
+
+    def add_loose(self, name: str, known: Known) -> None:
+        self.loose[name] = merged(self.loose.get(name, Known()), known)
 
     def within(self, model: str, limit: int) -> "Reading":
         """Move the proteins that are too long for the model to `refused`."""
-        kept = Reading(refused=list(self.refused), loose=self.loose)
+        kept = Reading(refused=list(self.refused), loose=self.loose, passed_over=self.passed_over)
         for protein in self.proteins:
             try:
                 check_length(protein, model, limit)
@@ -47,8 +45,9 @@ class Reading:
         if self.loose and not self.proteins:
             raise Refusal("A GFF file holds no sequences: export the same entries as FASTA.")
         if not self.proteins:
-            more = [f"And {len(self.refused) - 10:,} more."] if len(self.refused) > 10 else []
-            raise Refusal("\n".join(self.refused[:10] + more) or "The input holds no protein.")
+            causes = self.refused or ["The input holds no protein.", *self.passed_over]
+            more = [f"And {len(causes) - 10:,} more."] if len(causes) > 10 else []
+            raise Refusal("\n".join(causes[:10] + more))
         return self
 
     def only(self, model: str, limit: int) -> Protein:
@@ -75,43 +74,23 @@ def distinct(proteins: Iterable[Protein]) -> list[Protein]:
     return proteins
 
 
-def _decode(data: bytes, limit: int) -> str:
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise Refusal(f"The gzip file is damaged: {error}") from error
-    if len(data) > limit:
-        raise Refusal(f"The file holds more than {limit / 1e9:g} GB: split it.")
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+def _text_of(data: bytes, limit: int) -> str:
+    data = unpack(data, limit)
+    if b"dataBlocks" in data[:1000] and not data[:1].isascii():
+        from foldlens.proteins.structures import binary_cif_as_text, is_binary_cif  # Biotite is slow to import.
+
+        if is_binary_cif(data):
+            return binary_cif_as_text(data)
+    return decode(data)
 
 
 def read_text(path: Path) -> str:
     try:
-        return _decode(path.read_bytes(), MAX_BYTES).replace("\ufeff", "").replace("\xa0", " ")
+        return normalise(decode(unpack(path.read_bytes(), MAX_BYTES)))
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _entries(text: str, stem: str, chain: str | None, every_chain: bool) -> list[Entry]:
-    mmcif = bool(re.search(r"^[ \t]*_atom_site\.", text, re.MULTILINE))
-    if mmcif or re.search(r"^(ATOM  |HETATM).{24}[ \-0-9]{4}\.[0-9]", text, re.MULTILINE):
-        from foldlens.proteins.structures import read_chains  # Biotite is slow to import.
-
-        return read_chains(text, stem, mmcif=mmcif, chain=chain, every_chain=every_chain)
-    if chain is not None:
-        raise Refusal("A chain can be chosen only in a PDB or mmCIF structure.")
-    if re.search(r"^[ \t]*>", text, re.MULTILINE) and not text.lstrip().startswith("<"):
-        return read_fasta(text)
-    if text.lstrip().startswith("<"):
-        return read_records(text.lstrip(), "uniprot-xml")
-    if text.lstrip().startswith(("{", "[")):
-        return read_json(text)
-    if start := re.search(r"^ID   \S+ .* AA\.", text, re.MULTILINE):
-        return read_records(re.sub(r"\n\s*\n", "\n", text[start.start() :]).rstrip(), "swiss")
-    if header := TABLE_HEADER.search(text, endpos=20_000):
-        return read_table(text, header)
-    return read_fasta(text)
+    except Refusal as refusal:
+        raise Refusal(f"{path}: {refusal}") from refusal
 
 
 def read_contents(
@@ -124,36 +103,41 @@ def read_contents(
     max_records: int | None = None,
     max_bytes: int | None = None,
 ) -> Reading:
-    """Read sequences, FASTA, a UniProt export, PDB or mmCIF. `stem` names a structure's chains."""
-    text = contents if isinstance(contents, str) else _decode(contents, max_bytes or MAX_BYTES)
-    text = re.sub(r"\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " "))
-    if "\0" in text:
-        raise Refusal("The input is not text: give FASTA, a UniProt export, PDB or mmCIF, gzipped or not.")
+    """Read any of the formats in `proteins.formats`. `stem` names a structure's chains."""
+    text = normalise(contents if isinstance(contents, str) else _text_of(contents, max_bytes or MAX_BYTES))
     if not text.strip():
-        raise Refusal("The input is empty.")
-    loose = {}
-    if text.lstrip().startswith("##gff"):
-        features, text = [*re.split(r"^##FASTA|^(?=>)", text, maxsplit=1, flags=re.MULTILINE), ""][:2]
-        loose = from_gff(features)
-        if not text.strip():
-            return Reading(loose=loose)
-    entries = _entries(text, stem, chain, every_chain)
-    if max_records is not None and len(entries) > max_records:
-        raise Refusal(f"The input has {len(entries):,} records, and the limit is {max_records}: split it.")
-    reading = check_entries(entries, force_protein)
-    proteins, refused = join_known(reading.proteins, loose)
-    return Reading(proteins, reading.refused + refused)
+        raise NotProteinData("The input is empty.")
+    file_format = format_of(text)
+    if chain is not None and file_format not in STRUCTURES:
+        raise Refusal("A chain can be chosen only in a PDB or mmCIF structure.")
+    entries = file_format.read(Document(text, stem, chain, every_chain, force_protein))
+    records = sum(not entry.sites_only for entry in entries)
+    if max_records is not None and records > max_records:
+        raise Refusal(f"The input has {records:,} records, and the limit is {max_records}: split it.")
+    return check_entries(entries, force_protein)
+
+
+def _protein(entry: Entry, force_protein: bool) -> Protein:
+    if entry.fault:
+        raise Refusal(entry.fault)
+    sequence, notes = clean_sequence(entry.letters, force_protein=force_protein)
+    protein = Protein(safe_id(entry.id), sequence, entry.name, structure=entry.structure, origin=entry.origin)
+    if is_too_long_an_id(entry.id):
+        protein = protein.noted(f"Shortened the id, which is too long for a file's name: {entry.id}")
+    return with_known(protein.noted(*entry.notes, *notes), entry.known)
 
 
 def check_entries(entries: Iterable[Entry], force_protein: bool) -> Reading:
-    proteins, refused = [], []
+    reading = Reading()
     for number, entry in enumerate(entries, 1):
         try:
-            if entry.fault:
-                raise Refusal(entry.fault)
-            sequence, notes = clean_sequence(entry.letters, force_protein=force_protein)
-            protein = Protein(safe_id(entry.id), sequence, entry.name, structure=entry.structure, origin=entry.origin)
-            proteins.append(with_known(protein.noted(*entry.notes, *notes), entry.known))
+            if entry.sites_only:
+                reading.add_loose(safe_id(entry.id), entry.known)
+            else:
+                reading.proteins.append(_protein(entry, force_protein))
         except Refusal as refusal:
-            refused.append(f"Record {number} ({safe_id(entry.id)}): {refusal}.")
-    return Reading(distinct(proteins), refused)
+            reading.refused.append(f"Record {number} ({safe_id(entry.id)}): {refusal}.")
+    if not reading.proteins and not reading.refused:
+        return reading
+    proteins, refused = join_known(distinct(reading.proteins), reading.loose)
+    return Reading(proteins, reading.refused + refused)

@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from foldlens.errors import Refusal
+from foldlens.proteins import notation
 from foldlens.proteins.coordinates import Coordinates
 from foldlens.proteins.known import Known
 
 ALPHABET = "ARNDCQEGHILKMFPSTWYVX"
 """In the order of ESMFold's input ids."""
+
+LONGEST_ID = 230
+"""A file's name holds 255 bytes, and some go to an extension, a repeat's number and a temporary suffix."""
 
 _SUBSTITUTES = {"U": "C", "O": "K", "B": "X", "Z": "X", "J": "X"}
 _NUCLEOTIDE_RUN = 30
@@ -41,14 +45,55 @@ def residue_ids(sequence: str) -> list[int]:
     return [ALPHABET.index(letter) for letter in sequence]
 
 
+def _safe_characters(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]+", "_", text).strip("_.-") or "protein"
+
+
+def is_too_long_an_id(text: str) -> bool:
+    return len(_safe_characters(text)) > LONGEST_ID
+
+
 def safe_id(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_.-]+", "_", text).strip("_.-")[:60] or "protein"
+    """An id too long for a file's name keeps both its ends, with a checksum of the whole between them."""
+    safe = _safe_characters(text)
+    if len(safe) <= LONGEST_ID:
+        return safe
+    checksum = f"_{hashlib.sha256(safe.encode()).hexdigest()[:12]}_"
+    kept = (LONGEST_ID - len(checksum)) // 2
+    return safe[:kept] + checksum + safe[-kept:]
+
+
+def without_numbering(text: str) -> str:
+    return _POSITION_NUMBERS.sub("", _GENBANK_MARKS.sub("", text))
+
+
+def is_nucleotides(letters: str) -> bool:
+    return len(letters) >= _NUCLEOTIDE_RUN and set(letters.upper()) <= set("ACGTUN")
+
+
+def _one_letter_codes(text: str, force_protein: bool) -> tuple[str, list[str]]:
+    """The text as one letter for each residue, without numbers or spaces, and a note on each change."""
+    notes = []
+    written = without_numbering(text).strip()
+    text = notation.without_end_groups(written)
+    if text != written:
+        notes.append("Dropped the chemical groups at the peptide's ends.")
+    if notation.is_three_letter(text):
+        return notation.from_three_letter(text), [*notes, "Read three-letter names of residues."]
+    letters = "".join(text.split())
+    if not force_protein and notation.is_smiles(letters):
+        raise Refusal("this looks like a small molecule in SMILES: if it is a protein, use force-protein")
+    if not force_protein and notation.is_structure_aware(letters):
+        raise Refusal(
+            "upper and lower case alternate, as when SaProt's structure tokens follow each residue: "
+            "give the residues alone, in one case"
+        )
+    return letters, notes
 
 
 def clean_sequence(text: str, *, force_protein: bool = False) -> tuple[str, tuple[str, ...]]:
     """The residues in `text`, and a note on each change. Anything ambiguous is refused."""
-    notes = []
-    letters = "".join(_POSITION_NUMBERS.sub("", _GENBANK_MARKS.sub("", text)).split())
+    letters, notes = _one_letter_codes(text, force_protein)
     letters, gaps = re.subn(r"[-._]", "", letters)
     if gaps:
         notes.append(f"Removed {gaps} alignment gap(s); positions count residues.")
@@ -59,10 +104,12 @@ def clean_sequence(text: str, *, force_protein: bool = False) -> tuple[str, tupl
         raise Refusal("there are no residues")
     if ":" in letters:
         raise Refusal("':' joins chains, and complexes are not supported: submit each chain")
+    if slash := re.search("(?<=[A-Za-z])/(?=[A-Za-z])", letters):
+        raise Refusal(f"'/' at position {slash.start() + 1} joins chains, and complexes are not supported")
     if bad := re.search(r"[^A-Za-z]", letters):
         raise Refusal(f"{bad.group()!r} at position {bad.start() + 1} is not a residue")
     letters = letters.upper()
-    if not force_protein and len(letters) >= _NUCLEOTIDE_RUN and set(letters) <= set("ACGTUN"):
+    if not force_protein and is_nucleotides(letters):
         raise Refusal("this looks like nucleotides: translate it or, if it is a protein, use force-protein")
     for rare, common in _SUBSTITUTES.items():
         if rare in letters:
