@@ -36,9 +36,9 @@ def is_numbered(lines: Sequence[str]) -> bool:
     rows = [line.split() for line in lines if _residues(line)]
     lengths = [sum(len(word) for word in row if not word.isdigit()) for row in rows]
     for column, steps in ((0, lengths[:-1]), (-1, lengths[1:])):
-        if len(rows) > 1 and all(re.fullmatch("[0-9]{1,9}", row[column]) for row in rows):
-            if [int(below[column]) - int(above[column]) for above, below in pairwise(rows)] == steps:
-                return True
+        numbers = [int(row[column]) for row in rows if re.fullmatch("[0-9]{1,9}", row[column])]
+        if len(numbers) == len(rows) > 1 and [below - above for above, below in pairwise(numbers)] == steps:
+            return True
     return False
 
 
@@ -91,47 +91,72 @@ def _several(sequences: Sequence[str], unit: str) -> list[Entry]:
     return [Entry(f"protein_{number}", "", letters, (note,)) for number, letters in enumerate(sequences, 1)]
 
 
+def _joined(lines: Sequence[str]) -> list[Entry]:
+    note = f"Joined {len(lines):,} lines into one sequence. If each line is a protein, give each a '>' header."
+    return _one(lines, note)
+
+
+def _all_start_with_methionine(rows: Sequence[str]) -> bool:
+    return all(row.startswith("M") and len(row) >= _SHORTEST_LISTED for row in rows)
+
+
+def _read_even_lines(lines: Sequence[str], rows: Sequence[str]) -> list[Entry]:
+    """Lines of one width are a wrapped sequence, unless something suggests a list of proteins of that length."""
+    width = len(rows[0])
+    all_full = len(rows[-1]) == width
+    all_start = _all_start_with_methionine(rows)
+    if all_start and len(rows) > 2:
+        raise _either(rows)
+    if width in USUAL_WIDTHS or any(map(prose.is_in_blocks, lines)):
+        return _joined(lines) if all_full or all_start else _one(lines)
+    is_peptide_list = all_full and len(rows) > 3 and width > 6 and width % 10 != 0
+    if is_peptide_list or _are_alike(rows) or (all_start and width >= 15):
+        raise _either(rows)
+    return _joined(lines)
+
+
+def _read_uneven_lines(lines: Sequence[str], rows: Sequence[str]) -> list[Entry]:
+    """Lines of different widths are a protein each, unless something suggests a sequence that was broken by hand."""
+    if _all_start_with_methionine(rows):
+        return _several(lines, "line")
+    if _is_roughly_wrapped(rows):
+        return _joined(lines)
+    widths = list(map(len, rows))
+    if max(widths) in USUAL_WIDTHS and widths.count(max(widths)) > 1:
+        raise _either(rows)
+    has_spaces = any(len(line.split()) > 1 for line in lines)
+    has_scrap = min(widths) < _SHORTEST_LISTED and max(widths) < 20
+    return _joined(lines) if has_spaces or has_scrap else _several(lines, "line")
+
+
 def _divide(paragraphs: Sequence[Sequence[str]]) -> list[Entry]:
-    """One protein or several, as the shape of the lines tells."""
+    """One protein or several, as the shape of the lines tells. Every line has residues."""
     lines = [line for paragraph in paragraphs for line in paragraph]
-    rows = [row.upper() for row in map(_residues, lines) if row]
+    rows = [_residues(line).upper() for line in lines]
     if len(rows) < 2 or is_numbered(lines):
         return _one(lines)
     is_counted_list = all(line.split()[0] == str(number) for number, line in enumerate(lines, 1))
     if is_counted_list or all(row.endswith("*") for row in rows):
         return _several(lines, "line")
-    width = max(map(len, rows))
-    all_start = all(row.startswith("M") and len(row) >= _SHORTEST_LISTED for row in rows)
-    joined = f"Joined {len(rows):,} lines into one sequence. If each line is a protein, give each a '>' header."
     if is_wrapped(rows):
-        is_usual = width in USUAL_WIDTHS or any(map(prose.is_in_blocks, lines))
-        all_full = len(rows[-1]) == width
-        is_peptide_list = all_full and len(rows) > 3 and width > 6 and width % 10 != 0
-        if (all_start and len(rows) > 2) or (not is_usual and (is_peptide_list or _are_alike(rows))):
-            raise _either(rows)
-        if all_start and not is_usual and width >= 15:
-            raise _either(rows)
-        return _one(lines) if is_usual and not all_full and not all_start else _one(lines, joined)
-    blocks = [[row for row in map(_residues, paragraph) if row] for paragraph in paragraphs]
-    if len(blocks) > 1 and width >= _NARROWEST_PAGE and all(block and is_wrapped(block) for block in blocks):
-        if any(len(block) > 1 for block in blocks):
-            return _several(["\n".join(paragraph) for paragraph in paragraphs], "paragraph")
-    if not all_start:
-        if _is_roughly_wrapped(rows):
-            return _one(lines, joined)
-        if width in USUAL_WIDTHS and sum(len(row) == width for row in rows) > 1:
-            raise _either(rows)
-        if any(len(line.split()) > 1 for line in lines) or min(map(len, rows)) < _SHORTEST_LISTED <= width < 20:
-            return _one(lines, joined)
-    return _several([line for line in lines if _residues(line)], "line")
+        return _read_even_lines(lines, rows)
+    blocks = [list(map(_residues, paragraph)) for paragraph in paragraphs]
+    if 1 < len(blocks) < len(rows) and max(map(len, rows)) >= _NARROWEST_PAGE and all(map(is_wrapped, blocks)):
+        return _several(["\n".join(paragraph) for paragraph in paragraphs], "paragraph")
+    return _read_uneven_lines(lines, rows)
+
+
+def _paragraphs(text: str) -> list[list[str]]:
+    """The runs of lines between blank ones, without comments and lines of position numbers."""
+    lines = (line.strip() for line in text.split("\n"))
+    kept = (line for line in lines if not line or (_residues(line) and not line.startswith(fasta.COMMENT_MARKS)))
+    return [list(group) for has_text, group in groupby(kept, bool) if has_text]
 
 
 def read(document: Document) -> list[Entry]:
-    stripped = (line.strip() for line in document.text.split("\n"))
-    kept = (line for line in stripped if not line.startswith(fasta.COMMENT_MARKS) and line not in ("ORIGIN", "//"))
-    paragraphs = [list(group) for has_text, group in groupby(kept, bool) if has_text]
+    paragraphs = _paragraphs(document.text)
     lines = [line for paragraph in paragraphs for line in paragraph]
-    if not any(map(_residues, lines)):
+    if not lines:
         raise NotProteinData("The input holds only comments or numbers, and no residues.")
     if is_three_letter("\n".join(lines)):
         counts = [len(re.findall("[A-Za-z]{3}", line)) for line in lines]

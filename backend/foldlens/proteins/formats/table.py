@@ -71,10 +71,9 @@ def _is_residues(cell: str) -> bool:
     letters = "".join(cell.split()) if prose.is_in_blocks(cell) else cell
     if not _LETTERS.fullmatch(letters) or prose.is_word(letters):
         return False
-    is_long = len(letters) > 20
-    return (is_long or letters.isupper() or letters.islower()) and len(re.findall("[BJOUZ]", letters.upper())) <= (
-        len(letters) / 12
-    )
+    is_one_case = letters.isupper() or letters.islower()
+    rare = len(re.findall("[BJOUZ]", letters.upper()))
+    return (is_one_case or len(letters) > 20) and rare <= len(letters) / 12
 
 
 def _sequence_columns(rows: Sequence[_Row], header: _Row | None) -> list[int]:
@@ -155,19 +154,25 @@ def _layout_with(text: str, delimiter: str) -> _Layout | None:
     if not (header or is_wide or len(rows[0].cells) > 1 or text.lstrip().startswith('"')):
         return None
     if not header and (below := _sequence_columns(rows[1:], None)):
-        if _is_title_of(rows[0].cell(below[0]), [row.cell(below[0]) for row in rows[1:] if row.cell(below[0])]):
+        first, *others = (row.cell(below[0]) for row in rows)
+        if _is_title_of(first, list(filter(None, others))):
             return _Layout(delimiter, rows[0], below)
     is_table = columns or (is_wide and delimiter != " " and header)
     return _Layout(delimiter, header, columns) if is_table and (is_wide or len(rows) > 1 or not header) else None
 
 
-def _layout(text: str) -> _Layout | None:
+def _is_one_sequence(text: str) -> bool:
+    """Whether what parts the text's cells only parts one sequence's blocks, residues or position numbers."""
     lines = [line for line in text[:HEAD].split("\n") if line.strip()][:_SAMPLED_ROWS]
-    has_marks = any(mark in line for line in lines for mark in ",;|")
-    if not has_marks and (plain.is_numbered(lines) or all(map(prose.is_in_blocks, lines[:-1] or lines))):
-        if not _is_header(_Row(0, lines[0].split())):
-            return None
     if all(is_three_letter(line) and not re.search("[A-Za-z]{4}|-.*[\t,;]", line) for line in lines):
+        return True
+    if any(mark in line for line in lines for mark in ",;|") or _is_header(_Row(0, lines[0].split())):
+        return False
+    return plain.is_numbered(lines) or all(map(prose.is_in_blocks, lines[:-1] or lines))
+
+
+def _layout(text: str) -> _Layout | None:
+    if _is_one_sequence(text):
         return None
     layouts = [layout for delimiter in _DELIMITERS if (layout := _layout_with(text, delimiter))]
     return next((layout for layout in layouts if layout.sequences), layouts[0] if layouts else None)
@@ -221,8 +226,9 @@ def _entry(
     cells = {title: row.cell(column) for column, title in enumerate(titles)}
     protein = cells.get("protein names", "").split(" (")[0] or cells.get("entry name")
     name = uniprot_fields.full_name(protein or cells.get("description") or cells.get("name"), cells.get("organism"))
-    is_label = "entry" not in cells and identifier
-    entry = Entry(fasta.id_in(identifier) if "|" in identifier else identifier, name or is_label or "", letters)
+    if not name and "entry" not in cells:
+        name = identifier
+    entry = Entry(fasta.id_in(identifier) if "|" in identifier else identifier, name, letters)
     try:
         if titles and any(row.cells[len(titles) :]):
             raise Refusal("the row has more cells than the header")
@@ -234,6 +240,12 @@ def _entry(
         return entry._replace(fault=str(refusal))
 
 
+def _may_be_wrapped(cells: Sequence[str]) -> bool:
+    if len(cells) < 2 or len(cells[0]) not in plain.USUAL_WIDTHS or not plain.is_wrapped(cells):
+        return False
+    return len(cells[-1]) < len(cells[0]) and not cells[1].upper().startswith("M")
+
+
 def read(document: Document) -> list[Entry]:
     layout = _layout(document.text)
     assert layout is not None
@@ -241,10 +253,8 @@ def read(document: Document) -> list[Entry]:
     rows = _body(document.text, layout)
     titles = _titles(layout.header) if layout.header else []
     sequences = [row.cell(column) for row in rows]
-    is_one_column = all(sum(map(bool, row.cells)) == 1 for row in rows[1:])
-    if is_one_column and len(rows) > 1 and len(sequences[0]) in plain.USUAL_WIDTHS and plain.is_wrapped(sequences):
-        if len(sequences[-1]) < len(sequences[0]) and not sequences[1].upper().startswith("M"):
-            raise Refusal("The table's lines could be one wrapped sequence, or one sequence each: give it as FASTA.")
+    if all(sum(map(bool, row.cells)) == 1 for row in rows[1:]) and _may_be_wrapped(sequences):
+        raise Refusal("The table's lines could be one wrapped sequence, or one sequence each: give it as FASTA.")
     names = _id_column(rows, titles, column)
     first_line = layout.header.line if layout.header else 1
     # In a table that is not UniProt's, a column called "binding" or "signal" is some measurement.
