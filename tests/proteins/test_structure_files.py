@@ -181,6 +181,8 @@ def test_a_shifted_or_cut_line_is_refused_by_its_number(damage):
     [
         ("TITLE     ALPHAFOLD MONOMER V2.0 PREDICTION\n", "prediction", True),
         ("PARENT N/A\n", "prediction", True),
+        ("MODEL     1".ljust(80) + "\n", "prediction", True),
+        ("MODEL        1\n", "unstated", False),
         ("EXPDTA    THEORETICAL MODEL\n", "prediction", False),
         ("EXPDTA    THEORETICAL MODEL, MODELLER 10.4\nREMARK   6 TEMPLATE: ALPHAFOLD\n", "prediction", False),
         ("TITLE     ALPHAFOLD AS A SEARCH MODEL\nREMARK   3   R VALUE (WORKING SET) : 0.190\n", "experiment", False),
@@ -219,3 +221,8 @@ def test_binary_cif_is_read_unless_it_is_damaged_or_too_large(monkeypatch):
     monkeypatch.setattr(binary_cif, "_MAX_VALUES", 4999)
     with pytest.raises(Refusal, match="holds 5,000 values"):
         binary_cif_as_text(small.getvalue())
+
+
+def test_a_stated_sequence_too_long_to_align_is_refused():
+    with pytest.raises(Refusal, match="20,800 residues, and the limit is 20,000"):
+        read(f"SEQRES   1 A 9999 {' ALA' * 13}\n" * 1600 + FIRST_A)

@@ -106,8 +106,9 @@ def _without_ligands(candidates: Iterable[_Candidate]) -> Iterator[_Candidate]:
             yield from stretch
 
 
-def _segment(residue: gemmi.Residue) -> str:
-    return residue.segment or residue.subchain
+def _segment(candidate: _Candidate) -> str:
+    """PyMOL keeps an mmCIF file's segments as label chain ids. Biopython starts a new one at each HETATM."""
+    return candidate.residue.segment or ("" if candidate.chain else candidate.residue.subchain)
 
 
 def _continues(polymer: Polymer, candidate: _Candidate, same_part: bool) -> bool:
@@ -122,7 +123,7 @@ def _continues(polymer: Polymer, candidate: _Candidate, same_part: bool) -> bool
         return False
     if polymer.entity and polymer.entity.full_sequence:
         return True
-    if _segment(residue) != _segment(last):
+    if _segment(candidate) != (last.segment or polymer.segment):
         return False
     if candidate.chain:
         return True
@@ -154,7 +155,7 @@ def protein_chains(structure: gemmi.Structure, *, mmcif: bool) -> list[Polymer]:
         if polymer and same_part and str(residue.seqid) in polymer.numbers and residue[0].has_altloc():
             continue  # A second conformer, of another residue type.
         if polymer is None or not _continues(polymer, candidate, same_part):
-            polymer = Polymer(candidate.chain, candidate.chain, _segment(residue), candidate.entity)
+            polymer = Polymer(candidate.chain, candidate.chain, _segment(candidate), candidate.entity)
             polymers.append(polymer)
             latest[candidate.chain] = polymer
         polymer.residues.append(residue)

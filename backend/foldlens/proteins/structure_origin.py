@@ -7,10 +7,12 @@ import gemmi
 
 from foldlens.proteins.coordinates import Source
 
-_REFINEMENT = re.compile(r"^REMARK   3 .*R VALUE.*: *0?\.[0-9]|^_refine\.ls_", re.MULTILINE)
-# PARENT is a record of CASP's format, which OpenFold and ESMFold write. The last is the title of our own files.
+_REFINEMENT = re.compile(r"^REMARK   3 .{0,40}R VALUE.{0,40}: *0?\.[0-9]|^_refine\.ls_", re.MULTILINE)
 _PREDICTOR = re.compile(
-    r"(?i:\b(alphafold|esmfold|colabfold|openfold|boltz\b))|^PARENT |Predicted by .{1,300} B-factors, from 0 to 100",
+    r"(?i:\b(alphafold|esmfold|colabfold|openfold|boltz\b))"
+    r"|^PARENT "  # A record of CASP's format, which OpenFold and ESMFold write.
+    r"|^MODEL     1 *$"  # AlphaFold 2 and ColabFold write no header, but this record, three columns short.
+    r"|Predicted by .{1,300} B-factors, from 0 to 100",  # The title of our own files.
     re.MULTILINE,
 )
 # These put scores of their own in the B-factors, and may name a predicted structure that they began from.

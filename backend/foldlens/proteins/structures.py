@@ -18,6 +18,8 @@ from foldlens.proteins.structure_origin import Origin, origin_of
 
 __all__ = ["binary_cif_as_text", "is_binary_cif", "read_chains"]
 
+_LONGEST_ALIGNED = 20_000  # Aligning takes time and memory as the square of the length.
+
 
 def _positions(observed: Sequence[gemmi.Residue], deposited: list[str]) -> list[int] | None:
     """Where each observed residue is in the deposited sequence, from 0; None if they do not all fit in it."""
@@ -26,6 +28,8 @@ def _positions(observed: Sequence[gemmi.Residue], deposited: list[str]) -> list[
     stated = [residue.label_seq - 1 for residue in observed if residue.label_seq]
     if len(set(stated)) == len(observed) and min(stated) >= 0 and max(stated) < len(deposited):
         return stated
+    if len(deposited) > _LONGEST_ALIGNED:
+        raise Refusal(f"A chain states {len(deposited):,} residues, and the limit is {_LONGEST_ALIGNED:,}.")
     chain = gemmi.Chain("A")
     chain.append_residues(list(observed))
     # gemmi's alignment prefers to open a gap where the chain is broken.
