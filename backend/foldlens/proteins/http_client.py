@@ -58,4 +58,4 @@ def request(
     retrying = Retrying(retry=retry_if_exception(_passing), stop=stop, wait=_wait, reraise=True)
     # The portal's event loop has a thread of its own, because a notebook already runs one in this thread.
     with start_blocking_portal() as portal:
-        return retrying(portal.call, _send, url, body, headers, deadline)
+        return retrying(lambda: portal.call(_send, url, body, headers, deadline))
