@@ -167,6 +167,7 @@ def test_atoms_that_contradict_the_stated_sequence_are_noted():
         lambda line: line[:8] + line[9:],
         lambda line: " ".join(line.split()),
         lambda line: line[:40],
+        lambda line: f"    {line}",
     ],
 )
 def test_a_shifted_or_cut_line_is_refused_by_its_number(damage):

@@ -42,9 +42,9 @@ def _numbering(rows: Iterable[Sequence[str]]) -> dict[str, list[AuthorId]]:
 def _check_columns(lines: Sequence[str]) -> None:
     """gemmi reads whatever lies in a field's columns, so a shifted line would give wrong numbers in silence."""
     for number, line in enumerate(lines, 1):
-        if line.startswith(_ATOM_RECORDS):
+        if line.lstrip().startswith(_ATOM_RECORDS):
             placed = all(_COORDINATE.fullmatch(line, start, start + 8) for start in (30, 38, 46))
-            if not placed or line[25] == " ":
+            if not placed or line[25] == " " or line[0].isspace():
                 raise Refusal(
                     f"Line {number} does not keep to the PDB format's columns: the residue number belongs in columns "
                     f"23-26, and x, y and z in 31-54. Save the structure again, as PDB or mmCIF. It reads: {line[:80]}"
