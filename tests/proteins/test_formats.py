@@ -53,6 +53,7 @@ ONE = {
     "double spaced": wrapped(UBIQUITIN, 30).replace("\n", "\n\n"),
     "blocks in lower case": blocked(UBIQUITIN.lower()),
     "blocks parted by tabs": blocked(UBIQUITIN, "\t"),
+    "indented by tabs": textwrap.indent(wrapped(UBIQUITIN, 60), "\t"),
     "numbers and tabs": blocked(UBIQUITIN, "\t", numbered=True),
     "numbered rows": f"1 {UBIQUITIN[:50]} 50\n51 {UBIQUITIN[50:]} 76",
     "UniProt's page": f"   10   20\n{blocked(UBIQUITIN[:20])}\n   30   40\n{blocked(UBIQUITIN[20:])}",
@@ -77,10 +78,14 @@ TWO = {
     "a line each": f"{MELITTIN}\n{CRAMBIN}",
     "paragraphs": f"{wrapped(CRAMBIN, 40)}\n\n{MELITTIN}",
     "a numbered list": f"1 {CRAMBIN}\n2 {MELITTIN}",
+    "bullets": f"- {CRAMBIN}\n- {MELITTIN}",
+    "FASTA saved by a spreadsheet": f'">a, the first",\n{CRAMBIN},\n>b,\n{MELITTIN},',
     "stops": f"{CRAMBIN}*\n{MELITTIN}*",
     "Excel, with a title": f"Mine;;\r\n;;\r\nName;AA sequence;Tm\r\na;{CRAMBIN};61,5\r\nb;{MELITTIN};40,1\r\n;;\r\n",
     "Excel's separator line": f"sep=;\nid;seq\na;{CRAMBIN}\nb;{MELITTIN}",
     "Excel's Unicode text": f"id\tseq\r\na\t{CRAMBIN}\r\nb\t{MELITTIN}\r\n".encode("utf-16"),
+    "remarks above": f"Project,Venom\n# made in May, by hand\nid,seq\na,{CRAMBIN}\n# the second, too\nb,{MELITTIN}",
+    "a table in a chat": f"```csv\nid,sequence\na,{CRAMBIN}\nb,{MELITTIN}\n```",
     "pandas": f",protein,score\n0,{CRAMBIN},0.5\n1,{MELITTIN},0.25",
     "R": f'"","name","aa"\n"1","crambin","{CRAMBIN}"\n"2","melittin","{MELITTIN}"',
     "the sequence first": f"{CRAMBIN}\tCRAMBIN\n{MELITTIN}\tMELITTIN",
@@ -110,6 +115,10 @@ REFUSED = {
     "a name above": (f"Crambin\n{CRAMBIN}", "Crambin"),
     "a gene above": (f"KRAS\n{CRAMBIN}", "name or residues"),
     "a name before": (f"actin {CRAMBIN}", "actin"),
+    "a gene before": (f"KRAS {CRAMBIN}", "name or residues"),
+    "a table of tiny peptides": ("a\tMKV\nb\tGSA", "name or residues"),
+    "the end of a UniProt entry": (f"SQ   SEQUENCE   76 AA;\n{blocked(UBIQUITIN)}\n//", "one wrapped sequence"),
+    "a row above the header": (f"a,{CRAMBIN}\nid,sequence\nb,{MELITTIN}", "above the table's header"),
     "names between": (f"alpha\n{CRAMBIN}\nbeta\n{MELITTIN}", "alpha"),
     "prose": ("the quick red cat sat in a tree", "neither a sequence"),
     "prose in capitals": ("THIS IS MY FAVERITE PEPTIDE", "neither a sequence"),
@@ -166,7 +175,9 @@ def test_what_is_not_read_is_refused_by_name(name):
         read_contents(contents).required()
 
 
-@pytest.mark.parametrize("peptide", ["M", "MET", "ALAALA", "CCN", "Gsawkelv", "gsaukolv", "GS AW KE LV", "GsAwKeLv"])
+@pytest.mark.parametrize(
+    "peptide", ["M", "MET", "PEPTIDE", "ALAALA", "CCN", "Gsawkelv", "gsaukolv", "GS AW KE LV", "GsAwKeLv"]
+)
 def test_a_short_peptide_is_not_taken_for_something_else(peptide):
     assert sequences(peptide) == [peptide.upper().replace(" ", "").replace("U", "C").replace("O", "K")]
 

@@ -11,6 +11,8 @@ from foldlens.proteins.sequences import Protein
 
 
 def with_known(protein: Protein, known: Known) -> Protein:
+    if known == Known():
+        return protein
     if stray := next((site for site in known.sites if not 1 <= site.start <= site.end <= len(protein.sequence)), None):
         raise Refusal(
             f"its {stray.type.replace('_', ' ')} at {stray.start}..{stray.end} "

@@ -39,6 +39,8 @@ def _names(text: str) -> list[str]:
 
 def is_three_letter(text: str) -> bool:
     """Whether the text is residues' names, as in `Met-Gln-Ile`, `MET GLN ILE` or `MetGlnIle`."""
+    if text[:12].isalpha() and text[:3].upper() not in _LETTER_OF:
+        return False
     names = _names(without_end_groups(text)[:_NAMES_SAMPLED])
     known = sum(len(name) == 3 and name.upper() in _LETTER_OF for name in names)
     return known >= 2 and 2 * known > len(names)

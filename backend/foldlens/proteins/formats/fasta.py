@@ -14,7 +14,8 @@ from foldlens.proteins.sequences import ALPHABET
 
 COMMENT_MARKS = (";", "#", "!")
 
-_HEADER = re.compile(r"^[ \t]*>(.*)$", re.MULTILINE)
+# A spreadsheet saves a header that has a comma in quotes.
+_HEADER = re.compile(r'^[ \t]*(?:>|">(?=.*"[,;\t]*$))(.*)$', re.MULTILINE)
 _UNIPROT_HEADER = re.compile(r"(?:sp|tr)\|([^|\s]+)\|")
 _NUMBERING = re.compile(r"[0-9*.\-]")
 # ColabFold states the lengths of a complex's chains and their copies, and numbers the chains from 101.
@@ -43,7 +44,8 @@ def id_in(header: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return [line for line in map(str.strip, text.split("\n")) if line and not line.startswith(COMMENT_MARKS)]
+    lines = (line.strip().rstrip(",;") for line in text.split("\n"))  # Spreadsheets pad lines with empty cells.
+    return [line for line in lines if line and not line.startswith(COMMENT_MARKS)]
 
 
 def _may_be_sequence(line: str) -> bool:

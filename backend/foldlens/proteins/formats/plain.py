@@ -60,6 +60,17 @@ def _are_alike(rows: Sequence[str]) -> bool:
     return len(set(first)) > 6 and min(same) >= 0.6 * len(first)
 
 
+def _leading_name(lines: Sequence[str]) -> str | None:
+    """A few letters that stand apart before a sequence, or before each line of one."""
+    rows = [without_numbering(line).split() for line in lines]
+    if len(rows) > 1 and all(len(row) == 2 and row[0].isalnum() and len(row[0]) < len(row[1]) for row in rows):
+        return rows[0][0]
+    first, *others = (word for row in rows[:2] for word in row)
+    is_short = first.isalpha() and 2 < len(first) < 7 and bool(others) and len(others[0]) >= 20
+    # A short start of a protein is likely to be its methionine.
+    return first if is_short and not first.upper().startswith("M") else None
+
+
 def _require_residues(lines: Sequence[str]) -> None:
     text = without_numbering(without_end_groups("\n".join(lines)))
     odd = prose.first_prose(lines)
@@ -74,8 +85,8 @@ def _require_residues(lines: Sequence[str]) -> None:
         )
     if name := next(filter(_ENTRY_NAME.fullmatch, lines), None):
         raise NotProteinData(f"{name!r} looks like a database's identifier, not a sequence. Give it by itself.")
-    if len(lines) > 1 and lines[0].isalpha() and 2 < len(lines[0]) < 7 and len(lines[1]) >= _NARROWEST_PAGE:
-        raise Refusal(f"The first line, {lines[0]!r}, may be a name or residues. {_ADVICE}")
+    if name := _leading_name(lines):
+        raise Refusal(f"{name!r}, at the start of a line, may be a name or residues. {_ADVICE}")
 
 
 def _either(rows: Sequence[str]) -> Refusal:
@@ -136,6 +147,9 @@ def _divide(paragraphs: Sequence[Sequence[str]]) -> list[Entry]:
     if len(rows) < 2 or is_numbered(lines):
         return _one(lines)
     is_counted_list = all(line.split()[0] == str(number) for number, line in enumerate(lines, 1))
+    is_bulleted_list = all(line.startswith("- ") for line in lines)
+    if is_bulleted_list:
+        return _several([line[2:] for line in lines], "line")
     if is_counted_list or all(row.endswith("*") for row in rows):
         return _several(lines, "line")
     if is_wrapped(rows):

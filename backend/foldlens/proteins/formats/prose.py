@@ -14,7 +14,7 @@ _COMMON_WORDS = frozenset(
         r"\w+",
         """a an and are as at be but by can for from has have here hi in is it me my no not of on or see that the these
         this to was we will with you best chain cheers data dear file fold heavy hello human light mouse mutant name
-        peptide please protein proteins regards sample sent sequence sequences thanks type wild""",
+        please protein proteins regards sample sent sequence sequences thanks type wild""",
     )
 )
 _ONSET = r"(?:[bcdfgpt]r|[bcfgp]l|[cpstw]h|[cpt]hr|s[cklmnptw]|s[cpt]r|[b-df-hj-np-tv-xz])"
@@ -30,9 +30,9 @@ def _words(line: str) -> list[str]:
 
 
 def is_in_blocks(line: str) -> bool:
-    """Whether the line is residues in blocks of ten, with or without position numbers."""
-    blocks = [word for word in line.split() if not word.isdigit()]
-    return len(blocks) > 1 and all(len(block) == _BLOCK for block in blocks[:-1]) and len(blocks[-1]) <= _BLOCK
+    """Whether the line is residues in blocks of ten or a multiple of it, with or without position numbers."""
+    widths = [len(word) for word in line.split() if not word.isdigit()]
+    return len(widths) > 1 and widths[0] % _BLOCK == 0 and set(widths[:-1]) == {max(widths)}
 
 
 def _is_pronounceable(word: str) -> bool:

@@ -30,7 +30,7 @@ _ID_TITLES = (
 _OTHER_TITLE = re.compile("protein|gene|label|description|organism|length|score|chain|sample|construct")
 _UNIPROT_TITLES = {"entry name", "protein names", "gene names", "organism", "length", "reviewed"}
 _LETTERS = re.compile(r"[A-Za-z][A-Za-z*.:-]*|[.-]+[A-Za-z][A-Za-z*.:-]*")
-_RULE = re.compile(r"[-=:+ ]*")
+_RULE = re.compile(r"[-=:+ ]*|```\w*")
 
 
 class _Row(NamedTuple):
@@ -39,6 +39,10 @@ class _Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
 
 
 class _Layout(NamedTuple):
@@ -61,8 +65,17 @@ def _titles(row: _Row) -> list[str]:
     return [cell.lower().lstrip("# ") for cell in row.cells]
 
 
+def _holds_sequence(row: _Row, shortest: int = 8) -> bool:
+    long_cells = (cell for cell in row.cells if len(cell) >= shortest)
+    return any(_is_residues(cell) and not _SEQUENCE_TITLE.fullmatch(cell.lower()) for cell in long_cells)
+
+
 def _is_comment(row: _Row) -> bool:
-    return row.cells[0].startswith(fasta.COMMENT_MARKS) and not any(row.cells[1:])
+    """A header may start with `#` too, and so may a protein's name."""
+    if not row.cells[0].startswith(fasta.COMMENT_MARKS):
+        return False
+    is_prose = prose.is_sentence(row.cells[0]) and "sequence" not in _titles(row) and not _holds_sequence(row)
+    return is_prose or not any(row.cells[1:])
 
 
 def _is_residues(cell: str) -> bool:
@@ -103,7 +116,7 @@ def _is_header(row: _Row) -> bool:
     titles = _titles(row)
     if "sequence" in titles or ("entry" in titles and len(titles) > 1):
         return True
-    if any(len(cell) >= 8 and _is_residues(cell) and not _SEQUENCE_TITLE.fullmatch(cell.lower()) for cell in row.cells):
+    if _holds_sequence(row):
         return False
     patterns = (_SEQUENCE_TITLE, _OTHER_TITLE, *_ID_TITLES)
     return any(re.fullmatch(pattern, title) for pattern in patterns for title in titles if len(title) < 40)
@@ -129,9 +142,23 @@ def _is_aligned_by_spaces(rows: Sequence[_Row]) -> bool:
     others = [cell for cell in last if cell is not longest]
     return any(
         not cell.isdigit()
-        and (not _is_residues(cell) or cell.isupper() != longest.isupper() or 4 * len(cell) < len(longest))
+        and (not _is_residues(cell) or cell.isupper() != longest.isupper() or 2 * len(cell) < len(longest))
         for cell in others
     )
+
+
+def _first_row(rows: Sequence[_Row]) -> int:
+    """Where the table starts, below any titles and remarks."""
+    wide = [at for at, row in enumerate(rows[:50]) if row.filled > 1]
+    candidates = wide or range(len(rows[:50]))
+    for at in candidates:
+        if "sequence" in _titles(rows[at]):
+            return at
+    if not wide:
+        return 0
+    first_protein = next((at for at in wide if _holds_sequence(rows[at])), wide[0])
+    above = [at for at in wide if at < first_protein]
+    return next((at for at in reversed(above) if _is_header(rows[at])), wide[0])
 
 
 def _layout_with(text: str, delimiter: str) -> _Layout | None:
@@ -139,16 +166,15 @@ def _layout_with(text: str, delimiter: str) -> _Layout | None:
     rows = [row for row in rows if not _is_comment(row)]
     if not rows or (delimiter == " " and not _is_aligned_by_spaces(rows)):
         return None
-    # Titles above the table have one cell.
-    widths = [sum(map(bool, row.cells)) for row in rows]
-    is_wide = 2 * sum(width > 1 for width in widths) >= len(rows)
-    header = next((row for row in rows[:50] if any(row.cells[1:]) and "sequence" in _titles(row)), None)
-    if header or is_wide:
-        rows = rows[rows.index(header) if header else next(at for at, width in enumerate(widths) if width > 1) :]
-    elif max(widths) > 1 or any(mark in rows[-1].cells[0] for mark in _DELIMITERS.strip(" ")):
+    has_wide_row = any(row.filled > 1 for row in rows)
+    is_wide = 2 * sum(row.filled > 1 for row in rows) >= len(rows)
+    rows = rows[_first_row(rows) :]
+    if has_wide_row:
+        is_wide = is_wide or "sequence" in _titles(rows[0])
+        if not is_wide:
+            return None
+    elif any(mark in rows[-1].cells[0] for mark in _DELIMITERS.strip(" ")):
         return None
-    else:
-        rows = rows[next((at for at, row in enumerate(rows) if "sequence" in _titles(row)), 0) :]
     header = rows[0] if _is_header(rows[0]) else None
     columns = _sequence_columns(rows[1:] if header else rows, header)
     if not (header or is_wide or len(rows[0].cells) > 1 or text.lstrip().startswith('"')):
@@ -168,6 +194,9 @@ def _is_one_sequence(text: str) -> bool:
         return True
     if any(mark in line for line in lines for mark in ",;|") or _is_header(_Row(0, lines[0].split())):
         return False
+    is_only_indented = '"' not in lines[0] and all(len(line.split()) == 1 for line in lines) and "\t" in lines[-1]
+    if is_only_indented and _is_residues(lines[0].strip()):
+        return True
     return plain.is_numbered(lines) or all(map(prose.is_in_blocks, lines[:-1] or lines))
 
 
@@ -216,6 +245,9 @@ def _body(text: str, layout: _Layout) -> list[_Row]:
     except csv.Error as error:
         raise Refusal(f"The table cannot be read: {error}.") from error
     if header := layout.header:
+        for row in rows:
+            if row.line < header.line and _holds_sequence(row, shortest=20):
+                raise Refusal(f"Line {row.line} is above the table's header, and holds a sequence: move it below.")
         return [row for row in rows if row.line > header.line and _titles(row) != _titles(header)]
     return [row for row in rows if any(row.cells[1:]) or not prose.is_sentence(row.cells[0])]
 
@@ -241,9 +273,11 @@ def _entry(
 
 
 def _may_be_wrapped(cells: Sequence[str]) -> bool:
-    if len(cells) < 2 or len(cells[0]) not in plain.USUAL_WIDTHS or not plain.is_wrapped(cells):
+    rows = ["".join(cell.split()) for cell in cells if cell != "//"]
+    if len(rows) < 2 or not plain.is_wrapped(rows) or len(rows[-1]) == len(rows[0]):
         return False
-    return len(cells[-1]) < len(cells[0]) and not cells[1].upper().startswith("M")
+    fills_a_page = len(rows[0]) in plain.USUAL_WIDTHS or (len(rows) > 2 and len(rows[0]) % 10 == 0)
+    return fills_a_page and not rows[1].upper().startswith("M")
 
 
 def read(document: Document) -> list[Entry]:
@@ -253,7 +287,7 @@ def read(document: Document) -> list[Entry]:
     rows = _body(document.text, layout)
     titles = _titles(layout.header) if layout.header else []
     sequences = [row.cell(column) for row in rows]
-    if all(sum(map(bool, row.cells)) == 1 for row in rows[1:]) and _may_be_wrapped(sequences):
+    if all(row.filled == 1 for row in rows[1:]) and _may_be_wrapped(sequences):
         raise Refusal("The table's lines could be one wrapped sequence, or one sequence each: give it as FASTA.")
     names = _id_column(rows, titles, column)
     first_line = layout.header.line if layout.header else 1
