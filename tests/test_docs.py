@@ -69,6 +69,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
 
 def test_the_printed_figures_are_the_bundled_atlass():
     atlas = Atlas()
+    assert "| lm.30 |" in describe_scores(atlas)
     assert describe_scores(atlas).strip() in (ROOT / "docs/scores.md").read_text(encoding="utf-8")
     stored = {(with_range(row), with_range(row.paper)) for study in atlas.studies() for row in study.rows}
     page = (ROOT / "docs/evidence.md").read_text(encoding="utf-8")

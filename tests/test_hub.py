@@ -50,6 +50,7 @@ def hub(server, tmp_path):
 def test_an_atlas_opens_from_a_repository_id_and_again_when_the_hub_is_gone(hub, server, small_atlas, tmp_path):
     options = {"env": hub("dataset", "lab/atlas", small_atlas.folder), "cwd": tmp_path}
     expected = foldlens("scores", small_atlas.folder).stdout
+    assert "explained variance" in expected
     fetched = foldlens("scores", "lab/atlas", **options)
     assert (fetched.returncode, fetched.stdout) == (0, expected), fetched.stderr
     assert "There is no folder lab/other" in foldlens("scores", "lab/other", **options).stderr

@@ -70,7 +70,13 @@ def test_a_dominant_special_token_changes_the_tutorials_entropy_alone():
     assert {row[5] for row in plain.llr} == {plain.fraction_negative[5]} == {None}
 
 
-def test_variants_are_refolded_and_ranked_by_their_landscapes_scores(small_atlas):
+def dense_codes(atlas, model, sequence, taps):
+    states = model.fold(sequence, 0, taps).states
+    codes = [foldlens.load_dictionary(atlas.folder / "dictionaries" / tap).encode(states[tap]) for tap in taps]
+    return torch.stack([code.of(feature) for code in codes for feature in range(16)])
+
+
+def test_variants_are_refolded_and_ranked_by_their_landscapes_scores(small_atlas, esmfold):
     (scores,) = small_atlas.mutations(SEQUENCE).proteins
     found = small_atlas.variants(SEQUENCE, ["W4A", "p.Gly1Asp", "W4A/G1D"]).variants
     single = {name: scores.llr[scores.alphabet.index(name[-1])][int(name[1]) - 1] for name in ("W4A", "G1D")}
@@ -80,7 +86,12 @@ def test_variants_are_refolded_and_ranked_by_their_landscapes_scores(small_atlas
     double = next(one for one in found if ":" in one.variant)
     assert double.changed.sequence == "DSAAKXLVTD"
     assert double.changed.plddt == small_atlas.annotate("DSAAKXLVTD").proteins[0].plddt
-    assert 0 < double.disruption < 1
+    for track in ("single", "pair"):
+        taps = [tap for tap in small_atlas.manifest.dictionaries if tap.startswith(track)]
+        wild, mutant = (dense_codes(small_atlas, esmfold, one, taps) for one in (SEQUENCE, "DSAAKXLVTD"))
+        expected = float((mutant - wild).abs().sum() / (mutant + wild).sum())
+        assert double.disruption_by_track[track] == pytest.approx(expected, rel=1e-3)
+    assert double.disruption == (double.disruption_by_track["single"] + double.disruption_by_track["pair"]) / 2
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,7 @@ def test_examples_are_aligned_at_their_peaks(client):
         assert {one["weak"] for one in stretches} == {False, True}
         for stretch in stretches:
             sequence = client.get(f"/api/proteins/{stretch['protein']}", params=BUNDLED).json()["sequence"]
+            assert len(stretch["windows"]) == (2 if track == "pair" else 1)
             for window in stretch["windows"]:
                 middle = len(window["letters"]) // 2
                 assert window["letters"].strip() in sequence
@@ -84,6 +85,7 @@ def test_an_inspection_reads_the_code_at_a_pair_and_ends_at_the_folds_contacts(o
     expected = {
         f"pair.3.{index}": value for index, value in zip(*(part.tolist() for part in code), strict=True) if value > 0.01
     }
+    assert expected
     assert {one["id"]: one["value"] for one in result["site"] if one["id"].startswith("pair.3.")} == pytest.approx(
         expected, rel=1e-4
     )

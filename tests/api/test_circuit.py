@@ -36,7 +36,7 @@ def test_an_explanation_adds_up_at_all_sites_and_at_one(outcome, small_atlas, ta
         errors = [abs(sum(cause["weight"] for cause in leg["causes"]) - leg["change"]) for leg in result["legs"]]
         assert sum(errors) <= 0.02 * sum(abs(leg["change"]) for leg in result["legs"])
         accounted = sum(leg["attributed"] for leg in result["legs"])
-        assert accounted == pytest.approx((1 - result["unexplained"]) * result["activation"])
+        assert accounted == pytest.approx((1 - result["unexplained"] + result["excess"]) * result["activation"])
 
 
 def test_an_ablation_equals_a_splice_and_only_a_public_one_is_listed_with_its_edge(
@@ -101,10 +101,10 @@ def test_the_flow_sums_the_exported_edges(client):
     assert sum(edge["weight"] for edge in behind) == pytest.approx(link["signed"])
     into_pair = sum(abs(row["weight"]) for row in edges if row["target"][0] == "p")
     assert flow["shares"]["single to pair"] == pytest.approx(forward / into_pair)
-    heavy = client.get("/api/flow", params={"min_weight": 1, "verdict": "no claim"}).json()["links"]
-    assert sum(link["edges"] for link in heavy) == sum(
-        abs(row["weight"]) >= 1 and row["verdict"] == "no claim" for row in edges
-    )
+    least = float(np.median([abs(row["weight"]) for row in edges]))
+    heavy = client.get("/api/flow", params={"min_weight": least, "verdict": "no claim"}).json()["links"]
+    passing = [row for row in edges if abs(row["weight"]) >= least and row["verdict"] == "no claim"]
+    assert sum(link["edges"] for link in heavy) == len(passing) > 0
     assert len(client.get("/api/export/flow.csv").text.splitlines()) == 1 + len(client.get("/api/flow").json()["links"])
 
 

@@ -54,11 +54,12 @@ def test_a_querys_proteins_are_indexed_with_another_atlass_dictionaries(small_at
     assert {edge["example"] for edge in new.edge_rows()} - {None} <= {"P01542", "P01501", "P0CG48"}
     kept = {(edge["source"], edge["target"]) for edge in small_atlas.edge_rows() if edge["example"] == "P01542"}
     assert {new.edge(*edge).example for edge in kept} == {"P01542"}
-    for ranked in small_atlas.annotate(UBIQUITIN).proteins[0].features[::10]:
-        if ranked.atlas_max:
-            feature = new.feature(ranked.id)
-            peak = next(one.max for one in feature.examples if one.protein == "P0CG48")
-            assert (feature.label, peak) == (ranked.label, pytest.approx(ranked.max, rel=1e-3))
+    listed = [ranked for ranked in small_atlas.annotate(UBIQUITIN).proteins[0].features[::10] if ranked.atlas_max]
+    assert len(listed) > 5
+    for ranked in listed:
+        feature = new.feature(ranked.id)
+        peak = next(one.max for one in feature.examples if one.protein == "P0CG48")
+        assert (feature.label, peak) == (ranked.label, pytest.approx(ranked.max, rel=1e-3))
 
 
 def test_annotate_prints_only_json_saves_files_and_names_bad_records(small_atlas, tmp_path):
@@ -157,4 +158,4 @@ def test_every_command_option_and_setting_is_documented():
         *(f"FOLDLENS_{name.upper()}" for name in Settings.model_fields),
     ]
     assert len(wanted) > 30
-    assert [name for name in wanted if name not in manual] == []
+    assert [name for name in wanted if not re.search(rf"{re.escape(name)}(?![\w-])", manual)] == []

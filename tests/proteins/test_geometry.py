@@ -44,5 +44,6 @@ def test_contact_precision_counts_only_distant_pairs():
     _, points = chain_and_copy(4, 0)
     apart = distances(points)
     contacts = np.triu(apart < 8, 24).sum()
+    assert contacts > 0
     assert contact_precision(-apart, points) == min(contacts, len(points)) / len(points)
     assert contact_precision(apart, points) == 0

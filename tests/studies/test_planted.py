@@ -177,6 +177,15 @@ def test_calls_are_split_by_confidence(data):
     assert all(holds(one, 0.5) for one in rates())
 
 
+def test_disulfide_calls_are_set_beside_the_share_of_all_cysteines_that_pair(data):
+    sequences = np.array([list(protein.sequence) for protein in data.cohort.proteins])
+    paired = (sequences == "C") & (data.random.random(sequences.shape) < 0.3)
+    kinds = np.full((PROTEINS, 2), SITE_TYPES.index("disulfide"))
+    data.arrays |= {"paired": paired, "call_plddt": kinds + 80.0, "call_type": kinds, "call_passed": kinds + 1.0}
+    found = estimates(detection.checked_calls(data.cohort))
+    assert found["calls", "disulfide", "every cysteine"].value == pytest.approx(paired.sum() / (sequences == "C").sum())
+
+
 def test_withheld_statistics_predict_the_answers_that_they_drove():
     random = np.random.default_rng(0)
     purity, density = random.random((2, 300))

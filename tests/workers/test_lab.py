@@ -40,7 +40,9 @@ def compose(**variables):
 
 def test_the_compose_file_has_no_default_password_and_publishes_only_the_api():
     for missing in SECRETS:
-        assert missing in compose(**SECRETS | {missing: ""}).stderr
+        refused = compose(**SECRETS | {missing: ""})
+        assert refused.returncode != 0
+        assert missing in refused.stderr
     services = yaml.safe_load(compose(**SECRETS).stdout)["services"]
     assert [name for name, service in services.items() if "ports" in service] == ["api"]
     assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]

@@ -67,7 +67,7 @@ def compare(atlas: Atlas, provenance: Provenance, original: Encoded, changed: En
         changed=folded_protein(changed.protein, fold),
         tm_score=score,
         shift=(fold.ca - original.fold.ca).norm(dim=1).double().round(decimals=2).tolist(),
-        disruption=np.mean(overall),
+        disruption=sum(overall) / len(overall),
         disruption_by_track=by_track,
         gained=gained,
         lost=lost,

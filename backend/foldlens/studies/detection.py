@@ -7,7 +7,6 @@ import numpy as np
 
 from foldlens import bootstrap
 from foldlens.annotation.mutations import residue_entropy
-from foldlens.annotation.sites import pair_cysteines
 from foldlens.models.sequence_model import SequenceModel
 from foldlens.proteins.known import SITE_TYPES
 from foldlens.results.taps import Tap
@@ -118,7 +117,7 @@ def checked_calls(cohort: Cohort) -> Findings:
             yield Finding("calls", name, series, bootstrap.mean(passed[checked & side], groups[checked & side]))
         if kind == "disulfide":
             sequences = [protein.sequence for protein in cohort.proteins]
-            paired = [len(pair_cysteines(*one)) for one in zip(sequences, cohort.parts("beta"), strict=True)]
+            paired = [part.sum() for part in cohort.parts("paired")]
             cysteines = [sequence.count("C") for sequence in sequences]
             yield Finding(
                 "calls", name, "every cysteine", bootstrap.ratio(np.array(paired), np.array(cysteines), cohort.clusters)

@@ -1,7 +1,7 @@
 """Fold a protein once, and keep all that any study will ask of that fold.
 
 Its arrays have a row for:
-- every residue: what is true of it, `plddt`, `lddt`, `ca`, `beta`, and each residue tap's `indices`, `values` and
+- every residue: what is true of it, `plddt`, `lddt`, `ca`, `paired`, and each residue tap's `indices`, `values` and
   `norm`. With an experimental structure, `language` has the last layer's states.
 - a sampled residue: `chosen`, `even`, and each residue tap's `state`.
 - a sampled pair: `ends`, `apart`, `truth`, `relation`, and each pair tap's `state`, `indices` and `values`.
@@ -14,8 +14,9 @@ import numpy as np
 from torch import Tensor
 
 from foldlens.annotation.annotator import Annotator
+from foldlens.annotation.disulfides import pair_cysteines
 from foldlens.labels.environment import measure_residues
-from foldlens.proteins.geometry import CA, beta_carbons, lddt
+from foldlens.proteins.geometry import CA, lddt
 from foldlens.proteins.known import SITE_TYPES
 from foldlens.proteins.sequences import Protein
 from foldlens.results.taps import Tap
@@ -44,7 +45,8 @@ def observe(annotator: Annotator, protein: Protein) -> Arrays:
     backbone, ca = fold.atoms[:, :5].numpy(), fold.ca.double().numpy()
     residues = measure_residues(protein, backbone)
     found: Arrays = {name: getattr(residues, name) for name in _TRUE_OF_A_RESIDUE}
-    found |= {"plddt": fold.plddt.numpy(), "ca": ca, "beta": beta_carbons(backbone, protein.sequence)}
+    found |= {"plddt": fold.plddt.numpy(), "ca": ca, "paired": np.zeros(len(ca), bool)}
+    found["paired"][[position - 1 for position in pair_cysteines(fold, None)]] = True
     found["lddt"], true_ca = np.full(len(ca), np.nan), None
     if (given := protein.structure) and given.is_ground_truth:
         true_ca = given.backbone[:, CA]
