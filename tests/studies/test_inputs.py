@@ -115,6 +115,13 @@ def test_wild_type_and_silent_rows_are_counted_and_do_not_move_the_median(tmp_pa
     ]
 
 
+def test_a_panel_keeps_its_long_ids():
+    path = TABLES / "panel_long_ids.tsv"
+    (inputs := Inputs()).add_proteins("panel", [path])
+    ids = [line.split("\t")[0] for line in path.read_text().splitlines()[1:]]
+    assert [protein.id for protein in inputs.proteins["panel"]] == ids
+
+
 def test_codes_that_disagree_or_stop_short_give_no_label(read):
     text = (
         "Sequence\tEC number\tcath\tscop\nMKV\t3.1.1.1; 3.4.-.-\t3.40\t\nMKA\t2.7.7.1; 3.1.4.-\t\tb.1.1.2\nMKW\t\t\t\n"

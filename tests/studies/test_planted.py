@@ -9,6 +9,7 @@ from foldlens.circuits.biochemistry import End
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.labels.environment import STRAND
 from foldlens.proteins.known import SITE_TYPES
+from foldlens.proteins.sequences import ALPHABET
 from foldlens.results.circuit import Ablation
 from foldlens.studies import (
     circuit,
@@ -177,13 +178,16 @@ def test_calls_are_split_by_confidence(data):
     assert all(holds(one, 0.5) for one in rates())
 
 
-def test_disulfide_calls_are_set_beside_the_share_of_all_cysteines_that_pair(data):
-    sequences = np.array([list(protein.sequence) for protein in data.cohort.proteins])
-    paired = (sequences == "C") & (data.random.random(sequences.shape) < 0.3)
-    kinds = np.full((PROTEINS, 2), SITE_TYPES.index("disulfide"))
-    data.arrays |= {"paired": paired, "call_plddt": kinds + 80.0, "call_type": kinds, "call_passed": kinds + 1.0}
+def test_disulfide_calls_are_set_beside_every_cysteine(data):
+    cysteines = data["letter"] == 0
+    data["letter"][cysteines] = ALPHABET.index("C")
+    paired = cysteines & (np.arange(LENGTH) < 10)
+    calls = np.ones((PROTEINS, 2))
+    kinds = np.full(calls.shape, SITE_TYPES.index("disulfide"))
+    data.arrays |= {"paired": paired, "call_plddt": 80 * calls, "call_type": kinds, "call_passed": calls}
     found = estimates(detection.checked_calls(data.cohort))
-    assert found["calls", "disulfide", "every cysteine"].value == pytest.approx(paired.sum() / (sequences == "C").sum())
+    assert found["calls", "disulfide", "all calls"].value == 1
+    assert found["calls", "disulfide", "every cysteine"].value == pytest.approx(paired.sum() / cysteines.sum())
 
 
 def test_withheld_statistics_predict_the_answers_that_they_drove():
