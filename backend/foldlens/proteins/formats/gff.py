@@ -31,7 +31,7 @@ def _sites(text: str) -> list[Entry]:
             features.setdefault(name, []).append(Written(kind, exact(start), exact(end), ligand))
             sources.setdefault(name, set()).add(source)
     every_source = {source for some in sources.values() for source in some}
-    held = {kind for some in features.values() for feature in some if (kind := type_of(feature))}
+    held = {site for some in features.values() for site in map(type_of, some) if site}
     entries = []
     for name, some in features.items():
         # UniProt writes every kind of site that it knows. Another tool speaks only of the kinds that it looks for.

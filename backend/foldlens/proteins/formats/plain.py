@@ -160,6 +160,17 @@ def _divide(paragraphs: Sequence[Sequence[str]]) -> list[Entry]:
     return _read_uneven_lines(lines, rows)
 
 
+def _read_three_letter_lines(lines: Sequence[str]) -> list[Entry]:
+    """A wrapped chain of names fills its lines alike, or ends them with a hyphen."""
+    if len(lines) == 1 or any(line.endswith("-") for line in lines) or any(line.startswith("-") for line in lines):
+        return _one(lines)
+    rows = ["".join(re.findall("[A-Za-z]+", line)) for line in lines]
+    is_hyphenated = all("-" in line for line in lines)
+    if not is_wrapped(rows) or (is_hyphenated and len(rows[0]) < 30):
+        return _several(lines, "line")
+    return _joined(lines)
+
+
 def _paragraphs(text: str) -> list[list[str]]:
     """The runs of lines between blank ones, without comments and lines of position numbers."""
     lines = (line.strip() for line in text.split("\n"))
@@ -173,10 +184,7 @@ def read(document: Document) -> list[Entry]:
     if not lines:
         raise NotProteinData("The input holds only comments or numbers, and no residues.")
     if is_three_letter("\n".join(lines)):
-        counts = [len(re.findall("[A-Za-z]{3}", line)) for line in lines]
-        is_list = len(lines) > 1 and all(re.fullmatch(r"\w+(?:-\w+)+", line) for line in lines)
-        wraps = len(set(counts[:-1])) == 1 and counts[-1] <= counts[0] and counts[0] >= 10
-        return _several(lines, "line") if is_list and not wraps else _one(lines)
+        return _read_three_letter_lines(lines)
     if not document.force_protein:
         _require_residues(lines)
     return _divide(paragraphs)

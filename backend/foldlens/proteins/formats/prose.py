@@ -59,7 +59,10 @@ def is_sentence(line: str) -> bool:
         return True
     if any(is_word(word) or _is_name(word) for word in words):
         return True
-    return len(words) >= 2 and len("".join(words)) >= 12 and all(map(_is_pronounceable, words))
+    letters = "".join(words)
+    if _RARE_LETTER.search(letters.lower()):  # Then capitals are no sign of residues.
+        words = [word.lower() for word in words]
+    return len(words) >= 2 and len(letters) >= 12 and all(map(_is_pronounceable, words))
 
 
 def first_prose(lines: Sequence[str]) -> str | None:
