@@ -8,9 +8,15 @@ export const NOWHERE: Activations = { i: [], j: null, values: [] };
 
 const RODS = 64;
 
+/** The farthest apart that the Cα of two bonded cysteines can be, in Å. */
+const BONDING_REACH = 7.5;
+const BOND: Scale = { title: "Bond", max: 1, colour: () => "rgb(204, 163, 0)" };
+
 export interface Scale {
   title: string;
   max: number;
+  /** Which maximum it is, where the scale is a feature's. */
+  maxMeans?: "Overall max" | "Max";
   colour: (value: number) => string;
 }
 
@@ -36,11 +42,16 @@ export interface Painting {
   trace?: number[][];
 }
 
-/** `max` is the feature's strongest activation in the atlas, so that weak and strong hits look different. */
 export const activationScale = (max: number, title = "Activation", ramp = interpolateYlOrRd): Scale => ({
   title,
   max,
   colour: scaleSequential([0, max], (share) => ramp(0.15 + 0.75 * share)).clamp(true),
+});
+
+/** It runs to the feature's strongest activation in the atlas or its reference, so that a weak hit looks weak. */
+export const featureScale = (overallMax: number, title?: string, ramp?: typeof interpolateBlues): Scale => ({
+  ...activationScale(overallMax, title, ramp),
+  maxMeans: "Overall max",
 });
 
 const byResidue = (values: Painting["values"], scale: Scale): Painting => ({
@@ -62,8 +73,10 @@ export function paintActivations(protein: Protein, sites: Activations, scale: Sc
   return { ...byResidue(values, scale), ...(sites.j && { pairs, rods }) };
 }
 
-export const paintFeature = (protein: Protein, feature: Schemas["RankedFeature"], title?: string, ramp?: typeof interpolateBlues) =>
-  paintActivations(protein, feature.activations, activationScale(feature.atlas_max ?? feature.max, title, ramp));
+export function paintFeature(protein: Protein, feature: Schemas["RankedFeature"], title?: string, ramp?: typeof interpolateBlues) {
+  const scale: Scale = feature.atlas_max === null ? { ...activationScale(feature.max, title, ramp), maxMeans: "Max" } : featureScale(feature.atlas_max, title, ramp);
+  return paintActivations(protein, feature.activations, scale);
+}
 
 /** An edge's source in blue, and its target as usual. Where both fire, the one nearer its own maximum shows. */
 export function paintEnds(protein: Protein, source: Schemas["RankedFeature"], target: Schemas["RankedFeature"]) {
@@ -84,10 +97,29 @@ type Span = { start: number; end: number; partner: number | null };
 
 const positions = ({ start, end }: Span) => Array.from({ length: end - start + 1 }, (_, at) => start + at);
 
-/** A disulfide is drawn as a line to its partner. */
+/** Why a cysteine's bond to its partner cannot be drawn on this structure, if it cannot. */
+export function whyNoBond({ ca }: Protein, { start, partner }: Span) {
+  if (partner === null) return undefined;
+  const one = ca[start - 1];
+  const other = ca[partner - 1];
+  const pair = `C${start} and C${partner}`;
+  if (!one?.length || !other?.length) return `${pair} are not both observed in this structure, so no bond is drawn.`;
+  const apart = Math.hypot(...one.map((value, axis) => value - (other[axis] ?? 0)));
+  return apart > BONDING_REACH ? `The Cα of ${pair} are ${apart.toFixed(1)} Å apart in this structure, so no bond is drawn.` : undefined;
+}
+
+/** The site has its own probability. A disulfide's pair has another, on the map, and is a rod if it is within reach. */
 export function paintSite(protein: Protein, site: Schemas["Site"]): Painting {
   const i = positions(site);
-  return paintActivations(protein, { i, j: site.partner ? [site.partner] : null, values: i.map(() => site.score) }, activationScale(1, "Probability"));
+  const scale = activationScale(1, "Probability");
+  const painting = paintActivations(protein, { i, j: null, values: i.map(() => site.score) }, scale);
+  if (site.partner === null) return painting;
+  const ends = { i: site.start - 1, j: site.partner - 1 };
+  return {
+    ...painting,
+    pairs: site.partner_score ? [{ ...ends, value: site.partner_score, scale }] : undefined,
+    rods: whyNoBond(protein, site) ? [] : [{ ...ends, value: 1, scale: BOND }],
+  };
 }
 
 export function markSites(protein: Protein, sites: Span[], colour: string) {

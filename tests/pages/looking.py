@@ -29,3 +29,10 @@ def serious_violations(page):
     page.evaluate(f"window.axe ? null : (() => {{ {AXE.read_text()} }}).call(window)")
     found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations)")
     return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
+
+
+def exported(page, kind):
+    """The text of the file that an Export button gives."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Export {kind}").click()
+    return download.value.path().read_text()

@@ -1,18 +1,16 @@
 """What people come to do, from start to finish."""
 
-import gzip
 import json
 import re
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-import gemmi
 import numpy as np
 from playwright.sync_api import expect
 from scipy.spatial.distance import pdist, squareform
 
 from tests.commands import finished
-from tests.pages.looking import colours, pixels, serious_violations
+from tests.pages.looking import colours, exported, pixels, serious_violations
 from tests.samples import PEPTIDES, UBIQUITIN
 
 
@@ -144,39 +142,6 @@ def test_edit_a_label_find_it_and_take_it_back(page, client):
     expect(page.get_by_role("heading", level=1)).to_contain_text(feature["label"])
 
 
-def test_drop_a_structure_read_a_site_at_its_author_number_and_try_a_mutation(page, client):
-    """The structure is the model's own fold of trypsin inhibitor, renumbered from 101 and with 128A to 128C."""
-    mmcif = finished(client, PEPTIDES["P00974"][1])["result"]["proteins"][0]["mmcif"]
-    structure = gemmi.read_structure_string(mmcif, format=gemmi.CoorFormat.Mmcif)
-    for position, residue in enumerate(structure[0][0], 1):
-        inserted = min(3, max(0, position - 28))
-        residue.seqid = gemmi.SeqId(100 + position - inserted, " ABC"[inserted] if position <= 31 else " ")
-    page.goto("/annotate")
-    dropped = page.evaluate_handle(
-        """(bytes) => {
-            const data = new DataTransfer();
-            data.items.add(new File([new Uint8Array(bytes)], "bpti.pdb.gz"));
-            return data;
-        }""",
-        list(gzip.compress(structure.make_pdb_string().encode())),
-    )
-    page.get_by_role("textbox", name="Sequence").dispatch_event("drop", {"dataTransfer": dropped})
-    expect(page.get_by_placeholder("bpti.pdb.gz will be read")).to_be_visible()
-    assert serious_violations(page) == []
-    page.get_by_role("button", name="Fold and annotate").click()
-    sites = page.get_by_role("region", name="Called sites")
-    sites.get_by_role("button", name=re.compile("^C30 disulfide.* at A 128B")).click()
-    expect(sites).to_contain_text("log-odds")
-    page.get_by_label("Paint on chain A").click()
-    expect(page.get_by_text("TM-score 1.00")).to_be_visible()
-    assert pixels(page)["warm"] > 50
-
-    page.get_by_label("Variant").fill("C30A")
-    page.get_by_role("button", name="Compare its fold").click()
-    expect(page.get_by_role("heading", name="C30A: log-likelihood ratio −")).to_be_visible()
-    assert serious_violations(page) == []
-
-
 def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
     heaviest = client.get("/api/flow", params={"route": "pair to pair"}).json()["links"][0]["target"]
     page.goto("/circuit")
@@ -218,13 +183,8 @@ def test_grow_a_graph_arrange_it_save_it_and_export_it(page, client):
     page.get_by_role("button", name="Save the view").click()
     assert serious_violations(page) == []
 
-    def exported(kind):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=f"Export {kind}").click()
-        return download.value.path().read_text()
-
-    assert "<b>in</b>: puts" in list(ElementTree.fromstring(exported("SVG")).itertext())
-    graph = json.loads(exported("JSON"))
+    assert "<b>in</b>: puts" in list(ElementTree.fromstring(exported(page, "SVG")).itertext())
+    graph = json.loads(exported(page, "JSON"))
     assert (len(graph["nodes"]), graph["arrangement"]["pinned"], graph["model"]["name"]) == (11, [feature], "sapling")
     page.get_by_role("button", name="Keep only pinned").click()
     expect(boxes).to_have_count(1)

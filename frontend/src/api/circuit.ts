@@ -1,10 +1,12 @@
 import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { useView } from "../view";
-import { client, unwrap, type Route, type Schemas } from "./client";
+import { client, LONGEST_PAGE, unwrap, type Route, type Schemas } from "./client";
+import { heaviestInTurn } from "../circuit/weights";
+import { useWrite } from "./writes";
 
-export function useFlow(filters: { route?: string; verdict?: Schemas["Edge"]["verdict"]; min_weight?: number }) {
-  const query = { ...filters, route: filters.route as Route, atlas: useView().atlas };
+export function useFlow(filters: { route?: Route; verdict?: Schemas["Edge"]["verdict"]; min_weight?: number }) {
+  const query = { ...filters, atlas: useView().atlas };
   return useQuery({
     queryKey: ["flow", query],
     queryFn: () => unwrap(client.GET("/api/flow", { params: { query } })),
@@ -42,9 +44,9 @@ export function useNeighbours() {
   return useMutation({
     async mutationFn({ features, direction, known, most }: { features: string[]; direction: "in" | "out"; known: string[]; most: number }) {
       const pages = await Promise.all(
-        features.map((feature) => unwrap(client.GET("/api/features/{feature}/edges", { params: { path: { feature }, query: { direction, atlas } } }))),
+        features.map((feature) => unwrap(client.GET("/api/features/{feature}/edges", { params: { path: { feature }, query: { direction, limit: LONGEST_PAGE, atlas } } }))),
       );
-      const edges = pages.flatMap(({ items }) => items).toSorted((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+      const edges = heaviestInTurn(pages.flatMap(({ items }) => items));
       const ends = new Set(edges.map((edge) => edge[direction === "in" ? "source" : "target"]));
       return [...ends].filter((id) => !known.includes(id)).slice(0, most);
     },
@@ -58,7 +60,7 @@ export function useViews() {
 
 export function useSaveView() {
   const [params, queries] = [{ query: { atlas: useView().atlas } }, useQueryClient()];
-  return useMutation({
+  return useWrite({
     mutationFn: (body: Schemas["NewView"]) => unwrap(client.POST("/api/views", { params, body })),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["views"] }),
   });
@@ -66,7 +68,7 @@ export function useSaveView() {
 
 export function useRemoveView() {
   const [query, queries] = [{ atlas: useView().atlas }, useQueryClient()];
-  return useMutation({
+  return useWrite({
     mutationFn: (view: string) => unwrap(client.DELETE("/api/views/{view}", { params: { path: { view }, query } })),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["views"] }),
   });

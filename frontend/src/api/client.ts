@@ -7,8 +7,11 @@ export type Schemas = components["schemas"];
 export type Activations = Schemas["Activations"];
 export type Track = Schemas["Feature"]["track"];
 export type Category = NonNullable<Schemas["Feature"]["category"]>;
-export type Route = NonNullable<paths["/api/flow"]["get"]["parameters"]["query"]>["route"];
+export type Route = NonNullable<NonNullable<paths["/api/flow"]["get"]["parameters"]["query"]>["route"]>;
 export type Protein = Omit<Schemas["ProteinReply"], "model">;
+
+/** The longest list that the server gives in one reply. */
+export const LONGEST_PAGE = 1000;
 
 export const client = createClient<paths>();
 
@@ -22,7 +25,13 @@ client.use({
 });
 
 /** The server's own refusal, which asking again will not change. */
-export class ApiError extends Error {}
+export class ApiError extends Error {
+  constructor(message: string, readonly status: number) {
+    super(message);
+  }
+}
+
+export const isNotFound = (error: Error | null) => error instanceof ApiError && error.status === 404;
 
 export async function unwrap<Data>(
   request: Promise<{ data?: Data; error?: { detail?: string }; response: Response }>,
@@ -30,6 +39,7 @@ export async function unwrap<Data>(
   const { data, error, response } = await request.catch(() => {
     throw new Error("The server is not answering. Check that `foldlens serve` is running, then reload.");
   });
-  if (!response.ok) throw new (response.status < 500 ? ApiError : Error)(error?.detail ?? `The server said: ${response.statusText}.`);
-  return data as Data;
+  if (response.ok) return data as Data;
+  const message = error?.detail ?? `The server said: ${response.statusText}.`;
+  throw response.status < 500 ? new ApiError(message, response.status) : new Error(message);
 }

@@ -1,10 +1,14 @@
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { useView } from "../view";
-import { client, unwrap, type Schemas } from "./client";
+import { client, LONGEST_PAGE, unwrap, type Schemas } from "./client";
 import type { paths } from "./schema";
+import { couldBeName, isNamedBy } from "../protein/names";
+import { useWrite } from "./writes";
 
 export const PAGE_SIZE = 50;
+
+const NAMED_PROTEINS = 8;
 
 type Listing = NonNullable<paths["/api/features"]["get"]["parameters"]["query"]>;
 export type Facets = NonNullable<paths["/api/map"]["get"]["parameters"]["query"]>;
@@ -35,8 +39,9 @@ export function useFeature(feature: string) {
   });
 }
 
+/** All of them, since the server ranks by size alone, and the heaviest into each tap are wanted. */
 export function useEdges(feature: string, direction: "in" | "out") {
-  const params = { path: { feature }, query: { direction, limit: 16, atlas: useView().atlas } };
+  const params = { path: { feature }, query: { direction, limit: LONGEST_PAGE, atlas: useView().atlas } };
   return useQuery({
     queryKey: ["edges", params],
     queryFn: () => unwrap(client.GET("/api/features/{feature}/edges", { params })),
@@ -59,7 +64,7 @@ export function useEdits(feature: string) {
 export function useAddEdit(feature: string) {
   const params = { path: { feature }, query: { atlas: useView().atlas } };
   const queries = useQueryClient();
-  return useMutation({
+  return useWrite({
     mutationFn: (body: Schemas["NewEdit"]) => unwrap(client.POST("/api/features/{feature}/edits", { params, body })),
     onSuccess: () => queries.invalidateQueries({ predicate: ({ queryKey }) => !["protein", "inspection", "job"].includes(String(queryKey[0])) }),
   });
@@ -78,6 +83,23 @@ export function useProtein(protein?: string) {
 export function useProteins(q: string, offset: number) {
   const params = { query: { q, offset, limit: PAGE_SIZE, atlas: useView().atlas } };
   return useQuery({ queryKey: ["proteins", params], queryFn: () => unwrap(client.GET("/api/proteins", { params })), placeholderData: keepPreviousData });
+}
+
+/** The atlas's proteins that the text names. Text that cannot be a name is not sent, and names none. */
+export function namedProteinsQuery(text: string, atlas?: string) {
+  const params = { query: { q: text, limit: LONGEST_PAGE, atlas } };
+  return queryOptions({
+    queryKey: ["named", params],
+    async queryFn() {
+      if (!couldBeName(text)) return [];
+      const { items } = await unwrap(client.GET("/api/proteins", { params }));
+      return items.filter((protein) => isNamedBy(text, protein)).slice(0, NAMED_PROTEINS);
+    },
+  });
+}
+
+export function useNamedProteins(text: string) {
+  return useQuery(namedProteinsQuery(text, useView().atlas));
 }
 
 export function useStoredFeatures(protein: string) {

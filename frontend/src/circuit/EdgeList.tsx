@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 
 import type { Schemas } from "../api/client";
@@ -7,6 +8,9 @@ import { useView } from "../view";
 import { FeatureLink } from "../components/FeatureLink";
 import { Pending } from "../components/Pending";
 import { Term } from "../components/Term";
+import { byTargetTap, heaviestInTurn } from "./weights";
+
+const LISTED = 16;
 
 function EdgeTags({ edge: { verdict, rule, ablation } }: { edge: Schemas["Edge"] }) {
   return (
@@ -22,32 +26,47 @@ function WeightLink({ edge }: { edge: Schemas["Edge"] }) {
   return <Link title={title} to={useView().to(`/edges/${edge.source}/${edge.target}`)}>{signed(edge.weight)}</Link>;
 }
 
+/** Rows of edges, apart for each target tap, since only weights into one tap can be compared. */
+function ByTap({ edges, columns, cells }: { edges: Schemas["Edge"][]; columns: number; cells: (edge: Schemas["Edge"]) => ReactNode }) {
+  const groups = byTargetTap(edges);
+  return groups.map(({ tap, edges: own }) => (
+    <tbody key={tap}>
+      {groups.length > 1 && <tr><th scope="rowgroup" colSpan={columns + 1}>Into {tap}, in its units</th></tr>}
+      {own.map((edge) => (
+        <tr key={edge.source + edge.target}>
+          {cells(edge)}
+          <td className="number"><WeightLink edge={edge} /></td>
+        </tr>
+      ))}
+    </tbody>
+  ));
+}
+
 export function EdgeTable({ edges }: { edges: Schemas["Edge"][] }) {
-  return (
-    <table>
-      <tbody>
-        {edges.map((edge) => (
-          <tr key={edge.source + edge.target}>
-            <td>
-              <FeatureLink id={edge.source} /> {edge.source_label}
-              <br />→ <FeatureLink id={edge.target} /> {edge.target_label} <EdgeTags edge={edge} />
-            </td>
-            <td className="number"><WeightLink edge={edge} /></td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+  const cells = (edge: Schemas["Edge"]) => (
+    <td>
+      <FeatureLink id={edge.source} /> {edge.source_label}
+      <br />→ <FeatureLink id={edge.target} /> {edge.target_label} <EdgeTags edge={edge} />
+    </td>
   );
+  return <table><ByTap edges={edges} columns={1} cells={cells} /></table>;
 }
 
 export function EdgeList({ feature, direction }: { feature: string; direction: "in" | "out" }) {
   const { data, error } = useEdges(feature, direction);
   const title = `Edges ${direction}`;
   const far = direction === "in" ? "source" : "target";
+  const listed = heaviestInTurn(data?.items ?? []).slice(0, LISTED);
+  const cells = (edge: Schemas["Edge"]) => (
+    <>
+      <td><FeatureLink id={edge[far]} /></td>
+      <td>{edge[`${far}_label`]} <EdgeTags edge={edge} /></td>
+    </>
+  );
   return (
     <section aria-label={title}>
       <h2>
-        {title} {data && data.total > data.items.length && <small>heaviest {data.items.length} of {data.total}</small>}
+        {title} {data && data.total > listed.length && <small>heaviest {listed.length} of {data.total}</small>}
       </h2>
       {!data ? (
         <Pending error={error} what="edges" />
@@ -62,17 +81,7 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
               <th className="number"><Term name="Weight" /></th>
             </tr>
           </thead>
-          <tbody>
-            {data.items.map((edge) => (
-              <tr key={edge[far]}>
-                <td><FeatureLink id={edge[far]} /></td>
-                <td>
-                  {edge[`${far}_label`]} <EdgeTags edge={edge} />
-                </td>
-                <td className="number"><WeightLink edge={edge} /></td>
-              </tr>
-            ))}
-          </tbody>
+          <ByTap edges={listed} columns={2} cells={cells} />
         </table>
       )}
     </section>

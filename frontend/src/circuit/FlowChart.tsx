@@ -2,7 +2,8 @@ import { scalePoint } from "d3-scale";
 import type { RefObject } from "react";
 
 import type { Schemas } from "../api/client";
-import { count, number } from "../format";
+import { count, number, percent } from "../format";
+import { withShares, type SharedLink } from "./weights";
 
 type Node = Schemas["Node"];
 type Link = Schemas["Link"];
@@ -15,23 +16,10 @@ const MOST_DRAWN = 700;
 
 /** The paper's compression of a weight to the unit interval. */
 const compressed = (weight: number, most: number) => Math.log1p((1000 * weight) / most) / Math.log(1001);
-const routeOf = ({ source, target }: Link) => `${source.track} ${target.track}`;
 
-/** The paper's widths and opacities. Edges across the tracks share one scale, which shows how little flows back. */
-function strokes(links: Link[]) {
-  const scaleOf = (link: Link) => (link.source.track === link.target.track ? link.source.track : "across");
-  const most = new Map<string, number>();
-  for (const link of links) most.set(scaleOf(link), Math.max(most.get(scaleOf(link)) ?? 0, link.weight));
-  return links
-    .map((link) => ({ link, share: link.weight / (most.get(scaleOf(link)) ?? 1) }))
-    .filter(({ link, share }) => share >= (scaleOf(link) === "across" ? 0.008 : 0.002))
-    .toSorted((a, b) => b.share - a.share)
-    .map(({ link, share }) => {
-      const size = compressed(share, 1);
-      if (routeOf(link) === "single pair") return { link, width: 0.6 + 4.4 * size, opacity: 0.55 };
-      if (routeOf(link) === "pair single") return { link, width: 0.25 + 0.66 * size, opacity: 0.42 };
-      return { link, width: 0.5 + 4.5 * size, opacity: 0.3 + 0.55 * size };
-    });
+function stroke({ link, share }: SharedLink, largest: number) {
+  const size = compressed(share, largest);
+  return { link, share, width: 0.5 + 4.5 * size, opacity: 0.3 + 0.55 * size };
 }
 
 interface Props {
@@ -45,8 +33,9 @@ interface Props {
 /** Concepts in rows and blocks in columns. Choosing a node leaves only its own links. */
 export function FlowChart({ links, shown, svg, chosen, onChoose }: Props) {
   const nodes = new Map<string, Node & { mass: number }>();
-  for (const link of links) {
-    for (const node of [link.source, link.target]) nodes.set(nodeKey(node), { ...node, mass: (nodes.get(nodeKey(node))?.mass ?? 0) + link.weight });
+  const shared = withShares(links);
+  for (const { link, share } of shared) {
+    for (const node of [link.source, link.target]) nodes.set(nodeKey(node), { ...node, mass: (nodes.get(nodeKey(node))?.mass ?? 0) + share });
   }
   const all = [...nodes.values()].toSorted((a, b) => b.mass - a.mass);
   const blocks = [...new Set(all.map(({ block }) => block))].toSorted((a, b) => a - b);
@@ -57,9 +46,10 @@ export function FlowChart({ links, shown, svg, chosen, onChoose }: Props) {
     const which = TRACKS.indexOf(track);
     return [x(block) ?? 0, (tops[which] ?? 0) + ROW * (rows[which]?.indexOf(concept) ?? 0)] as const;
   };
-  const drawn = strokes(links)
+  const drawn = shared
     .filter(({ link }) => !chosen || nodeKey(link.source) === chosen || nodeKey(link.target) === chosen)
-    .slice(0, Math.min(shown, MOST_DRAWN));
+    .slice(0, Math.min(shown, MOST_DRAWN))
+    .map((one) => stroke(one, shared[0]?.share || 1));
   return (
     <svg ref={svg} className="flow" viewBox={`0 0 ${WIDTH} ${(tops[1] ?? 0) + ROW * (rows[1]?.length ?? 0)}`} role="group" aria-label="Concept flow">
       {TRACKS.map((track, which) => (
@@ -69,12 +59,12 @@ export function FlowChart({ links, shown, svg, chosen, onChoose }: Props) {
           {rows[which]?.map((concept, row) => <text key={concept} x={NAMES} y={ROW * row} dy="0.32em" textAnchor="end">{concept}</text>)}
         </g>
       ))}
-      {drawn.toReversed().map(({ link, width, opacity }) => {
+      {drawn.toReversed().map(({ link, share, width, opacity }) => {
         const [[x1, y1], [x2, y2]] = [place(link.source), place(link.target)];
         const middle = (x1 + x2) / 2;
         return (
           <path key={nodeKey(link.source) + nodeKey(link.target)} className={link.source.track} strokeWidth={width} opacity={0.6 * opacity} d={`M${x1} ${y1}C${middle} ${y1} ${middle} ${y2} ${x2} ${y2}`}>
-            <title>{`${link.source.concept} → ${link.target.concept}: ${number(link.weight)}, in ${count(link.edges, "edge")}`}</title>
+            <title>{`${link.source.concept} → ${link.target.concept}: ${number(link.weight)}, in ${count(link.edges, "edge")}; ${percent(share)} of the weight into ${link.target.track}.${link.target.block}`}</title>
           </path>
         );
       })}
@@ -95,7 +85,7 @@ export function FlowChart({ links, shown, svg, chosen, onChoose }: Props) {
             onClick={choose}
             onKeyDown={(event) => event.key === "Enter" && choose()}
           >
-            <title>{`${key}: ${number(node.mass)}`}</title>
+            <title>{key}</title>
           </circle>
         );
       })}

@@ -8,13 +8,12 @@ import { BOX_WIDTH, TOP, type Box, type Curve, type Layout } from "./layout";
 const LETTERS = 27;
 
 const cut = (text: string) => (text.length > LETTERS ? `${text.slice(0, LETTERS - 1)}…` : text);
-const hueOf = ({ from, weight }: Curve) => (weight < 0 ? "negative" : from.track);
-const keyOf = ({ from, to }: Curve) => `${from.members[0]} ${to.members[0]}`;
+const hueOf = ({ track, weight }: Curve) => (weight < 0 ? "negative" : track);
 
 /** Drawn once. Pointing at a box touches only the layer above. */
 const Backdrop = memo(function Backdrop({ curves }: { curves: Curve[] }) {
   const opacity = Math.max(0.15, Math.min(0.55, 5 / Math.sqrt(curves.length)));
-  return <g className="curves" strokeOpacity={opacity}>{curves.map((curve) => <path key={keyOf(curve)} className={hueOf(curve)} d={curve.path} strokeWidth={curve.width} />)}</g>;
+  return <g className="curves" strokeOpacity={opacity}>{curves.map((curve) => <path key={curve.key} className={hueOf(curve)} d={curve.path} strokeWidth={curve.width} />)}</g>;
 });
 
 interface Props {
@@ -27,9 +26,9 @@ interface Props {
 function Lit({ curves }: { curves: Curve[] }) {
   const { to } = useView();
   return curves.map((curve) => (
-    <Link key={keyOf(curve)} tabIndex={-1} to={to(`/edges/${curve.edges[0]?.source}/${curve.edges[0]?.target}`)}>
+    <Link key={curve.key} tabIndex={-1} to={to(`/edges/${curve.edges[0]?.source}/${curve.edges[0]?.target}`)}>
       <path className={hueOf(curve)} d={curve.path} strokeWidth={curve.width + 0.5} />
-      <title>{`${curve.from.title} to ${curve.to.title}: ${signed(curve.weight)}, in ${count(curve.edges.length, "edge")}`}</title>
+      <title>{`${curve.from.title} to ${curve.to.title}: ${signed(curve.weight)} into ${curve.tap}, in ${count(curve.edges.length, "edge")}`}</title>
     </Link>
   ));
 }

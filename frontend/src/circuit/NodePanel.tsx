@@ -4,8 +4,10 @@ import { Alert } from "../components/Alert";
 import { FeatureLink } from "../components/FeatureLink";
 import { useArrangement } from "./arrangement";
 import { EdgeTable } from "./EdgeList";
+import { heaviestInTurn } from "./weights";
 
 const ADDED = 5;
+const LISTED = 8;
 
 /** What can be done with the chosen features. */
 export function NodePanel({ graph }: { graph: Schemas["GraphReply"] }) {
@@ -35,7 +37,7 @@ export function NodePanel({ graph }: { graph: Schemas["GraphReply"] }) {
         <button>{chosen.length > 1 ? "Group" : "Name"}</button>
         {group && <button type="button" onClick={() => change({ groups: ungrouped })}>{chosen.length > 1 ? "Ungroup" : "Unname"}</button>}
       </form>
-      {edges.length > 0 && <EdgeTable edges={edges.slice(0, 8)} />}
+      {edges.length > 0 && <EdgeTable edges={heaviestInTurn(edges).slice(0, LISTED)} />}
     </section>
   );
 }

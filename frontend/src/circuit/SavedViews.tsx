@@ -5,6 +5,7 @@ import { Alert } from "../components/Alert";
 import { count } from "../format";
 import { useView } from "../view";
 import { asQuery } from "./arrangement";
+import { WriteButton } from "../components/WriteButton";
 
 export function SavedViews() {
   const [{ to }, views, remove] = [useView(), useViews().data?.items ?? [], useRemoveView()];
@@ -18,7 +19,7 @@ export function SavedViews() {
               <tr key={id}>
                 <td><Link to={to("/graph", asQuery(arrangement))}>{name}</Link></td>
                 <td className="number">{count(arrangement.nodes.length, "feature")}</td>
-                <td className="number"><button aria-label={`Delete ${name}`} onClick={() => confirm(`Delete the view "${name}"?`) && remove.mutate(id)}>Delete</button></td>
+                <td className="number"><WriteButton aria-label={`Delete ${name}`} onClick={() => confirm(`Delete the view "${name}"?`) && remove.mutate(id)}>Delete</WriteButton></td>
               </tr>
             ))}
           </tbody>

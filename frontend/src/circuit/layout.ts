@@ -1,10 +1,14 @@
 /** Boxes in a column for each block, the single track above the pair track, and the curves between them. */
 import type { Schemas } from "../api/client";
 import type { Arrangement } from "./arrangement";
+import { tapOf, trackOf } from "../format";
 
 export const [BOX_WIDTH, TOP] = [184, 34];
 
 const [GAP, LEFT, BETWEEN_TRACKS, CROWDED] = [56, 12, 26, 20];
+
+/** How far each curve lies below the last between the same two boxes. */
+const SPACING = 8;
 
 export interface Box {
   members: string[];
@@ -17,9 +21,15 @@ export interface Box {
   y: number;
 }
 
+/** The edges between two boxes. A group can hold several taps, and then has a curve for each. */
 export interface Curve {
+  key: string;
   from: Box;
   to: Box;
+  /** Of its edges' sources. */
+  track: string;
+  /** Of its edges' targets, whose units its weight is in. */
+  tap: string;
   weight: number;
   /** Heaviest first. */
   edges: Schemas["Edge"][];
@@ -45,8 +55,10 @@ function curvesOf(edges: Schemas["Edge"][], boxes: Map<string, Box>) {
   for (const edge of edges) {
     const [from, to] = [boxes.get(edge.source), boxes.get(edge.target)];
     if (!from || !to || from === to) continue;
-    const key = `${from.members[0]} ${to.members[0]}`;
-    const curve = curves.get(key) ?? { from, to, weight: 0, edges: [], width: 0, path: "" };
+    const track = trackOf(edge.source);
+    const tap = tapOf(edge.target);
+    const key = `${from.members[0]} ${to.members[0]} ${track} ${tap}`;
+    const curve = curves.get(key) ?? { key, from, to, track, tap, weight: 0, edges: [], width: 0, path: "" };
     curve.weight += edge.weight;
     curve.edges.push(edge);
     curves.set(key, curve);
@@ -77,14 +89,20 @@ export function layOut(graph: Schemas["GraphReply"], arrangement: Arrangement) {
       ordered.forEach(({ box }, at) => Object.assign(box, { x: LEFT + column * (BOX_WIDTH + GAP), y: top + at * row }));
     }),
   );
-  // The two tracks' weights are in different units, so each has its own scale.
+  // Weights into different taps are in different units, so each tap has its own scale.
   const heaviest = new Map<string, number>();
-  for (const { to, weight } of curves) heaviest.set(to.track, Math.max(heaviest.get(to.track) ?? 0, Math.abs(weight)));
+  for (const { tap, weight } of curves) heaviest.set(tap, Math.max(heaviest.get(tap) ?? 0, Math.abs(weight)));
+  const alongside = new Map<string, number>();
   for (const curve of curves) {
-    const { from, to, weight } = curve;
-    const [x1, y1, x2, y2] = [from.x + BOX_WIDTH, from.y + boxHeight / 2, to.x, to.y + boxHeight / 2];
-    curve.width = 0.5 + 4.5 * Math.sqrt(Math.abs(weight) / (heaviest.get(to.track) || 1));
-    curve.path = `M${x1} ${y1}C${x1 + GAP / 2} ${y1} ${x2 - GAP / 2} ${y2} ${x2} ${y2}`;
+    const { from, to, tap, weight } = curve;
+    const ends = `${from.members[0]} ${to.members[0]}`;
+    const earlier = alongside.get(ends) ?? 0;
+    alongside.set(ends, earlier + 1);
+    const down = boxHeight / 2 + SPACING * earlier;
+    const start = { x: from.x + BOX_WIDTH, y: from.y + down };
+    const end = { x: to.x, y: to.y + down };
+    curve.width = 0.5 + 4.5 * Math.sqrt(Math.abs(weight) / (heaviest.get(tap) || 1));
+    curve.path = `M${start.x} ${start.y}C${start.x + GAP / 2} ${start.y} ${end.x - GAP / 2} ${end.y} ${end.x} ${end.y}`;
   }
   const columns = blocks.map((block, column) => ({ block, x: LEFT + column * (BOX_WIDTH + GAP) + BOX_WIDTH / 2 }));
   return { boxes, curves, columns, compact, boxHeight, width: 2 * LEFT + blocks.length * (BOX_WIDTH + GAP) - GAP, height: (tops[1] ?? 0) + row * (tall[1] ?? 0) + 6 };

@@ -1,6 +1,7 @@
 import { unfinished, useCancel, type Progress } from "../api/jobs";
 import { count } from "../format";
 import { Alert } from "./Alert";
+import { WriteButton } from "./WriteButton";
 
 function waiting({ ahead, workers }: Progress) {
   if (workers === 0) return "No worker is running yet. This job will wait for one";
@@ -15,7 +16,7 @@ function Running({ job }: { job: Progress }) {
       <progress aria-label="Progress" value={job.progress || undefined} />
       {job.status === "queued" ? waiting(job) : job.stage || "Starting"}…
       {seconds > 0 && ` about ${seconds > 90 ? `${Math.round(seconds / 60)} min` : `${seconds} s`} left`}
-      <button disabled={cancel.isPending} onClick={() => cancel.mutate()}>Cancel</button>
+      <WriteButton disabled={cancel.isPending} onClick={() => cancel.mutate()}>Cancel</WriteButton>
     </p>
   );
 }

@@ -2,10 +2,7 @@ import { useState } from "react";
 import { useLocation, useNavigationType } from "react-router";
 
 import { useView } from "../view";
-
-export const LONGEST_SEARCH = 200;
-// No word is this long without one of the six letters that no residue has, or else in capitals.
-const SEQUENCE = /[ac-ik-np-tvwy]{24}|[AC-IK-NP-TVWY]{20}|([AC-IK-NP-TVWYac-ik-np-tvwy]{10} +){3}/;
+import { isSearchable, LONGEST_SEARCH } from "../protein/names";
 
 interface Props {
   label: string;
@@ -40,7 +37,7 @@ export function SearchBox({ label, placeholder, onLong }: Props) {
         onLong(pasted);
       }}
       onChange={({ target: { value } }) => {
-        if (onLong && (value.length > LONGEST_SEARCH || SEQUENCE.test(value))) return onLong(value);
+        if (onLong && !isSearchable(value)) return onLong(value);
         setText(value);
         view.set({ q: value, offset: undefined }, true);
       }}

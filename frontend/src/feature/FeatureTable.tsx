@@ -11,7 +11,7 @@ export function FeatureTable({ features }: { features: Schemas["Feature"][] }) {
           <th><Term name="Feature" /></th>
           <th><Term name="Label" /></th>
           <th className="number"><Term name="Score" /></th>
-          {(["Max", "Frequency", "Proteins", "Edges"] as const).map((name) => <th key={name} className="number minor"><Term name={name} /></th>)}
+          {(["Atlas max", "Overall max", "Frequency", "Proteins", "Edges"] as const).map((name) => <th key={name} className="number minor"><Term name={name} /></th>)}
         </tr>
       </thead>
       <tbody>
@@ -22,6 +22,7 @@ export function FeatureTable({ features }: { features: Schemas["Feature"][] }) {
               {feature.label} {feature.label_origin !== "measured" && <span className="tag">{feature.label_origin}</span>}
             </td>
             <td className="number">{feature.label_score !== null && percent(feature.label_score)}</td>
+            <td className="number minor">{feature.example_max === null ? "none" : number(feature.example_max)}</td>
             <td className="number minor">{number(feature.max)}</td>
             <td className="number minor">{percent(feature.frequency)}</td>
             <td className="number minor">{feature.proteins}</td>

@@ -7,6 +7,7 @@ import { Alert } from "../components/Alert";
 import { count, percent } from "../format";
 import { useView } from "../view";
 import { Term } from "../components/Term";
+import { WriteButton } from "../components/WriteButton";
 
 type Feature = Schemas["FeatureReply"];
 
@@ -54,8 +55,8 @@ function Editor({ feature }: { feature: Feature }) {
         value={text}
         onChange={({ target }) => setText(target.value)}
       />
-      <button disabled={add.isPending}>Save</button>
-      {feature.label_origin === "edited" && <button type="button" onClick={() => save(null)}>Revert</button>}
+      <WriteButton disabled={add.isPending}>Save</WriteButton>
+      {feature.label_origin === "edited" && <WriteButton type="button" onClick={() => save(null)}>Revert</WriteButton>}
       <Alert error={add.error} />
     </form>
   );

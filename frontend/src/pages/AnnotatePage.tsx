@@ -1,9 +1,12 @@
-import { useState } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { useRef } from "react";
 
 import { useAtlases } from "../api/hooks";
-import { useSubmit } from "../api/jobs";
+import { useSubmitUnlessNamed } from "../api/jobs";
 import { Alert } from "../components/Alert";
 import { draft, type Draft } from "../stored";
+import { WriteButton } from "../components/WriteButton";
+import { NamedProteins } from "../protein/NamedProteins";
 
 const UBIQUITIN = `>Ubiquitin (human)
 MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG`;
@@ -22,18 +25,26 @@ function base64(file: File) {
 
 export function AnnotatePage() {
   const { file, chain, input, forced } = draft.useValue();
-  const [unreadable, setUnreadable] = useState<Error>();
-  const submit = useSubmit();
+  const picker = useRef<HTMLInputElement>(null);
+  const reading = useMutation({ mutationFn: base64 });
+  const submit = useSubmitUnlessNamed();
   const model = useAtlases().current?.manifest.provenance.model;
-  const error = unreadable ?? submit.error;
+  const busy = reading.isPending || submit.isPending;
   const change = (changes: Partial<Draft>) => draft.set({ ...draft.get(), ...changes });
-  function choose(chosen?: File) {
-    setUnreadable(undefined);
-    if (chosen) base64(chosen).then((contents) => change({ file: { name: chosen.name, contents } }), setUnreadable);
-  }
   function type(text: string) {
     change({ input: text, file: undefined });
-    setUnreadable(undefined);
+    reading.reset();
+    submit.reset();
+  }
+  function choose(chosen?: File) {
+    if (!chosen) return;
+    // What was there goes at once, so that it cannot be sent in place of a file that turns out to be unreadable.
+    type("");
+    reading.mutate(chosen, { onSuccess: (contents) => change({ file: { name: chosen.name, contents } }) });
+  }
+  function send({ asName }: { asName: boolean }) {
+    const given = file ? { input: file.contents, name: file.name, encoding: "base64" as const } : { input };
+    submit.mutate({ ...given, asName, chain: chain.trim() || null, force_protein: forced });
   }
   return (
     <form
@@ -45,14 +56,13 @@ export function AnnotatePage() {
       }}
       onSubmit={(event) => {
         event.preventDefault();
-        const given = file ? { input: file.contents, name: file.name, encoding: "base64" as const } : { input };
-        submit.mutate({ ...given, chain: chain.trim() || null, force_protein: forced });
+        send({ asName: !file });
       }}
     >
       <title>Annotate · foldlens</title>
       <h1>Annotate a protein</h1>
       <p className="muted">
-        Paste a sequence, FASTA records, a UniProt accession or a PDB id, or drop a FASTA, UniProt, PDB or mmCIF file.{" "}
+        Paste a sequence, FASTA records or an identifier from UniProt, AlphaFold DB or the PDB, or drop a file of sequences or a structure.{" "}
         {model && `Each is folded by ${(model.folded_by ?? model).name} on this server, up to ${model.max_length} residues, its sites are called and its features are ranked.`}
       </p>
       <textarea
@@ -64,11 +74,22 @@ export function AnnotatePage() {
         value={file ? "" : input}
         onChange={({ target }) => type(target.value)}
       />
-      <Alert error={error} />
+      <Alert error={reading.error ?? submit.error} />
       <div className="controls">
-        <button className="primary" disabled={submit.isPending}>Fold and annotate</button>
+        <WriteButton className="primary" disabled={busy}>Fold and annotate</WriteButton>
         <button type="button" onClick={() => type(UBIQUITIN)}>Try ubiquitin</button>
-        <input type="file" aria-label="File" onChange={({ target }) => choose(target.files?.[0])} />
+        <button type="button" onClick={() => picker.current?.click()}>Choose a file…</button>
+        <input
+          ref={picker}
+          type="file"
+          hidden
+          aria-label="File"
+          onChange={({ target }) => {
+            choose(target.files?.[0]);
+            // A browser reports no change when the same file is chosen again, even if it has been edited since.
+            target.value = "";
+          }}
+        />
         <label className="muted" title="A structure's chain, by author id. By default, its first protein chain.">
           Chain <input type="text" size={3} value={chain} onChange={({ target }) => change({ chain: target.value })} />
         </label>
@@ -76,6 +97,11 @@ export function AnnotatePage() {
           <input type="checkbox" checked={forced} onChange={({ target }) => change({ forced: target.checked })} /> It is a protein, though it looks like DNA
         </label>
       </div>
+      {submit.data && submit.data.length > 0 && (
+        <NamedProteins text={input.trim()} proteins={submit.data}>
+          <WriteButton type="button" onClick={() => send({ asName: false })}>Fold “{input.trim()}” as a peptide instead</WriteButton>
+        </NamedProteins>
+      )}
     </form>
   );
 }

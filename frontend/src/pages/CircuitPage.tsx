@@ -1,7 +1,7 @@
 import { useRef } from "react";
 import { Link } from "react-router";
 
-import type { Schemas, Track } from "../api/client";
+import type { Route, Schemas, Track } from "../api/client";
 import { useFlow, useLinkEdges } from "../api/circuit";
 import { useAtlases, useFeatures } from "../api/hooks";
 import { EdgeTable } from "../circuit/EdgeList";
@@ -12,17 +12,33 @@ import { FlowChart, nodeKey } from "../circuit/FlowChart";
 import { Pending } from "../components/Pending";
 import { SavedViews } from "../circuit/SavedViews";
 import { download, downloadSvg } from "../download";
-import { count, number, percent } from "../format";
+import { count, number, percent, trackOf } from "../format";
 import { useView } from "../view";
+import { withShares } from "../circuit/weights";
 
 type Verdict = Schemas["Edge"]["verdict"];
 
 const LISTED = 10;
+const ROUTES: Route[] = ["single to single", "single to pair", "pair to single", "pair to pair"];
 const WEIGHTS = Object.fromEntries([0.1, 1, 10, 100].map((least) => [least.toFixed(1), `${least} or more in size`]));
+
+function describeFilters({ route, verdict, min_weight: least }: Schemas["FlowReply"]["filters"]) {
+  return `route: ${route ?? "all"}; verdict: ${verdict ?? "all"}; weight: ${least ? `${least} or more in size` : "all"}`;
+}
+
+function NoEdges({ why }: { why: string }) {
+  return (
+    <section aria-label="Edges of the link">
+      <h2>Its edges</h2>
+      <p className="muted">{why} Choose another link, or fewer filters.</p>
+    </section>
+  );
+}
 
 function LinkEdges(link: { source: string; target: string; verdict?: Verdict; min_weight?: number }) {
   const [{ to }, { data, error }] = [useView(), useLinkEdges(link)];
   if (!data) return <Pending error={error} what="edges" />;
+  if (data.total === 0) return <NoEdges why="None passes the verdict and weight filters." />;
   return (
     <section aria-label="Edges of the link">
       <h2>Its edges <small>heaviest {data.items.length} of {data.total} · <Link to={to("/graph", { nodes: data.items.flatMap(({ source, target }) => [source, target]).join() })}>as a graph</Link></small></h2>
@@ -51,14 +67,14 @@ function ConceptFeatures({ node }: { node: string }) {
 function Links({ links }: { links: Schemas["Link"][] }) {
   const view = useView();
   const node = view.get("node");
-  const own = links.filter(({ source, target }) => !node || nodeKey(source) === node || nodeKey(target) === node);
+  const own = withShares(links).filter(({ link: { source, target } }) => !node || nodeKey(source) === node || nodeKey(target) === node);
   return (
     <section aria-label="Heaviest links">
-      <h2>Heaviest links</h2>
+      <h2>Heaviest links <small>by their share of the weight into their track and block</small></h2>
       {own.length === 0 && <p className="muted">This concept has none. Choose another, or fewer filters.</p>}
       <table className="choices">
         <tbody>
-          {own.slice(0, LISTED).map((link) => {
+          {own.slice(0, LISTED).map(({ link, share }) => {
             const [from, to] = [nodeKey(link.source), nodeKey(link.target)];
             return (
               <tr key={from + to}>
@@ -68,7 +84,7 @@ function Links({ links }: { links: Schemas["Link"][] }) {
                     <br />→ <span className={link.target.track}>{to.replace(":", " ")}</span>
                   </button>
                 </td>
-                <td className="number">{number(link.weight)}</td>
+                <td className="number">{percent(share)}<br /><span className="muted small">weight {number(link.weight)}</span></td>
               </tr>
             );
           })}
@@ -83,22 +99,28 @@ export function CircuitPage() {
   const circuit = useAtlases().current?.manifest.circuit;
   const [verdict, from, to] = [view.get("verdict") as Verdict | undefined, view.get("from"), view.get("to")];
   const [node, least, svg] = [view.get("node"), Number(view.get("weight") ?? 0), useRef<SVGSVGElement>(null)];
-  const { data, error } = useFlow({ route: view.get("route"), verdict, min_weight: least });
+  const route = view.get("route") as Route | undefined;
+  const { data, error } = useFlow({ route, verdict, min_weight: least });
   const shown = Number(view.get("shown") ?? 150);
+  function exportSvg() {
+    if (!data) return;
+    const drawn = `up to ${shown} links${node ? ` of ${node}` : ""}`;
+    downloadSvg("flow.svg", svg.current, `Concept flow of ${data.model.name} (${describeFilters(data.filters)}; ${drawn})`);
+  }
   return (
     <>
       <title>Circuit · foldlens</title>
       <h1>Circuit</h1>
       <p className="muted">
         Edges, summed by concept from block to block. Choose a concept to see its links, and a link to see its edges.
-        {circuit && ` This atlas has ${count(circuit.edges, "edge")}, into ${circuit.targets.toLocaleString("en")} of the ${count(circuit.possible_targets, "feature")} that could be traced.`}
+        {circuit && ` Of the ${count(circuit.possible_targets, "feature")} that can be traced, ${circuit.targets.toLocaleString("en")} were traced, which gave ${count(circuit.edges, "edge")}.`}
       </p>
       <div className="controls">
-        <Filter name="Route" options={Object.keys(data?.shares ?? {})} />
+        <Filter name="Route" options={ROUTES} />
         <Filter name="Verdict" options={["supported", "unsupported", "no claim"]} />
         <Filter name="Weight" options={WEIGHTS} />
         <Choice name="shown" label="Links drawn" value={String(shown)} options={["50", "150", "300", "700"]} />
-        <button disabled={!data?.links.length} onClick={() => downloadSvg("flow.svg", svg.current, `Concept flow of ${data?.model.name}`)}>Export SVG</button>
+        <button disabled={!data?.links.length} onClick={exportSvg}>Export SVG</button>
         <button disabled={!data} onClick={() => download("flow.json", "application/json", JSON.stringify(data))}>Export JSON</button>
         <a href={view.to("/api/export/edges.csv")}>All edges, as CSV</a>
       </div>
@@ -111,12 +133,19 @@ export function CircuitPage() {
           <div>
             <div className="scroll"><FlowChart links={data.links} shown={shown} svg={svg} chosen={node} onChoose={(chosen) => view.set({ node: chosen, from: undefined, to: undefined })} /></div>
             <p className="muted">
-              Area and width are summed absolute weight, on a log scale; a link has its source's hue. Of the weight into
-              each track: {Object.entries(data.shares).map(([route, share]) => `${route} ${percent(share)}`).join(", ")}.
+              Weights into different tracks or blocks are in different units. So a link's width is its share of the absolute weight into its target's track and block, on a log scale, and a concept's area is the sum of its links' shares. A link has its source's hue.
+            </p>
+            <p className="muted">
+              Of the weight into each track{(data.filters.verdict || data.filters.min_weight > 0) && " that passes the verdict and weight filters"}:{" "}
+              {Object.entries(data.shares).map(([name, share]) => `${name} ${percent(share)}`).join(", ")}.
             </p>
           </div>
           <aside>
-            {from && to && <LinkEdges source={from} target={to} verdict={verdict} min_weight={least} />}
+            {from && to && (route && route !== `${trackOf(from)} to ${trackOf(to)}` ? (
+              <NoEdges why={`None is on the route ${route}.`} />
+            ) : (
+              <LinkEdges source={from} target={to} verdict={verdict} min_weight={least} />
+            ))}
             {node && <ConceptFeatures node={node} />}
             <Links links={data.links} />
             <SavedViews />

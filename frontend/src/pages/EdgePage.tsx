@@ -10,6 +10,7 @@ import { Pending } from "../components/Pending";
 import { Term } from "../components/Term";
 import { count, number, signed } from "../format";
 import { useView } from "../view";
+import { WriteButton } from "../components/WriteButton";
 
 function Cases({ cases }: { cases: Schemas["Case"][] }) {
   return (
@@ -63,7 +64,7 @@ export function EdgePage() {
           <p className="muted">The first feature is taken out of {edge.model.name}'s live pass, and the second is read.</p>
           {built.length + cases.size > 0 && <Cases cases={[...built, ...cases.values()]} />}
           <div className="controls">
-            <button className="primary" disabled={test.busy} onClick={() => test.start({ source, target, force_protein: false })}>Test by ablation</button>
+            <WriteButton className="primary" disabled={test.busy} onClick={() => test.start({ source, target, force_protein: false })}>Test by ablation</WriteButton>
           </div>
           <JobStatus job={test.job} error={test.error} />
         </section>

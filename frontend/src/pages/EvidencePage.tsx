@@ -6,6 +6,18 @@ import { Pending } from "../components/Pending";
 import { FigurePlot, Key } from "../evidence/FigurePlot";
 import { useView } from "../view";
 
+/** Why a figure has no rows, or why some of its rows are left out. */
+function Missing({ reasons, whole }: { reasons: string[]; whole: boolean }) {
+  return (
+    (whole || reasons.length > 0) && (
+      <div className="notice">
+        <b>{whole ? "No result." : "Left out:"}</b>
+        {reasons.length > 0 && <ul>{reasons.map((reason) => <li key={reason}>{reason}</li>)}</ul>}
+      </div>
+    )
+  );
+}
+
 function Study({ study: { name, title, model, figures, rows } }: { study: Schemas["Study"] }) {
   return (
     <article>
@@ -16,9 +28,9 @@ function Study({ study: { name, title, model, figures, rows } }: { study: Schema
         return (
           <section key={figure.name} aria-label={figure.title}>
             <h3>{figure.title}</h3>
-            <p className="muted">{figure.note} {figure.data && `On ${figure.data}.`}</p>
+            <p className="muted">{figure.note} {own.length > 0 && figure.data && `On ${figure.data}.`}</p>
             {own.length > 0 && <div className="scroll" tabIndex={0}><FigurePlot figure={figure} rows={own} model={model} /></div>}
-            {figure.missing.length > 0 && <p className="notice"><b>Not measured.</b> {figure.missing.join(" ")}</p>}
+            <Missing reasons={figure.missing} whole={own.length === 0} />
           </section>
         );
       })}

@@ -12,7 +12,7 @@ const RESIDUE_CATEGORIES: Category[] = ["secondary structure", "burial", "contac
 const PAIR_CATEGORIES: Category[] = ["long-range tertiary", "beta-sheet pairing", "helix packing", "local/turn", "mixed/other"];
 const SCORES = { "0.5": "50% or more", "0.7": "70% or more", "0.9": "90% or more" };
 const FREQUENCIES = { "-0.001": "under 0.1%", "0.001-0.01": "0.1% to 1%", "0.01-0.1": "1% to 10%", "0.1-": "10% or more" };
-const SORTS: Sort[] = ["score", "frequency", "max", "proteins", "edges", "id"];
+const SORTS: Record<Sort, string> = { score: "score", frequency: "frequency", max: "overall max", proteins: "proteins", edges: "edges", id: "id" };
 
 const numeric = (text?: string) => (text ? Number(text) : undefined);
 

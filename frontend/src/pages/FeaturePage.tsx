@@ -15,7 +15,7 @@ import { Portrait } from "../feature/Portrait";
 import { SimilarFeatures } from "../feature/SimilarFeatures";
 import { Stretches } from "../feature/Stretches";
 import { count, number, percent, withoutId } from "../format";
-import { activationScale, NOWHERE, paintActivations } from "../painting";
+import { featureScale, NOWHERE, paintActivations } from "../painting";
 import { Linked } from "../protein/linking";
 import { PaintedProtein } from "../protein/PaintedProtein";
 import { PairMap } from "../protein/PairMap";
@@ -59,7 +59,7 @@ function FeatureView({ feature }: { feature: Feature }) {
   const wanted = view.get("protein");
   const chosen = feature.examples.find(({ protein }) => protein === wanted) ?? feature.examples[0];
   const { data: protein, error } = useProtein(chosen?.protein);
-  const scale = useMemo(() => activationScale(feature.max), [feature.max]);
+  const scale = useMemo(() => featureScale(feature.max), [feature.max]);
   const whole = useInspection({ body: { protein: chosen?.protein, force_protein: false } }, !!chosen && !!view.get("whole") && { features: [feature.id] });
   const computed = whole.result;
   // While the next protein loads the last one is still shown, and must never wear another's activations.
@@ -77,7 +77,8 @@ function FeatureView({ feature }: { feature: Feature }) {
       <p className="facts">
         <span><Term name="Label" /> {feature.label_origin}</span>
         {feature.label_score !== null && <span><Term name="Score" /> {percent(feature.label_score)}</span>}
-        <span><Term name="Max" /> {number(feature.max)}</span>
+        <span><Term name="Atlas max" /> {feature.example_max === null ? "none" : number(feature.example_max)}</span>
+        <span><Term name="Overall max" /> {number(feature.max)} <span className="muted">with the reference proteins</span></span>
         <span><Term name="Frequency" /> {percent(feature.frequency)}</span>
         <span><Term name="Proteins" /> {feature.proteins}</span>
         {feature.edges > 0 && <Link to={view.to("/graph", { nodes: feature.id, chosen: feature.id })}>Open in the graph</Link>}

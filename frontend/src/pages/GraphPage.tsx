@@ -13,6 +13,7 @@ import { Pending } from "../components/Pending";
 import { download, downloadSvg } from "../download";
 import { count } from "../format";
 import { useView } from "../view";
+import { WriteButton } from "../components/WriteButton";
 
 function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
   const { arrangement, chosen, choose, change } = useArrangement();
@@ -23,7 +24,7 @@ function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
     <>
       <form className="controls" action={(form) => save.mutate({ name: String(form.get("name")), arrangement })}>
         <input type="text" className="short" name="name" aria-label="The view's name" placeholder="The view's name" required maxLength={200} />
-        <button disabled={save.isPending}>Save the view</button>
+        <WriteButton disabled={save.isPending}>Save the view</WriteButton>
         <button type="button" disabled={!arrangement.pinned.length} onClick={() => change({ nodes: arrangement.pinned })}>Keep only pinned</button>
         <button type="button" onClick={() => downloadSvg("graph.svg", svg.current, `Features of ${graph.model.name}`)}>Export SVG</button>
         <button type="button" onClick={() => download("graph.json", "application/json", JSON.stringify({ ...graph, arrangement }))}>Export JSON</button>
@@ -34,7 +35,7 @@ function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
           <GraphChart layout={layout} chosen={chosen} svg={svg} onChoose={(members, adding) => choose(adding ? [...chosen, ...members] : members)} />
           <p className="muted">
             {count(graph.nodes.length, "feature")} and {graph.total > graph.edges.length && `the heaviest ${graph.edges.length.toLocaleString("en")} of `}
-            {count(graph.total, "edge")}. Width is weight, against the heaviest into the same track. An edge from a <span className="single">single</span> or{" "}
+            {count(graph.total, "edge")}. Width is weight, against the heaviest into the same track and block. An edge from a <span className="single">single</span> or{" "}
             <span className="pair">pair</span> feature has its hue, unless it <span className="negative">suppresses</span>. A dot marks a pin.
           </p>
         </div>

@@ -1,7 +1,7 @@
 import { Link, useNavigate } from "react-router";
 
 import type { Schemas } from "../api/client";
-import { useAtlases, useHighlights, useSearch } from "../api/hooks";
+import { useAtlases, useHighlights, useNamedProteins, useSearch } from "../api/hooks";
 import { useSubmit } from "../api/jobs";
 import { Alert } from "../components/Alert";
 import { FeatureLink, trackClass } from "../components/FeatureLink";
@@ -12,6 +12,8 @@ import { count, percent, signed, withoutId } from "../format";
 import { ProteinTable } from "../protein/ProteinTable";
 import { draft } from "../stored";
 import { useView } from "../view";
+import { WriteButton } from "../components/WriteButton";
+import { NamedProteins } from "../protein/NamedProteins";
 
 function Sketch({ trace }: { trace: number[][] }) {
   const reach = 3 + Math.max(...trace.flat().map(Math.abs));
@@ -72,15 +74,36 @@ function Highlights({ found: { features, proteins, edges } }: { found: Schemas["
   );
 }
 
+/** The proteins that the text names, if there are any, and only then the offer to fold it. */
+function Offer({ q }: { q: string }) {
+  const named = useNamedProteins(q);
+  const submit = useSubmit();
+  if (!named.data) return <Alert error={named.error} />;
+  const short = q.length > 24 ? `${q.slice(0, 24)}…` : q;
+  const sending = { disabled: submit.isPending, onClick: () => submit.mutate({ input: q }) };
+  const refusal = <Alert error={submit.variables?.input === q && submit.error} />;
+  return named.data.length > 0 ? (
+    <NamedProteins text={q} proteins={named.data}>
+      <WriteButton {...sending}>Fold “{short}” as a peptide instead</WriteButton>
+      {refusal}
+    </NamedProteins>
+  ) : (
+    <div className="controls notice">
+      <WriteButton className="primary" {...sending}>Annotate “{short}”</WriteButton>
+      <span className="muted">as a sequence, or an identifier from UniProt, AlphaFold DB or the PDB</span>
+      {refusal}
+    </div>
+  );
+}
+
 function Results({ q }: { q: string }) {
-  const [{ to }, { data, error }, submit] = [useView(), useSearch(q), useSubmit()];
+  const { to } = useView();
+  const { data, error } = useSearch(q);
+  const named = useNamedProteins(q).data ?? [];
+  const others = data?.proteins.items.filter(({ id }) => !named.some((protein) => protein.id === id)) ?? [];
   return (
     <>
-      <div className="controls notice">
-        <button className="primary" disabled={submit.isPending} onClick={() => submit.mutate({ input: q })}>Annotate “{q.length > 24 ? `${q.slice(0, 24)}…` : q}”</button>
-        <span className="muted">as a sequence, a UniProt accession or a PDB id</span>
-        <Alert error={submit.variables?.input === q && submit.error} />
-      </div>
+      <Offer q={q} />
       {!data ? (
         <Pending error={error} what="results" />
       ) : (
@@ -90,8 +113,8 @@ function Results({ q }: { q: string }) {
             {data.features.total > 0 && <FeatureTable features={data.features.items} />}
           </section>
           <section aria-label="Proteins found">
-            <h2>Proteins <small>{data.proteins.total ? <Link to={to("/proteins", { q })}>all {data.proteins.total.toLocaleString("en")}</Link> : "none matches"}</small></h2>
-            {data.proteins.total > 0 && <ProteinTable proteins={data.proteins.items} />}
+            <h2>{named.length > 0 ? "Other proteins" : "Proteins"} <small>{data.proteins.total ? <Link to={to("/proteins", { q })}>all {data.proteins.total.toLocaleString("en")}</Link> : "none matches"}</small></h2>
+            {others.length > 0 && <ProteinTable proteins={others} />}
           </section>
         </>
       )}

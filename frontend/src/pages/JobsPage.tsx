@@ -5,6 +5,7 @@ import { Alert } from "../components/Alert";
 import { JobStatus } from "../components/JobStatus";
 import { submissions, type Submitted } from "../stored";
 import { useView } from "../view";
+import { WriteButton } from "../components/WriteButton";
 
 function Entry({ entry: { id, name, model, created } }: { entry: Submitted }) {
   const [{ to }, { data: job, error }, remove] = [useView(), useProgress(id), useDelete(id)];
@@ -15,7 +16,7 @@ function Entry({ entry: { id, name, model, created } }: { entry: Submitted }) {
       <td className="minor">{new Date(created).toLocaleString()}</td>
       <td>{job?.status === "done" ? "Done" : <JobStatus job={job} error={error} />}</td>
       <td className="number">
-        <button aria-label={`Delete ${name}`} disabled={remove.isPending} onClick={() => confirm(`Delete ${name} and its experiments from the server?`) && remove.mutate()}>Delete</button>
+        <WriteButton aria-label={`Delete ${name}`} disabled={remove.isPending} onClick={() => confirm(`Delete ${name} and its experiments from the server?`) && remove.mutate()}>Delete</WriteButton>
         <Alert error={remove.error} />
       </td>
     </tr>

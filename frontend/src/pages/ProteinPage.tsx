@@ -7,6 +7,7 @@ import { Pending } from "../components/Pending";
 import { describeFold, withoutId } from "../format";
 import { Neighbours } from "../protein/Neighbours";
 import { ProteinView } from "../protein/ProteinView";
+import { WriteButton } from "../components/WriteButton";
 
 export function ProteinPage() {
   const { id = "" } = useParams();
@@ -19,9 +20,9 @@ export function ProteinPage() {
       <h1>{id} {name}</h1>
       <p className="facts">
         <span>{describeFold(protein, protein.model)}</span>
-        <button disabled={submit.isPending} onClick={() => submit.mutate({ input: `>${id} ${name}\n${protein.sequence}`, force_protein: true })}>
+        <WriteButton disabled={submit.isPending} onClick={() => submit.mutate({ input: `>${id} ${name}\n${protein.sequence}`, force_protein: true })}>
           Call its sites and rank every feature
-        </button>
+        </WriteButton>
         <Alert error={submit.error} />
       </p>
       <ProteinView protein={protein} subject={{ body: { protein: id, force_protein: false } }} features={stored.data.items}>

@@ -7,6 +7,7 @@ import { AnnotationView } from "../protein/AnnotationView";
 import { JobStatus } from "../components/JobStatus";
 import { Pending } from "../components/Pending";
 import { useView } from "../view";
+import { isNotFound } from "../api/client";
 
 export function SubmissionPage() {
   const { id = "" } = useParams();
@@ -18,6 +19,14 @@ export function SubmissionPage() {
   useEffect(() => {
     if (elsewhere && all.length) view.set({ atlas: elsewhere }, true);
   });
+  if (isNotFound(error)) {
+    return (
+      <p className="state" role="alert">
+        {data ? "This submission was deleted, and its experiments with it." : "There is no submission at this address. It may have been deleted."}{" "}
+        <Link to={view.to("/annotate")}>Annotate a protein</Link>.
+      </p>
+    );
+  }
   if (!data) return <Pending error={error} what="the submission" />;
   if (data.result) return <AnnotationView id={id} annotation={data.result} />;
   return (

@@ -7,6 +7,7 @@ import { FeatureLink } from "../components/FeatureLink";
 import { Linked } from "./linking";
 import { PaintedProtein } from "./PaintedProtein";
 import { Term } from "../components/Term";
+import { Notes } from "../components/Notes";
 
 const SHOWN = 6;
 
@@ -34,13 +35,15 @@ function Movements({ title, rows }: { title: string; rows: Schemas["Movement"][]
 /** A changed fold, coloured by how far it moved, over the trace of the original. */
 export function ChangeView({ title, change }: { title: string; change: Schemas["Change"] }) {
   const painting = useMemo(() => paintShift(change), [change]);
+  const byTrack = Object.entries(change.disruption_by_track).map(([track, share]) => `${track} ${share.toFixed(3)}`);
   return (
     <section aria-label="Changed fold">
       <h2>{title}</h2>
+      <div role="status"><Notes notes={change.notes} className="notice caution" /></div>
       <p className="facts">
         <span><Term name="TM-score" /> {change.tm_score.toFixed(3)}</span>
         <span>Largest shift {Math.max(...change.shift).toFixed(1)} Å</span>
-        <span><Term name="Disruption" /> {change.disruption.toFixed(3)}</span>
+        <span><Term name="Disruption" /> {change.disruption.toFixed(3)} {byTrack.length > 0 && <span className="muted">(by track: {byTrack.join(", ")})</span>}</span>
         <span className="muted">The thin trace is the original.</span>
       </p>
       <div className="split">

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 
 import type { Protein, Schemas } from "../api/client";
 import { useExperiment, type Subject } from "../api/jobs";
-import { asFasta, count, percent, signed, spotName } from "../format";
+import { asFasta, count, describeRemainder, signed, spotName } from "../format";
 import { useView } from "../view";
 import { ChangeView } from "./ChangeView";
 import { FeatureLink } from "../components/FeatureLink";
@@ -11,18 +11,19 @@ import { JobStatus } from "../components/JobStatus";
 import { Landscape } from "./Landscape";
 import type { Spot } from "./linking";
 import { Term } from "../components/Term";
+import { WriteButton } from "../components/WriteButton";
 
 const CAUSES = 6;
 
 function Causes({ explanation, sequence }: { explanation: Schemas["Explanation"]; sequence: string }) {
-  const { feature, sites, legs, unexplained } = explanation;
+  const { feature, sites, legs } = explanation;
   const { to } = useView();
   const nodes = [feature, ...legs.flatMap(({ causes }) => causes.slice(0, CAUSES).flatMap(({ id, label }) => (label === "unexplained" ? [] : [id])))];
   const peak = ({ i, j }: Schemas["Activations"]) => [i[0], j?.[0]].flatMap((at) => (at ? [`${sequence[at - 1]}${at}`] : [])).join("–");
   return (
     <section aria-label="Causes">
       <h2>
-        Why {feature} fires <small>at {count(sites, "site")}; {percent(unexplained)} is left unexplained · <Link to={to("/graph", { nodes: nodes.join(), chosen: feature })}>see them in the atlas's graph</Link></small>
+        Why {feature} fires <small>at {count(sites, "site")}; {describeRemainder(explanation)} · <Link to={to("/graph", { nodes: nodes.join(), chosen: feature })}>see them in the atlas's graph</Link></small>
       </h2>
       <div className="columns">
         {legs.map(({ tap, causes, attributed }) => (
@@ -69,12 +70,12 @@ export function FeatureExperiments({ protein, subject, feature, spot }: { protei
             steer.start({ ...input, scalings: [{ feature, scale: Number(scale) }] });
           }}
         >
-          <button type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature })}>Why does {feature} fire here?</button>
-          {site && <button type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature, site })}>Why at {spotName(protein.sequence, spot)}?</button>}
+          <WriteButton type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature })}>Why does {feature} fire here?</WriteButton>
+          {site && <WriteButton type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature, site })}>Why at {spotName(protein.sequence, spot)}?</WriteButton>}
           <label title="0 ablates the feature, and 1 leaves it as it is.">
             Scale it by <input type="number" required min={-100} max={100} step="any" value={scale} onChange={({ target }) => setScale(target.value)} />
           </label>
-          <button disabled={steer.busy}>Refold</button>
+          <WriteButton disabled={steer.busy}>Refold</WriteButton>
         </form>
       )}
       <JobStatus job={explain.job} error={explain.error} />
@@ -106,11 +107,11 @@ export function Mutations({ protein, subject }: { protein: Protein; subject: Sub
           choose(typed);
         }}
       >
-        {!scores && <button type="button" disabled={score.busy} onClick={() => score.start(upload)}>Score every substitution</button>}
+        {!scores && <WriteButton type="button" disabled={score.busy} onClick={() => score.start(upload)}>Score every substitution</WriteButton>}
         <label>
           Variant <input type="text" required size={10} placeholder="G12D" value={typed} onChange={({ target }) => setTyped(target.value)} />
         </label>
-        <button disabled={compare.busy}>Compare its fold</button>
+        <WriteButton disabled={compare.busy}>Compare its fold</WriteButton>
         {scores && <span className="muted">Or choose a cell. Scored by {score.job?.result?.provenance.model.name}.</span>}
       </form>
       <JobStatus job={score.job} error={score.error} />

@@ -4,6 +4,7 @@ import { useEffect, useRef, useState, type MouseEvent } from "react";
 
 import type { Schemas } from "../api/client";
 import { signed } from "../format";
+import { isRepeatedClick } from "../components/WriteButton";
 
 const [CELL, ENTROPY, LIMIT] = [12, 36, 12];
 const colour = scaleDiverging([-LIMIT, 0, LIMIT], interpolateRdBu).clamp(true);
@@ -58,7 +59,7 @@ export function Landscape({ scores, onChoose }: { scores: Schemas["Landscape"]; 
             }}
             onClick={(event) => {
               const found = cell(event);
-              if (found) onChoose(found.name);
+              if (found && !isRepeatedClick(event)) onChoose(found.name);
             }}
           />
           <svg width={width} height={26} aria-hidden>

@@ -8,7 +8,7 @@ import { trackClass } from "../components/FeatureLink";
 import { JobStatus } from "../components/JobStatus";
 import { Notes } from "../components/Notes";
 import { spaced } from "../format";
-import { markSites, NOWHERE, paintConfidence, paintFeature, paintSite } from "../painting";
+import { markSites, NOWHERE, paintConfidence, paintFeature, paintSite, whyNoBond } from "../painting";
 import { useView } from "../view";
 import { DepthSlider, useDepth } from "./Depth";
 import { FeatureExperiments, Mutations } from "./Experiments";
@@ -108,12 +108,13 @@ export function ProteinView({ protein, subject, features, annotated, children }:
   const contacts = depth.last ? protein.contacts : (early.result?.depth.find(({ block }) => block === depth.block)?.contacts ?? NOWHERE);
 
   const site = sites?.find((one) => siteKey(one) === view.get("site"));
-  const painting = useMemo(
-    () => (feature ? paintFeature(protein, feature) : site ? paintSite(protein, site) : paintConfidence(protein)),
-    [protein, feature, site],
-  );
   const shown = view.get("on") === "given" ? given : undefined;
   const drawn = useMemo(() => (shown ? { ...protein, mmcif: shown.mmcif, ca: shown.ca.map((point) => point ?? []) } : protein), [protein, shown]);
+  const painting = useMemo(
+    () => (feature ? paintFeature(protein, feature) : site ? paintSite(drawn, site) : paintConfidence(protein)),
+    [protein, drawn, feature, site],
+  );
+  const unbonded = site && whyNoBond(drawn, site);
   const rows = useRows(protein, sites, features, feature);
   return (
     <>
@@ -121,6 +122,7 @@ export function ProteinView({ protein, subject, features, annotated, children }:
         <div className="split">
           <div>
             <PaintedProtein protein={drawn} painting={painting} numbering={numbering} rows={rows} />
+            {unbonded && <p className="notice">{unbonded}</p>}
             {given && <GivenSwitch given={given} />}
             {feature?.atlas_max && <p><Link to={view.to(`/features/${feature.id}`)}>See {feature.id} across the atlas</Link></p>}
             {!held && <JobStatus job={whole.job} error={whole.error} />}

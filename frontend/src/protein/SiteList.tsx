@@ -1,7 +1,7 @@
 import { Fragment } from "react";
 
 import type { Schemas } from "../api/client";
-import { authorId, percent, spaced } from "../format";
+import { authorId, describePartner, percent, probability, spaced } from "../format";
 import { useView } from "../view";
 import { FeatureLink } from "../components/FeatureLink";
 import { Term } from "../components/Term";
@@ -32,12 +32,12 @@ function Reasons({ site, coverage }: { site: Site; coverage?: Schemas["Coverage"
 export function SiteList({ protein, detectors }: { protein: Schemas["AnnotatedProtein"]; detectors: Schemas["Coverage"][] }) {
   const view = useView();
   const sought = detectors.flatMap(({ type, called, recall }) => (called ? [`${spaced(type)} (finds ${percent(recall ?? 0)})`] : []));
-  const unsought = detectors.flatMap(({ type, called }) => (called ? [] : [spaced(type)]));
+  const unsought = detectors.filter(({ called }) => !called);
   return (
     <section aria-label="Called sites" className="sites">
       <h2>Called sites</h2>
       {protein.sites.length === 0 ? (
-        <p>None.</p>
+        <p>{sought.length > 0 ? "None of the types that were looked for." : "This atlas calls no type of site."}</p>
       ) : (
         <div className="scroll">
           <table className="choices">
@@ -51,7 +51,7 @@ export function SiteList({ protein, detectors }: { protein: Schemas["AnnotatedPr
             </thead>
             <tbody>
               {protein.sites.map((site) => {
-                const { type, start, end, partner, check } = site;
+                const { type, start, end, check } = site;
                 const row = protein.numbering?.[start - 1];
                 const chosen = siteKey(site) === view.get("site");
                 return (
@@ -60,14 +60,14 @@ export function SiteList({ protein, detectors }: { protein: Schemas["AnnotatedPr
                       <td>
                         <button aria-pressed={chosen} onClick={() => view.set({ site: chosen ? undefined : siteKey(site), feature: undefined })}>
                           <b>{start === end ? `${protein.sequence[start - 1]}${start}` : `${start}–${end}`}</b> {spaced(type)}
-                          {partner && ` with C${partner}`}
                           {row && <span className="muted"> at {authorId(row)}</span>}
                         </button>
                       </td>
-                      <td className="number">{site.score > 0.99 ? ">0.99" : site.score.toFixed(2)}</td>
+                      <td className="number">{probability(site.score)}</td>
                       <td className="number">{site.plddt.toFixed(0)}</td>
                       <td className={check?.passed ? "number" : "number error"}>{check && (check.passed ? "passed" : "failed")}</td>
                     </tr>
+                    {type === "disulfide" && <tr className="reasons"><td colSpan={4} className="muted">{describePartner(site)}</td></tr>}
                     {chosen && <Reasons site={site} coverage={detectors.find((one) => one.type === type)} />}
                   </Fragment>
                 );
@@ -76,10 +76,15 @@ export function SiteList({ protein, detectors }: { protein: Schemas["AnnotatedPr
           </table>
         </div>
       )}
-      <p className="muted">
-        {sought.length > 0 && `Looked for: ${sought.join(", ")}. `}
-        {unsought.length > 0 && `Not looked for: ${unsought.join(", ")}.`}
-      </p>
+      {sought.length > 0 && <p className="muted">Looked for: {sought.join(", ")}.</p>}
+      {unsought.length > 0 && (
+        <>
+          <p className="muted">Not looked for:</p>
+          <ul className="muted small" aria-label="Not looked for">
+            {unsought.map(({ type, reason }) => <li key={type}><b>{spaced(type)}</b>{reason && `: ${reason}`}</li>)}
+          </ul>
+        </>
+      )}
     </section>
   );
 }
