@@ -3,19 +3,19 @@ import { createRoot } from "react-dom/client";
 import { BrowserRouter, Route, Routes } from "react-router";
 
 import { ApiError } from "./api/client";
+import { HomePage } from "./atlas/HomePage";
+import { CircuitPage } from "./circuits/CircuitPage";
+import { EdgePage } from "./circuits/EdgePage";
+import { GraphPage } from "./circuits/GraphPage";
 import { Frame } from "./components/Frame";
-import { AnnotatePage } from "./pages/AnnotatePage";
-import { CircuitPage } from "./pages/CircuitPage";
-import { EdgePage } from "./pages/EdgePage";
-import { EvidencePage } from "./pages/EvidencePage";
-import { FeatureListPage } from "./pages/FeatureListPage";
-import { FeaturePage } from "./pages/FeaturePage";
-import { GraphPage } from "./pages/GraphPage";
-import { HomePage } from "./pages/HomePage";
-import { JobsPage } from "./pages/JobsPage";
-import { ProteinListPage } from "./pages/ProteinListPage";
-import { ProteinPage } from "./pages/ProteinPage";
-import { SubmissionPage } from "./pages/SubmissionPage";
+import { FeatureListPage } from "./features/FeatureListPage";
+import { FeaturePage } from "./features/FeaturePage";
+import { AnnotatePage } from "./jobs/AnnotatePage";
+import { SubmissionListPage } from "./jobs/SubmissionListPage";
+import { SubmissionPage } from "./jobs/SubmissionPage";
+import { ProteinListPage } from "./proteins/ProteinListPage";
+import { ProteinPage } from "./proteins/ProteinPage";
+import { EvidencePage } from "./studies/EvidencePage";
 import "./style.css";
 
 const queries = new QueryClient({
@@ -45,7 +45,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
           <Route path="edges/:source/:target" element={<EdgePage />} />
           <Route path="evidence" element={<EvidencePage />} />
           <Route path="annotate" element={<AnnotatePage />} />
-          <Route path="submissions" element={<JobsPage />} />
+          <Route path="submissions" element={<SubmissionListPage />} />
           <Route path="submissions/:id" element={<SubmissionPage />} />
           <Route path="*" element={<p className="state">There is no such page. The links above lead to the rest.</p>} />
         </Route>

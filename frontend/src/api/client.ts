@@ -1,6 +1,6 @@
 import createClient from "openapi-fetch";
 
-import { token, tokenWanted } from "../stored";
+import { token, tokenWanted } from "../browser/storage";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -9,6 +9,8 @@ export type Track = Schemas["Feature"]["track"];
 export type Category = NonNullable<Schemas["Feature"]["category"]>;
 export type Route = NonNullable<NonNullable<paths["/api/flow"]["get"]["parameters"]["query"]>["route"]>;
 export type Protein = Omit<Schemas["ProteinReply"], "model">;
+
+export const PAGE_SIZE = 50;
 
 /** The longest list that the server gives in one reply. */
 export const LONGEST_PAGE = 1000;
@@ -26,7 +28,10 @@ client.use({
 
 /** The server's own refusal, which asking again will not change. */
 export class ApiError extends Error {
-  constructor(message: string, readonly status: number) {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
     super(message);
   }
 }

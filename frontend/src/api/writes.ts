@@ -5,7 +5,9 @@ import { useRef } from "react";
  * A request that changes something on the server. The same one is not sent again while it is on its way.
  * A disabled button cannot see to that, because React disables it only at its next render.
  */
-export function useWrite<Data, Variables = void>(options: Pick<UseMutationOptions<Data, Error, Variables>, "mutationFn" | "onSuccess">) {
+export function useWrite<Data, Variables = void>(
+  options: Pick<UseMutationOptions<Data, Error, Variables>, "mutationFn" | "onSuccess">,
+) {
   const onTheirWay = useRef(new Set<string>());
   const mutation = useMutation({
     ...options,

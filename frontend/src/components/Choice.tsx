@@ -1,4 +1,4 @@
-import { useView } from "../view";
+import { useView } from "../browser/view";
 
 interface Props {
   name: string;
@@ -16,7 +16,9 @@ export function Choice({ name, label, value, options, clears = [] }: Props) {
     <label>
       {label}{" "}
       <select value={value} onChange={({ target }) => view.set({ ...cleared, [name]: target.value })}>
-        {options.map((option) => <option key={option}>{option}</option>)}
+        {options.map((option) => (
+          <option key={option}>{option}</option>
+        ))}
       </select>
     </label>
   );

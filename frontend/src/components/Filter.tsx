@@ -1,4 +1,4 @@
-import { useView } from "../view";
+import { useView } from "../browser/view";
 import { Term, type TermName } from "./Term";
 
 interface Props {
@@ -17,10 +17,15 @@ export function Filter({ name, options, none = "all" }: Props) {
   return (
     <label>
       <Term name={name} />{" "}
-      <select value={view.get(key) ?? ""} onChange={({ target }) => view.set({ [key]: target.value, offset: undefined })}>
+      <select
+        value={view.get(key) ?? ""}
+        onChange={({ target }) => view.set({ [key]: target.value, offset: undefined })}
+      >
         <option value="">{none}</option>
         {[...new Set([...words.keys(), view.get(key)])].filter(Boolean).map((option) => (
-          <option key={option} value={option}>{words.get(option) ?? option}</option>
+          <option key={option} value={option}>
+            {words.get(option) ?? option}
+          </option>
         ))}
       </select>
     </label>

@@ -1,9 +1,9 @@
 import { useEffect } from "react";
 import { Link, NavLink, Outlet, useLocation, useNavigate, useNavigationType } from "react-router";
 
-import { useAtlases } from "../api/hooks";
+import { useAtlases } from "../atlas/queries";
+import { useView } from "../browser/view";
 import { count } from "../format";
-import { useView } from "../view";
 import { TokenForm } from "./TokenForm";
 
 export function Frame() {
@@ -11,7 +11,8 @@ export function Frame() {
   const navigate = useNavigate();
   const { all, current } = useAtlases();
   const model = current?.manifest.provenance.model;
-  const [{ pathname }, navigation] = [useLocation(), useNavigationType()];
+  const { pathname } = useLocation();
+  const navigation = useNavigationType();
   // eslint-disable-next-line react-hooks/exhaustive-deps -- A new page starts at its top; a change within one stays put.
   useEffect(() => void (navigation !== "POP" && scrollTo(0, 0)), [pathname]);
   return (

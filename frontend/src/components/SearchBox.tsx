@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { useLocation, useNavigationType } from "react-router";
 
-import { useView } from "../view";
-import { isSearchable, LONGEST_SEARCH } from "../protein/names";
+import { useView } from "../browser/view";
+import { isSearchable, LONGEST_SEARCH } from "../proteins/names";
 
 interface Props {
   label: string;
@@ -15,7 +15,8 @@ export function SearchBox({ label, placeholder, onLong }: Props) {
   const view = useView();
   // The URL follows typing a moment late, so the box keeps its own text, and rereads the URL on any other navigation.
   const [text, setText] = useState(view.get("q") ?? "");
-  const [{ key }, navigation] = [useLocation(), useNavigationType()];
+  const { key } = useLocation();
+  const navigation = useNavigationType();
   const [seen, setSeen] = useState(key);
   if (key !== seen) {
     setSeen(key);

@@ -8,17 +8,21 @@ const MEANINGS = {
   Accuracy: "How well the labeller told the feature's held-out sites from others by this label. Chance is 50%.",
   Category: "The kind of property that the label speaks of.",
   Concept: "A cluster of similar labels on one track, named by its commonest terms.",
-  Probability: "The calibrated chance that the call is right. For a disulfide it is of the one cysteine, whatever its partner.",
+  Probability:
+    "The calibrated chance that the call is right. For a disulfide it is of the one cysteine, whatever its partner.",
   Confidence: "The fold's own confidence, from 0 to 100.",
   Check: "A test that does not use the detector: a partner cysteine in the fold, a sequon, or the N terminus.",
   Max: "The strongest activation in this protein. Compare it only among features of one track and block.",
   "Atlas max": "The strongest activation in the atlas's own proteins. Compare it only within one track and block.",
-  "Overall max": "The strongest activation in the atlas or in the reference proteins that it was fitted on, which the atlas does not hold. Colours run up to it.",
+  "Overall max":
+    "The strongest activation in the atlas or in the reference proteins that it was fitted on, which the atlas does not hold. Colours run up to it.",
   Frequency: "The share of the atlas's residues, or pairs, where the feature fires.",
   Prevalence: "The share of this protein's residues, or pairs, where the feature fires.",
   Proteins: "How many of the atlas's proteins the feature fires in.",
-  Edges: "Traced connections to features at the neighbouring taps. Only those that stand clear of their noise are kept.",
-  Weight: "How much of the later feature's input is attributed to the earlier one, in the units of the later one's track and block. Negative means that it suppresses.",
+  Edges:
+    "Traced connections to features at the neighbouring taps. Only those that stand clear of their noise are kept.",
+  Weight:
+    "How much of the later feature's input is attributed to the earlier one, in the units of the later one's track and block. Negative means that it suppresses.",
   Route: "The tracks at an edge's two ends.",
   Verdict: "Whether a fixed table of biochemical rules relates the labels at an edge's two ends.",
   Effect: "What the later feature's summed input loses when the earlier one is taken out.",

@@ -1,6 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 
-import { token, tokenWanted } from "../stored";
+import { token, tokenWanted } from "../browser/storage";
 
 /** Appears when the server has refused a write for lack of its token. */
 export function TokenForm() {

@@ -5,5 +5,7 @@ export const isRepeatedClick = (event: MouseEvent) => event.detail > 1;
 
 /** A button that writes to the server, by itself or by submitting its form. A double click counts once. */
 export function WriteButton({ onClick, ...props }: ComponentProps<"button">) {
-  return <button {...props} onClick={(event) => (isRepeatedClick(event) ? event.preventDefault() : onClick?.(event))} />;
+  return (
+    <button {...props} onClick={(event) => (isRepeatedClick(event) ? event.preventDefault() : onClick?.(event))} />
+  );
 }

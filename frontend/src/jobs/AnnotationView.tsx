@@ -1,0 +1,52 @@
+import type { Schemas } from "../api/client";
+import { useView } from "../browser/view";
+import { Choice } from "../components/Choice";
+import { Notes } from "../components/Notes";
+import { asFasta, describeFold } from "../proteins/format";
+import { ProteinView } from "../proteins/ProteinView";
+import { SimilarProteins } from "../proteins/SimilarProteins";
+
+const DOWNLOADS = { cif: "mmCIF", tsv: "Table", gff3: "GFF3", mvsj: "MolViewSpec", pml: "PyMOL", cxc: "ChimeraX" };
+const OF_ONE_PROTEIN = ["feature", "site", "at", "zoom"];
+
+export function AnnotationView({ id, annotation }: { id: string; annotation: Schemas["Annotation"] }) {
+  const view = useView();
+  const { proteins, provenance, refused, detectors } = annotation;
+  const protein = (proteins.find((one) => one.id === view.get("protein")) ??
+    proteins[0]) as Schemas["AnnotatedProtein"];
+  return (
+    <>
+      <title>{`${protein.id} · foldlens`}</title>
+      <h1>{protein.name || protein.id}</h1>
+      <p className="facts">
+        {proteins.length > 1 && (
+          <Choice
+            name="protein"
+            label="Protein"
+            value={protein.id}
+            options={proteins.map((one) => one.id)}
+            clears={OF_ONE_PROTEIN}
+          />
+        )}
+        <span>{describeFold(protein, provenance.model)}</span>
+        {Object.entries(DOWNLOADS).map(([extension, name]) => (
+          <a key={name} href={`/api/submissions/${id}/files/${protein.id}.${extension}`}>
+            {name}
+          </a>
+        ))}
+        <a download={`${protein.id}.json`} href={`/api/submissions/${id}`}>
+          JSON
+        </a>
+      </p>
+      <Notes notes={refused} className="error" />
+      <ProteinView
+        protein={protein}
+        subject={{ parent: id, body: { input: asFasta(protein), force_protein: true } }}
+        features={protein.features}
+        annotated={{ protein, detectors }}
+      >
+        <SimilarProteins items={protein.similar} />
+      </ProteinView>
+    </>
+  );
+}

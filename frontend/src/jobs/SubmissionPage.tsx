@@ -1,0 +1,44 @@
+import { useEffect } from "react";
+import { Link, useParams } from "react-router";
+
+import { isNotFound } from "../api/client";
+import { useAtlases } from "../atlas/queries";
+import { useView } from "../browser/view";
+import { Placeholder } from "../components/Placeholder";
+import { AnnotationView } from "./AnnotationView";
+import { JobStatus } from "./JobStatus";
+import { unfinished, useJob } from "./queries";
+
+export function SubmissionPage() {
+  const { id = "" } = useParams();
+  const view = useView();
+  const { all, current } = useAtlases();
+  const { data, error } = useJob("submissions", id);
+  // A result's feature ids mean something only in the atlas that it came from.
+  const elsewhere = data && current && data.atlas !== current.key ? data.atlas : undefined;
+  useEffect(() => {
+    if (elsewhere && all.length) view.set({ atlas: elsewhere }, true);
+  });
+  if (isNotFound(error)) {
+    return (
+      <p className="state" role="alert">
+        {data
+          ? "This submission was deleted, and its experiments with it."
+          : "There is no submission at this address. It may have been deleted."}{" "}
+        <Link to={view.to("/annotate")}>Annotate a protein</Link>.
+      </p>
+    );
+  }
+  if (!data) return <Placeholder error={error} what="the submission" />;
+  if (data.result) return <AnnotationView id={id} annotation={data.result} />;
+  return (
+    <div className="state">
+      <JobStatus job={data} error={error} />
+      {unfinished(data) ? (
+        <p>The first fold also downloads and loads the model. You can leave and return to this address.</p>
+      ) : (
+        <Link to={view.to("/annotate")}>Submit again</Link>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,111 @@
+import { scaleLinear, scaleSequential } from "d3-scale";
+import { interpolateBlues, interpolateYlOrRd } from "d3-scale-chromatic";
+
+import type { Activations, Protein, Schemas } from "../api/client";
+
+export const SILENT = "rgb(196, 201, 208)";
+export const NOWHERE: Activations = { i: [], j: null, values: [] };
+
+const RODS = 64;
+
+export interface Scale {
+  title: string;
+  max: number;
+  /** Which maximum it is, where the scale is a feature's. */
+  maxMeans?: "Overall max" | "Max";
+  colour: (value: number) => string;
+}
+
+export interface Pair {
+  /** From 0. */
+  i: number;
+  j: number;
+  value: number;
+  scale: Scale;
+}
+
+/** What is laid on a protein. The structure, the tracks, the map and the legend all draw from it. */
+export interface Painting {
+  scales: Scale[];
+  /** By residue, from 0. For a pair feature, the strongest of the `rods` that the residue is in. */
+  values: (number | undefined)[];
+  colours: (string | undefined)[];
+  /** Strongest first. */
+  pairs?: Pair[];
+  /** The few of them that are drawn in 3D. */
+  rods?: Pair[];
+  /** Another fold's Cα, to draw behind this one. */
+  trace?: number[][];
+}
+
+export const activationScale = (max: number, title = "Activation", ramp = interpolateYlOrRd): Scale => ({
+  title,
+  max,
+  colour: scaleSequential([0, max], (share) => ramp(0.15 + 0.75 * share)).clamp(true),
+});
+
+/** It runs to the feature's strongest activation in the atlas or its reference, so that a weak hit looks weak. */
+export const featureScale = (overallMax: number, title?: string, ramp?: typeof interpolateBlues): Scale => ({
+  ...activationScale(overallMax, title, ramp),
+  maxMeans: "Overall max",
+});
+
+const byResidue = (values: Painting["values"], scale: Scale): Painting => ({
+  scales: [scale],
+  values,
+  colours: values.map((value) => (value === undefined ? undefined : scale.colour(value))),
+});
+
+export function paintActivations(protein: Protein, sites: Activations, scale: Scale): Painting {
+  const values = new Array<number | undefined>(protein.sequence.length).fill(undefined);
+  const pairs = sites.values.map((value, at) => {
+    const i = (sites.i[at] ?? 0) - 1;
+    return { i, j: sites.j ? (sites.j[at] ?? 0) - 1 : i, value, scale };
+  });
+  const rods = sites.j ? pairs.slice(0, RODS) : pairs;
+  for (const { i, j, value } of rods) {
+    for (const end of [i, j]) values[end] = Math.max(values[end] ?? 0, value);
+  }
+  return { ...byResidue(values, scale), ...(sites.j && { pairs, rods }) };
+}
+
+export function paintFeature(
+  protein: Protein,
+  feature: Schemas["RankedFeature"],
+  title?: string,
+  ramp?: typeof interpolateBlues,
+) {
+  const scale: Scale =
+    feature.atlas_max === null
+      ? { ...activationScale(feature.max, title, ramp), maxMeans: "Max" }
+      : featureScale(feature.atlas_max, title, ramp);
+  return paintActivations(protein, feature.activations, scale);
+}
+
+/** An edge's source in blue, and its target as usual. Where both fire, the one nearer its own maximum shows. */
+export function paintEnds(protein: Protein, source: Schemas["RankedFeature"], target: Schemas["RankedFeature"]) {
+  const ends = [
+    paintFeature(protein, source, source.id, interpolateBlues),
+    paintFeature(protein, target, target.id),
+  ] as const;
+  const share = ({ values, scales }: Painting, at: number) => (values[at] ?? 0) / (scales[0]?.max ?? 1);
+  const shown = [...protein.sequence].map((_, at) => (share(ends[0], at) > share(ends[1], at) ? ends[0] : ends[1]));
+  const rods = ends.flatMap((end) => end.rods ?? []);
+  const both: Painting = {
+    scales: ends.flatMap((end) => end.scales),
+    values: shown.map((end, at) => end.values[at]),
+    colours: shown.map((end, at) => end.colours[at]),
+    ...(rods.length > 0 && { rods, pairs: rods }),
+  };
+  return { both, ends };
+}
+
+export const paintShift = ({ original, shift }: Schemas["Change"]): Painting => ({
+  ...byResidue(shift, activationScale(Math.max(2, Math.ceil(Math.max(...shift))), "Shift (Å)")),
+  trace: original.ca,
+});
+
+const CONFIDENCE = scaleLinear([40, 60, 80, 95], ["#ff7d45", "#ffdb13", "#65cbf3", "#0053d6"]).clamp(true);
+
+export const paintConfidence = (protein: Protein) =>
+  byResidue(protein.plddt, { title: "The fold's confidence", max: 100, colour: CONFIDENCE });
