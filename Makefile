@@ -46,6 +46,7 @@ atlas: $(ENVIRONMENT)
 studies: $(ENVIRONMENT)
 	$(BIN)/python corpus/study_inputs.py $(DATA) $(WORK)
 	$(BIN)/foldlens study bundled -o $(WORK)/studied --proteins 450 --max-length 300 \
+		--reference $(DATA)/annotations/proteins.parquet --reference $(DATA)/structures/train.parquet \
 		--structures $(WORK)/pdb.parquet --annotated $(WORK)/swiss-prot.parquet --panel $(WORK)/m-csa.csv \
 		--variants $(WORK)/clinvar.csv --scans $(WORK)/proteingym.csv --classes $(WORK)/classes.csv
 	rm -rf $(BUNDLED)/atlas $(WORK)/studied/.lock

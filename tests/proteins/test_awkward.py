@@ -10,8 +10,6 @@ from foldlens.proteins.paths import read_corpus, read_input
 
 FOLDER = Path(__file__).parents[1] / "awkward"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
-# expected.json asks only that BinaryCIF is not misread. It is read, so it is held to its sequence.
-EXPECTED["binary.bcif"] = {"sequences": ["HSPFNHKA"], "chains": 1}
 REFUSED = {"alphafold3.json", "boltz.yaml", "saprot_tokens.fasta"}
 """Of the files that may be either read or refused, those that are refused."""
 

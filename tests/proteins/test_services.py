@@ -1,5 +1,7 @@
+import io
 import json
 import os
+import sys
 import threading
 import time
 from email.utils import formatdate
@@ -88,6 +90,12 @@ def test_an_identifier_is_looked_up_as_what_it_is(databases, given, name, sequen
         assert is_identifier(form)
         (protein,) = read_or_fetch(form).proteins
         assert (protein.id, protein.sequence, protein.structure.letters) == (name, sequence, sequence)
+
+
+def test_an_identifier_on_standard_input_is_looked_up(server, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"1ABC\n")))
+    with pytest.raises(Refusal, match="has no entry 1ABC"):
+        read_input("-")
 
 
 def test_an_isoform_has_no_known_sites_and_another_model_version_is_noted(databases):

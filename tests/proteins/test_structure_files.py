@@ -1,17 +1,14 @@
 """Structures as simulation, modelling and prediction programs write them."""
 
-import io
 import json
 from pathlib import Path
 
 import gemmi
 import numpy as np
 import pytest
-from biotite.structure.io import pdbx
 
 from foldlens import Refusal
-from foldlens.proteins import binary_cif
-from foldlens.proteins.structures import binary_cif_as_text, is_binary_cif, read_chains
+from foldlens.proteins.structures import read_chains
 
 AWKWARD = Path(__file__).parents[1] / "awkward"
 EXPECTED = json.loads((AWKWARD / "expected.json").read_text())
@@ -207,21 +204,6 @@ def test_a_model_archive_file_names_its_own_score(metric, expected):
 def test_an_mmcif_file_may_lack_a_column(column):
     text = (AWKWARD / "cif_no_alt_id.cif").read_text().replace(f"_atom_site.{column}\n", "_atom_site.other\n")
     assert list(chains(text).values()) == ["QHFDIVQI"]
-
-
-def test_binary_cif_is_read_unless_it_is_damaged_or_too_large(monkeypatch):
-    data = (AWKWARD / "binary.bcif").read_bytes()
-    assert (is_binary_cif(data), is_binary_cif(b"dataBlocks"), is_binary_cif(b"")) == (True, False, False)
-    assert chains(binary_cif_as_text(data)) == {"A": "HSPFNHKA"}
-    with pytest.raises(Refusal, match="BinaryCIF file is damaged"):
-        binary_cif_as_text(data[:-50])
-
-    zeros = pdbx.BinaryCIFData(np.zeros(5000, np.int32), [pdbx.RunLengthEncoding(), pdbx.ByteArrayEncoding()])
-    small = io.BytesIO()
-    pdbx.BinaryCIFFile({"x": pdbx.BinaryCIFBlock({"atom_site": pdbx.BinaryCIFCategory({"id": zeros})})}).write(small)
-    monkeypatch.setattr(binary_cif, "_MAX_VALUES", 4999)
-    with pytest.raises(Refusal, match="holds 5,000 values"):
-        binary_cif_as_text(small.getvalue())
 
 
 def test_a_stated_sequence_too_long_to_align_is_refused():

@@ -10,8 +10,8 @@ from foldlens.annotation.ranking import rank, ranked_sites
 from foldlens.dictionaries.dictionary import Code
 from foldlens.dictionaries.firing import Firing
 from foldlens.errors import Refusal
+from foldlens.proteins.http_client import request
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.services import request
 from foldlens.results.remote import RemoteFeature, RemoteProtein
 from foldlens.results.taps import Tap, parse_feature
 from foldlens.settings import Settings

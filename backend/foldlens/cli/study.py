@@ -44,6 +44,7 @@ def study(
     from foldlens.atlas.growing import check_growable, growable
     from foldlens.atlas.scores import describe_study
     from foldlens.proteins.paths import read_corpus
+    from foldlens.proteins.reading import Reading
     from foldlens.results.features import Page
     from foldlens.results.studies import STUDIES, Study
     from foldlens.settings import Settings
@@ -64,7 +65,8 @@ def study(
         inputs.add_classes(classes)
     report(inputs.refused)
     report([f"Left out of --{role}: {count}." for role, counts in inputs.left_out.items() for count in counts])
-    named = read_corpus(reference, force_protein=True).required().proteins if reference else []
+    named = read_corpus(reference, force_protein=True).required() if reference else Reading()
+    report(inputs.passed_over + named.passed_over)
 
     from foldlens.studies.bench import Bench
     from foldlens.studies.run import add_study, run_study
@@ -73,7 +75,7 @@ def study(
     opened = open_atlas(folder, model=model, scorer=scorer, precision=precision, device=device)
     fitted = None
     if not include_fitted:
-        fitted = fitted_proteins(opened, named, [path.name for path in reference or []])
+        fitted = fitted_proteins(opened, named.proteins, [path.name for path in reference or []])
         report([f"The inputs cannot be checked against {what}." for what in fitted.unchecked])
         if fitted.unchecked and not reference:
             report(["Name those proteins with --reference, to have them and their homologues left out."])

@@ -40,7 +40,7 @@ def trace(
     if opened.read_only:
         raise Refusal(f"This atlas is read-only: copy {opened.folder}, and trace the copy.")
     others = read_corpus(reference).required() if reference else Reading()
-    report(others.refused)
+    report(others.passed_over + others.refused)
 
     from foldlens.annotation.annotator import Annotator
     from foldlens.build.run import trace_again

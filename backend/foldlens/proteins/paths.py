@@ -45,7 +45,7 @@ def read_input(
 ) -> Reading:
     """A file, `-` for standard input, a UniProt accession, a PDB id, or else the contents themselves."""
     if given == "-":
-        return read_contents(sys.stdin.buffer.read(), chain=chain, force_protein=force_protein)
+        return read_or_fetch(sys.stdin.buffer.read(), chain=chain, force_protein=force_protein, structures=structures)
     if isinstance(given, Path) or os.path.exists(os.path.expanduser(given)):
         return _read_file(Path(given).expanduser(), chain=chain, force_protein=force_protein)
     if len(given) < 1000 and (_FILE_NAME.fullmatch(given) or _OTHER_FILE_NAME.fullmatch(given)):

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from foldlens.errors import Refusal
-from foldlens.proteins.binary_cif import binary_cif_as_text, is_binary_cif
 from foldlens.proteins.formats import STRUCTURES, format_of
 from foldlens.proteins.joining import join_known, with_known
 from foldlens.proteins.known import Known, merged
@@ -76,8 +75,7 @@ def distinct(proteins: Iterable[Protein]) -> list[Protein]:
 
 
 def _text_of(data: bytes, limit: int) -> str:
-    data = unpack(data, limit)
-    return binary_cif_as_text(data) if is_binary_cif(data) else decode(data)
+    return decode(unpack(data, limit))
 
 
 def read_text(path: Path) -> str:

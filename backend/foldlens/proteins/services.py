@@ -7,14 +7,11 @@ from urllib.parse import urlencode, urlsplit
 
 from foldlens.errors import NotFound, Refusal
 from foldlens.proteins.download_cache import Downloads, Page
-from foldlens.proteins.http_client import request
 from foldlens.proteins.identifiers import Accession, AlphaFoldId, EntryName, PdbId
 from foldlens.proteins.known import Known
 from foldlens.proteins.reading import Reading, read_contents
 from foldlens.proteins.sequences import Protein
 from foldlens.settings import Settings
-
-__all__ = ["Services", "request"]
 
 _PAGE = 500
 _FIELDS = (

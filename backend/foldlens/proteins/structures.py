@@ -7,7 +7,6 @@ import gemmi
 import numpy as np
 
 from foldlens.errors import Refusal
-from foldlens.proteins.binary_cif import binary_cif_as_text, is_binary_cif
 from foldlens.proteins.coordinates import AuthorId, Coordinates
 from foldlens.proteins.geometry import ATOMS
 from foldlens.proteins.polymers import Polymer, are_bonded, protein_chains
@@ -15,8 +14,6 @@ from foldlens.proteins.records import Entry
 from foldlens.proteins.residue_names import CAPS, is_standard, parent_letter
 from foldlens.proteins.structure_files import StructureFile, read_structure
 from foldlens.proteins.structure_origin import Origin, origin_of
-
-__all__ = ["binary_cif_as_text", "is_binary_cif", "read_chains"]
 
 _LONGEST_ALIGNED = 20_000  # Aligning takes time and memory as the square of the length.
 

@@ -38,6 +38,9 @@ def decode(data: bytes) -> str:
             raise Refusal(f"The input is not text. It is {kind}.")
     if data[257:263] in (b"ustar\0", b"ustar "):
         raise Refusal("The input is not text. It is a tar archive: unpack it.")
+    # BinaryCIF is a small MessagePack map, with the key `dataBlocks` after at most two short strings.
+    if b"\x81" <= data[:1] <= b"\x8f" and b"\xaadataBlocks" in data[:500]:
+        raise Refusal("The input is not text. It is BinaryCIF: download the entry as mmCIF, or give its PDB id.")
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

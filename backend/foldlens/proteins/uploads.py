@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from foldlens.errors import Refusal
-from foldlens.proteins.identifiers import is_identifier, read_or_fetch
+from foldlens.proteins.identifiers import parse_identifier, read_or_fetch
 from foldlens.proteins.reading import Reading, read_contents
 
 _MAX_TEXT = 100_000_000  # Bytes, once decompressed.
@@ -35,7 +35,7 @@ class Upload(Body):
 
     def preview(self, records: int) -> Reading | None:
         """None for an identifier, which the worker fetches."""
-        if is_identifier(contents := self._contents()):
+        if parse_identifier(contents := self._contents()) is not None:
             return None
         return read_contents(
             contents, chain=self.chain, force_protein=self.force_protein, max_records=records, max_bytes=_MAX_TEXT

@@ -61,6 +61,8 @@ class Inputs:
     classes: dict[str, dict[str, str]] = field(default_factory=dict)
     """By sequence, and then by level."""
     refused: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+    """The files in folders that hold no proteins."""
     left_out: dict[Role, list[str]] = field(default_factory=dict)
     """Counts of the rows that are not measured single substitutions, in words."""
 
@@ -71,6 +73,7 @@ class Inputs:
         readings = [read_corpus(paths).required()] if paths else []
         readings += [read_or_fetch(name, structures=False).required() for name in named]
         self.refused += [cause for reading in readings for cause in reading.refused]
+        self.passed_over += [line for reading in readings for line in reading.passed_over]
         proteins = [protein for reading in readings for protein in reading.proteins]
         self.files[role] = [path.name for path in paths] + (["ids"] if named else [])
         if role == "structures":
