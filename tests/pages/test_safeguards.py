@@ -53,7 +53,9 @@ def test_a_name_offers_its_protein_and_is_folded_only_on_request(page, word, pro
     assert sent == []
     named.get_by_role("button", name="as a peptide instead").click()
     expect(page.get_by_role("alert")).to_have_text("Not folded.")
-    assert [request.post_data_json["input"] for request in sent] == [f"{word}\n"]
+    (body,) = [request.post_data_json for request in sent]
+    assert body["input"] == f"{word}\n"
+    assert body["force_protein"], "the server would refuse a word"
 
 
 def test_identifiers_and_peptides_go_to_the_server_as_typed(page):

@@ -109,16 +109,17 @@ function Offer({ q }: { q: string }) {
   const submit = useSubmit();
   if (!named.data) return <Alert error={named.error} />;
   const short = q.length > 24 ? `${q.slice(0, 24)}…` : q;
-  const sending = { disabled: submit.isPending, onClick: () => submit.mutate({ input: q }) };
   const refusal = <Alert error={submit.variables?.input === q && submit.error} />;
   return named.data.length > 0 ? (
     <NamedProteins text={q} proteins={named.data}>
-      <WriteButton {...sending}>Fold “{short}” as a peptide instead</WriteButton>
+      <WriteButton disabled={submit.isPending} onClick={() => submit.mutate({ input: q, force_protein: true })}>
+        Fold “{short}” as a peptide instead
+      </WriteButton>
       {refusal}
     </NamedProteins>
   ) : (
     <div className="controls notice">
-      <WriteButton className="primary" {...sending}>
+      <WriteButton className="primary" disabled={submit.isPending} onClick={() => submit.mutate({ input: q })}>
         Annotate “{short}”
       </WriteButton>
       <span className="muted">as a sequence, or an identifier from UniProt, AlphaFold DB or the PDB</span>

@@ -43,9 +43,14 @@ export function AnnotatePage() {
     type("");
     reading.mutate(chosen, { onSuccess: (contents) => change({ file: { name: chosen.name, contents } }) });
   }
-  function send({ asName }: { asName: boolean }) {
+  function send({ asPeptide }: { asPeptide: boolean }) {
     const given = file ? { input: file.contents, name: file.name, encoding: "base64" as const } : { input };
-    submit.mutate({ ...given, asName, chain: chain.trim() || null, force_protein: forced });
+    submit.mutate({
+      ...given,
+      asName: !file && !asPeptide,
+      chain: chain.trim() || null,
+      force_protein: forced || asPeptide,
+    });
   }
   return (
     <form
@@ -57,7 +62,7 @@ export function AnnotatePage() {
       }}
       onSubmit={(event) => {
         event.preventDefault();
-        send({ asName: !file });
+        send({ asPeptide: false });
       }}
     >
       <title>Annotate · foldlens</title>
@@ -102,14 +107,14 @@ export function AnnotatePage() {
         <label className="muted" title="A structure's chain, by author id. By default, its first protein chain.">
           Chain <input type="text" size={3} value={chain} onChange={({ target }) => change({ chain: target.value })} />
         </label>
-        <label className="muted" title="Thirty or more letters, all from ACGTUN, are otherwise refused as nucleotides.">
+        <label className="muted" title="Letters that look like nucleotides, SMILES or words are otherwise refused.">
           <input type="checkbox" checked={forced} onChange={({ target }) => change({ forced: target.checked })} /> It is
-          a protein, though it looks like DNA
+          a protein, though it looks like DNA or a word
         </label>
       </div>
       {submit.data && submit.data.length > 0 && (
         <NamedProteins text={input.trim()} proteins={submit.data}>
-          <WriteButton type="button" onClick={() => send({ asName: false })}>
+          <WriteButton type="button" onClick={() => send({ asPeptide: true })}>
             Fold “{input.trim()}” as a peptide instead
           </WriteButton>
         </NamedProteins>
