@@ -23,12 +23,17 @@ from foldlens.models.trunk import State, run_blocks
 from foldlens.proteins.sequences import Protein
 from foldlens.results.taps import TRUNK_TRACKS, Tap
 
-FIRST, LAST, EXACT, STRONGEST, LENGTH = 2, 4, 16, 100, 40
+FIRST = 2
+LAST = 4
+EXACT = 16
+STRONGEST = 100
+LENGTH = 40
 
 
 def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
     """For one target: by the paper's recipe, and at Captum's best. Time does not depend on the blocks' weights."""
-    widths, real = annotator.model.widths, encoded.fold.states
+    widths = annotator.model.widths
+    real = encoded.fold.states
     config = TrunkConfig(
         sequence_state_dim=widths.single,
         pairwise_state_dim=widths.pair,
@@ -36,7 +41,8 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
         pairwise_head_width=widths.pair_head,
     )
     block = EsmFoldTriangularSelfAttentionBlock(config).eval().requires_grad_(False).to(annotator.model.device)
-    code, decoder = encoded.codes[source], annotator.dictionaries[source].W_dec
+    code = encoded.codes[source]
+    decoder = annotator.dictionaries[source].W_dec
     dense = code.values.new_zeros(*code.values.shape[:-1], len(decoder)).scatter_(-1, *code)[None]
 
     def function(run, codes):
@@ -63,7 +69,8 @@ def compare(annotator, proteins, source, tap, count) -> None:
     features = np.random.default_rng(0).permutation(np.flatnonzero((totals > 0).sum(1) >= FEWEST_PROTEINS))[:count]
 
     def trace(chosen, points):
-        start, found = time.perf_counter(), {feature: [] for feature in features}
+        start = time.perf_counter()
+        found = {feature: [] for feature in features}
         for number, one in enumerate(proteins):
             if here := [feature for feature in features if number in chosen[feature]]:
                 targets = [Target.where_it_fires(tap, feature, one.codes[tap]) for feature in here]
@@ -98,7 +105,8 @@ def compare(annotator, proteins, source, tap, count) -> None:
 
 def time_wide_pass(length: int = 48, span: int = 12, rounds: int = 3) -> None:
     """At ESMFold's widths, on random weights: one target's backward pass over a span of its blocks."""
-    block, (single, pair) = our_block(their_block(), AUTO), states(length)
+    block = our_block(their_block(), AUTO)
+    (single, pair) = states(length)
     pair = pair.requires_grad_()
     reached = run_blocks([block] * span, State(single, pair), range(span))[0].pair
     backward = partial(torch.autograd.grad, reached[0, 0, 1].sum(), pair, retain_graph=True)

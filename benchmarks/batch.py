@@ -16,7 +16,8 @@ if __name__ == "__main__":
     header(f"records of {LENGTH} residues", "seconds", "peak resident memory (MB)")
     for records in (20, 200):
         with tempfile.TemporaryDirectory() as folder:
-            fasta, start = Path(folder, "in.fasta"), time.perf_counter()
+            fasta = Path(folder, "in.fasta")
+            start = time.perf_counter()
             fasta.write_text(
                 "".join(f">p{n}\n{''.join(random.choices('DEFHIKLMPQRSVWY', k=LENGTH))}\n" for n in range(records))
             )

@@ -15,7 +15,8 @@ from benchmarks.timing import header, row
 from tests import commands
 from tests.programs import FLAGS, find_chromium
 
-LENGTHS, RECORDS = (40, 512), (1, 200)
+LENGTHS = (40, 512)
+RECORDS = (1, 200)
 DRAWN = ".structure[aria-busy=false]"
 
 
@@ -64,7 +65,8 @@ def time_start(browser) -> None:
 
 def time_pages(client, page) -> None:
     edge = client.get("/api/highlights").json()["edges"][0]
-    source, target = edge["source"], edge["target"]
+    source = edge["source"]
+    target = edge["target"]
     header("page", "seconds")
     for path, ready in {
         "/features": "tbody tr",
@@ -82,8 +84,10 @@ def time_pages(client, page) -> None:
 
 def time_jobs(client, page, length: int) -> dict[str, str]:
     """All but the first are on a protein that has just been folded."""
-    (sequence,), start = fresh(length), time.perf_counter()
-    job, times = run_job(client, "submissions", input=sequence), {}
+    (sequence,) = fresh(length)
+    start = time.perf_counter()
+    job = run_job(client, "submissions", input=sequence)
+    times = {}
     times["a submission"] = f"{time.perf_counter() - start:.2f}"
     times["its page, structure drawn"] = timed(visit, page, f"/submissions/{job['id']}", DRAWN)
     page.goto("about:blank")

@@ -51,7 +51,8 @@ def time_experiments(client) -> None:
     row("a repeated submission of 150 residues, over HTTP", seconds(partial(commands.finished, client, sequence)))
     atlas.annotate(sequence)
     for track in ("single", "pair"):
-        found, times = [], []
+        found = []
+        times = []
         for tap in (f"{track}.{block}" for block in (2, 4, 6, 7)):
             feature = next(one["id"] for one in features if one["tap"] == tap)
             times.append(

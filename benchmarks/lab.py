@@ -23,7 +23,9 @@ from foldlens.settings import Settings
 from tests.commands import COMMAND, contents, wait_for
 from tests.lab import Postgres, Process, Redis, Server, lab_environment
 
-CLIENTS, JOBS_EACH, FOLDED = 20, 10, 40
+CLIENTS = 20
+JOBS_EACH = 10
+FOLDED = 40
 
 
 def peptide(length: int) -> str:
@@ -74,7 +76,8 @@ def soak(postgres, redis, server, workers, jobs, log: Path) -> None:
 
     def kill_workers() -> None:
         wait_for(lambda: count("status = 'running'") == 2)
-        start, retried = time.monotonic(), count("attempts > 1")
+        start = time.monotonic()
+        retried = count("attempts > 1")
         for worker in workers:
             worker.children()[0].kill()
         wait_for(lambda: time.sleep(0.5) or count("attempts > 1") > retried)
@@ -108,12 +111,15 @@ def soak(postgres, redis, server, workers, jobs, log: Path) -> None:
 if __name__ == "__main__":
     with ExitStack() as running:
         scratch = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        postgres, redis = running.enter_context(Postgres()), running.enter_context(Redis())
+        postgres = running.enter_context(Postgres())
+        redis = running.enter_context(Redis())
         environment = lab_environment(postgres, redis, home=scratch, log_level="info")
         log = running.enter_context((scratch / "log").open("a"))
         jobs = open_jobs(Settings(database_url=environment["FOLDLENS_DATABASE_URL"], broker_url=redis.url))
-        atlas, corpus = foldlens.open_atlas(), [Protein(f"p{number}", peptide(50 + number)) for number in range(FOLDED)]
-        workers, times = [], []
+        atlas = foldlens.open_atlas()
+        corpus = [Protein(f"p{number}", peptide(50 + number)) for number in range(FOLDED)]
+        workers = []
+        times = []
         for count in (1, 2):
             workers.append(running.enter_context(Process([*COMMAND, "worker"], env=environment, stderr=log)))
             # Until every worker has loaded the model, which this first run keeps for the next.

@@ -36,7 +36,8 @@ def time_landscape() -> None:
 
 
 def score_assays(folder: Path) -> None:
-    atlas, measured = foldlens.open_atlas(), pq.read_table(folder / "dms.parquet").to_pylist()
+    atlas = foldlens.open_atlas()
+    measured = pq.read_table(folder / "dms.parquet").to_pylist()
     header("assay", "variants", "our Spearman", "ProteinGym's")
     for assay in pq.read_table(folder / "dms_assays.parquet").to_pylist():
         (scores,) = atlas.mutations(assay["sequence"]).proteins

@@ -11,7 +11,9 @@ from benchmarks.timing import header, row
 from tests import commands
 from tests.programs import FLAGS, find_chromium
 
-LENGTH, PAIRS, MOVES = 1000, 20_000, 60
+LENGTH = 1000
+PAIRS = 20_000
+MOVES = 60
 RECORD_FRAMES = """() => {
     window.gaps = [];
     const next = (last) => requestAnimationFrame((now) => { gaps.push(now - last); next(now); });
@@ -49,7 +51,8 @@ def time_first_page(browser, address: str) -> None:
 def time_recolouring(page, protein: str) -> None:
     page.goto(f"/proteins/{protein}?track=single")
     page.wait_for_selector(".structure[aria-busy=false]")
-    requests, times = [], []
+    requests = []
+    times = []
     page.on("request", lambda request: "/api/" in request.url and requests.append(request.url))
     for button in page.get_by_role("region", name="Ranked features").get_by_role("button").all():
         page.wait_for_timeout(1000)
@@ -67,7 +70,8 @@ def time_recolouring(page, protein: str) -> None:
 
 def open_long_protein(page, client, protein: str) -> None:
     """The reply for one of the atlas's proteins is replaced by a longer, random one. Its structure stays."""
-    random, real = np.random.default_rng(0), client.get(f"/api/proteins/{protein}").json()
+    random = np.random.default_rng(0)
+    real = client.get(f"/api/proteins/{protein}").json()
 
     def pairs(count):
         return dict(zip("ij", random.integers(1, LENGTH + 1, (2, count)).tolist(), strict=True)) | {
@@ -104,7 +108,8 @@ if __name__ == "__main__":
         os.environ["FOLDLENS_HOME"] = home
         with commands.serving() as (_, client):
             commands.finished(client, "MKV")  # The worker has now loaded its model, and is idle.
-            address, protein = str(client.base_url), client.get("/api/proteins").json()["items"][0]["id"]
+            address = str(client.base_url)
+            protein = client.get("/api/proteins").json()["items"][0]["id"]
             header("step", "milliseconds")
             for name, flags in (("software WebGL", []), ("no WebGL", ["--disable-3d-apis"])):
                 browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS + flags)

@@ -18,7 +18,10 @@ from benchmarks.synthetic import write_synthetic
 from benchmarks.timing import header, row
 from tests.lab import Server
 
-SIZES, ROUNDS, CLIENTS, SECONDS = (2000, 20_000), 100, 32, 10
+SIZES = (2000, 20_000)
+ROUNDS = 100
+CLIENTS = 32
+SECONDS = 10
 WORDS = ["helix", "buried", "strand", "contact", "glycine", "disulfide", "pair.24", "exposed", "loop", "kinase"]
 
 
@@ -60,7 +63,8 @@ def endpoints(folder: Path, client) -> dict:
 
 
 def seconds_of(port: int, requests) -> list[float]:
-    connection, times = http.client.HTTPConnection("127.0.0.1", port), []
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    times = []
     for path in requests:
         start = time.perf_counter()
         connection.request("GET", f"/api/{path}")
@@ -75,13 +79,16 @@ def measure(folder: Path, home: str) -> dict[str, float]:
     # A broker keeps the server from starting a worker. No job is sent, so it is never connected to.
     settings = {"FOLDLENS_HOME": home, "FOLDLENS_BROKER_URL": "redis://unused.invalid"}
     with Server(["serve", "--atlas", folder], os.environ | settings) as server:
-        port, routes, found = server.client.base_url.port, endpoints(folder, server.client), {}
+        port = server.client.base_url.port
+        routes = endpoints(folder, server.client)
+        found = {}
         seconds_of(port, [request() for request in routes.values()])  # Until the server has built its indices.
         for name, request in routes.items():
             found[f"`{name}`, p95 in ms"] = 1000 * np.percentile(
                 seconds_of(port, [request() for _ in range(ROUNDS)]), 95
             )
-        until, mix = time.monotonic() + SECONDS, list(routes.values())
+        until = time.monotonic() + SECONDS
+        mix = list(routes.values())
 
         def browse():
             while time.monotonic() < until:

@@ -11,7 +11,10 @@ import pyarrow.parquet as pq
 from foldlens.atlas import layout
 from foldlens.atlas.manifest import read_manifest
 
-BLOCKS, SIZES, EDGES, EXAMPLES = (0, 12, 24, 36, 47), {"single": 8192, "pair": 4096}, 500_000, 6
+BLOCKS = (0, 12, 24, 36, 47)
+SIZES = {"single": 8192, "pair": 4096}
+EDGES = 500_000
+EXAMPLES = 6
 
 
 def _with(table: pa.Table, **columns) -> pa.Table:
@@ -27,7 +30,9 @@ def _copy_of(name: str, shard: int) -> str:
 
 
 def write_synthetic(folder: Path, proteins: int) -> None:
-    old, random, manifest = layout.BUNDLED, np.random.default_rng(0), read_manifest(layout.BUNDLED)
+    old = layout.BUNDLED
+    random = np.random.default_rng(0)
+    manifest = read_manifest(layout.BUNDLED)
     originals = pq.read_table(old / "proteins")
     shards = proteins // len(originals)
     (folder / "proteins").mkdir(parents=True)
@@ -67,7 +72,8 @@ def write_synthetic(folder: Path, proteins: int) -> None:
     layout.write_examples(folder, _with(rows, feature=ids.repeat(EXAMPLES), protein=list(owners)).to_batches(16_384))
 
     depth = np.searchsorted(BLOCKS, blocks.astype(int))
-    targets, sources = np.sort(random.choice(np.flatnonzero(depth), EDGES)), np.empty(EDGES, int)
+    targets = np.sort(random.choice(np.flatnonzero(depth), EDGES))
+    sources = np.empty(EDGES, int)
     for level in range(1, len(BLOCKS)):
         sources[depth[targets] == level] = random.choice(
             np.flatnonzero(depth == level - 1), (depth[targets] == level).sum()

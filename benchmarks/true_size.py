@@ -18,7 +18,8 @@ from tests import commands
 from tests.manual import ROOT, cache_as, examples, write_inputs
 from tests.samples import UBIQUITIN, random_esmfold, small_esmfold_config
 
-LAYERS, BLOCKS = 36, 48
+LAYERS = 36
+BLOCKS = 48
 PROTEINS = 3
 SHORTER = {"build": "--min-steps 20 --edge-minutes 0.2"}
 
@@ -34,7 +35,8 @@ def save_random_esmfold(folder: Path) -> None:
         for copy in range(LAYERS if "encoder.layer.0." in name else BLOCKS if "trunk.blocks.0." in name else 1):
             renamed = re.sub(r"(encoder\.layer|trunk\.blocks)\.0\.", rf"\1.{copy}.", name)
             tensors.setdefault(renamed, stored.roll(copy, 0) if copy else stored)
-    config.num_hidden_layers, config.esmfold_config.trunk.num_blocks = LAYERS, BLOCKS
+    config.num_hidden_layers = LAYERS
+    config.esmfold_config.trunk.num_blocks = BLOCKS
     config.save_pretrained(folder)
     torch.save(tensors, folder / "pytorch_model.bin")
 
@@ -67,7 +69,8 @@ def main(folder: Path) -> None:
         if command == "serve":
             time_serving(arguments)
             continue
-        start, words = time.perf_counter(), [command, *arguments, *SHORTER.get(command, "").split()]
+        start = time.perf_counter()
+        words = [command, *arguments, *SHORTER.get(command, "").split()]
         _, status, usage = os.wait4(subprocess.Popen([*commands.COMMAND, *words], stdout=2).pid, 0)
         assert status == 0
         report(f"`{command}`", start, 1024 * usage.ru_maxrss)

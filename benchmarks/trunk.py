@@ -34,7 +34,8 @@ def states(length: int) -> tuple[torch.Tensor, torch.Tensor]:
 def compare(theirs: torch.nn.Module, length: int) -> None:
     single, pair = states(length)
     mask = torch.ones(1, length, device=DEVICE)  # Its trunk always passes one.
-    exact, rough = our_block(theirs, torch.float32), our_block(theirs, AUTO)
+    exact = our_block(theirs, torch.float32)
+    rough = our_block(theirs, AUTO)
     contenders = {chunk: partial(theirs, single, pair, mask, chunk) for chunk in CHUNKS}
     contenders["autocast"] = torch.autocast(DEVICE.type, torch.bfloat16)(contenders[None])
     contenders["exact"] = partial(exact, single, pair.clone())

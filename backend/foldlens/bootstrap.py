@@ -23,7 +23,8 @@ def interval(statistic: Statistic, groups: np.ndarray, resamples: int = 1000) ->
     """At 95%. `groups` has an entry for each row, and one group alone gives no interval."""
     names, group = np.unique(groups, return_inverse=True)
     with np.errstate(invalid="ignore", divide="ignore"):
-        value, count = float(statistic(np.ones(len(group)))), len(names)
+        value = float(statistic(np.ones(len(group))))
+        count = len(names)
         if count < 2 or not np.isfinite(value):
             return Estimate(value, groups=count)
         random = np.random.default_rng(0)
@@ -56,13 +57,15 @@ def auroc(scores: np.ndarray, truth: np.ndarray) -> Statistic:
 
 def r_squared(predicted: np.ndarray, target: np.ndarray) -> Statistic:
     target = target.astype(float)
-    errors, squares = (predicted - target) ** 2, target**2
+    errors = (predicted - target) ** 2
+    squares = target**2
     return lambda drawn: 1 - drawn @ errors / (drawn @ squares - (drawn @ target) ** 2 / drawn.sum())
 
 
 def spearman(one: np.ndarray, other: np.ndarray) -> Statistic:
     """A resample keeps the ranks of the whole."""
-    x, y = rankdata(one), rankdata(other)
+    x = rankdata(one)
+    y = rankdata(other)
     moments = np.stack([x, y, x * x, y * y, x * y])
 
     def statistic(drawn: np.ndarray) -> float:

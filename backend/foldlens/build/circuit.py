@@ -37,7 +37,8 @@ def choose_cases(plan: Plan, edges: list[dict[str, Any]]) -> Cases:
     targets: dict[tuple[Tap, Tap], set[str]] = defaultdict(set)
     cases: Cases = defaultdict(list)
     for edge in sorted(edges, key=lambda edge: -abs(edge["weight"])):
-        source, target = edge["source"], edge["target"]
+        source = edge["source"]
+        target = edge["target"]
         taken = targets[parse_feature(source)[0], parse_feature(target)[0]]
         if len(taken) < most and target not in taken:
             taken.add(target)
@@ -66,10 +67,12 @@ def ablate_on(
 
 def write_circuit(plan: Plan, choice: Choice, edges: list[dict[str, Any]], cases: Cases, number: int) -> Circuit:
     results = [row for protein in cases for row in json.loads(ablation_path(plan, protein).read_bytes())]
-    ablations, by_edge = [Ablation(**row[3]) for row in results], defaultdict(list)
+    ablations = [Ablation(**row[3]) for row in results]
+    by_edge = defaultdict(list)
     for (source, target, *_), ablation in zip(results, ablations, strict=True):
         by_edge[source, target].append(ablation)
-    ends, rows = read_ends(plan.folder), []
+    ends = read_ends(plan.folder)
+    rows = []
     for edge in edges:
         # A feature that fires on a traced protein but is not listed in the atlas has no page to lead to.
         if (key := (edge["source"], edge["target"]))[0] in ends and key[1] in ends:

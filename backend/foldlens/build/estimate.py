@@ -38,7 +38,8 @@ def _seconds(work: Callable[[], object], device: torch.device) -> float:
 
 
 def _folding_seconds(plan: Plan, model: FoldingModel) -> float:
-    widths, sequence = model.widths, ("ACDEFGHIKLMNPQRSTVWY" * _PROBE_LENGTH)[:_PROBE_LENGTH]
+    widths = model.widths
+    sequence = ("ACDEFGHIKLMNPQRSTVWY" * _PROBE_LENGTH)[:_PROBE_LENGTH]
     state = State(
         torch.randn(1, _PROBE_LENGTH, widths.single, device=model.device),
         torch.randn(1, _PROBE_LENGTH, _PROBE_LENGTH, widths.pair, device=model.device),

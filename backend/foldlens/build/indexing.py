@@ -66,7 +66,9 @@ def index_shard(
     shard: int,
     advance: Advance,
 ) -> None:
-    proteins, records, hits = plan.shards[shard], [], []
+    proteins = plan.shards[shard]
+    records = []
+    hits = []
     tallies: dict[Tap, Tally] = {}
     for index, fold in model.fold_many([protein.sequence for protein in proteins], plan.recycles, plan.taps):
         records.append(folded_protein(proteins[index], fold).model_dump())
@@ -125,7 +127,8 @@ def merge_tallies(plan: Plan) -> dict[Tap, Tally]:
 def write_features(plan: Plan, totals: Mapping[Tap, Tally], priors: Mapping[Tap, Prior]) -> None:
     rows = []
     for tap, tally in totals.items():
-        peaks, clusters = np.maximum(tally.peaks, priors[tap].peaks), priors[tap].clusters
+        peaks = np.maximum(tally.peaks, priors[tap].peaks)
+        clusters = priors[tap].clusters
         for index in np.flatnonzero(priors[tap].listed).tolist():
             row = {"id": tap.feature(index), **tap._asdict(), "max": peaks[index], "clusters": clusters[index]}
             rows.append(row | tally.row(index) | ({} if tap.track == "pair" else {"separations": None}))

@@ -54,7 +54,8 @@ class Measurements:
     """The first pass's sites, read once for every tap and detector."""
 
     def __init__(self, plan: Plan, dictionaries: Mapping[Tap, Dictionary]) -> None:
-        self.plan, self.dictionaries = plan, dictionaries
+        self.plan = plan
+        self.dictionaries = dictionaries
         self._judges: dict[bool, tuple[Labeller, Witness]] = {}
 
     def _stored(self, *names: str) -> list[list[np.ndarray]]:
@@ -91,9 +92,11 @@ class Measurements:
         return sparse.vstack([dictionary.encode(rows).matrix(dictionary.features) for rows in states], "csr").tocsc()
 
     def label(self, tap: Tap, advance: Advance) -> None:
-        (labeller, witness), code = self._judge(tap.track == "pair"), self._code(tap)
+        (labeller, witness) = self._judge(tap.track == "pair")
+        code = self._code(tap)
         random = np.random.default_rng(zlib.crc32(f"{self.plan.options.seed} {tap}".encode()))
-        sites, rows = labeller.facts.sites, []
+        sites = labeller.facts.sites
+        rows = []
         for index in range(code.shape[1]):
             entries = slice(*code.indptr[index : index + 2])
             activity = Activity(code.indices[entries].astype(np.intp), code.data[entries])

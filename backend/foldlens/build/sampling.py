@@ -49,7 +49,8 @@ def sample_pairs(fold: Fold, count: int, random: np.random.Generator) -> tuple[n
     for distance in _DISTANCE_STRATA:
         grid += fold.distogram.below(distance, cumulative).cpu() > 0.5
     strata = sorted((np.flatnonzero(grid.numpy() == stratum) for stratum in grid.unique().tolist()), key=len)
-    chosen, weights = [], []
+    chosen = []
+    weights = []
     for done, stratum in enumerate(strata):
         taken = min(len(stratum), count // (len(strata) - done))
         chosen.append(random.choice(stratum, taken, replace=False))
@@ -60,11 +61,14 @@ def sample_pairs(fold: Fold, count: int, random: np.random.Generator) -> tuple[n
 
 def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -> None:
     """Store the states, and beside them what is true of each site, so that labels need no second fold."""
-    shard, seed = plan.samples[name], zlib.crc32(f"{plan.options.seed} {name}".encode())
+    shard = plan.samples[name]
+    seed = zlib.crc32(f"{plan.options.seed} {name}".encode())
     random = np.random.default_rng(seed)
     rows: dict[str, dict[int, Tensor]] = {tap: {} for tap in plan.taps}
     firsts = np.cumsum([0, *(len(one.protein.sequence) for one in shard)])
-    residues, ends, weights = {}, {}, {}
+    residues = {}
+    ends = {}
+    weights = {}
     for index, fold in model.fold_many([one.protein.sequence for one in shard], plan.recycles, plan.taps):
         pairs, weights[index] = sample_pairs(fold, shard[index].pairs, random)
         ends[index] = (firsts[index] + np.stack(np.divmod(pairs, len(fold.sequence)))).astype(np.int32).T
@@ -102,7 +106,8 @@ def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> Non
 
 def store(plan: Plan, model: FoldingModel, tap: Tap, dictionary: Dictionary) -> None:
     """With its score on the held-out sample."""
-    wanted, held = plan.dictionaries[tap], [] if dictionary.standardised else _side(plan, "held")
+    wanted = plan.dictionaries[tap]
+    held = [] if dictionary.standardised else _side(plan, "held")
     variance = measure(dictionary, Samples.mapped(held, str(tap))).explained_variance if held else None
     info = DictionaryInfo(
         width=dictionary.width,

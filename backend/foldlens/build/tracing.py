@@ -113,7 +113,8 @@ def choose_targets(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, D
     """A short budget first gives each target fewer proteins, and then leaves out each tap's weakest features."""
     path = targets_path(plan)
     if not path.exists():
-        surveyed, lengths = _surveyed(plan), np.array([len(one.protein.sequence) for one in plan.traced])
+        surveyed = _surveyed(plan)
+        lengths = np.array([len(one.protein.sequence) for one in plan.traced])
         ranked = sorted(
             (rank, tap, int(index), totals[index])
             for tap, totals in ((tap, surveyed[tap][:, : len(lengths)]) for tap in _target_taps(plan) if surveyed)
@@ -121,7 +122,8 @@ def choose_targets(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, D
             if np.count_nonzero(totals[index]) >= FEWEST_PROTEINS
         )
         seconds = _seconds_a_case(plan, model, dictionaries) if ranked else 1
-        cases, most = int(60 * plan.options.edge_minutes * _TRACING_SHARE / seconds), plan.options.edge_proteins
+        cases = int(60 * plan.options.edge_minutes * _TRACING_SHARE / seconds)
+        most = plan.options.edge_proteins
         each = min(most, max(2 * FEWEST_PROTEINS, cases // max(1, len(ranked))))
         by_protein: list[list[str]] = [[] for _ in plan.traced]
         for _, tap, index, totals in ranked:
@@ -173,10 +175,12 @@ def _where_both_fire(plan: Plan, source: np.ndarray, target: np.ndarray) -> str 
 
 def estimated_edges(plan: Plan) -> list[dict[str, Any]]:
     """Each target's heaviest clear sources on each route. `cases` holds an edge's best proteins, with its weights."""
-    totals, rows = _surveyed(plan), []
+    totals = _surveyed(plan)
+    rows = []
     for source in _source_taps(plan):
         for target, traces in sorted(_traces_from(plan, source).items()):
-            proteins, (tap, feature) = np.array([trace[0] for trace in traces]), parse_feature(target)
+            proteins = np.array([trace[0] for trace in traces])
+            (tap, feature) = parse_feature(target)
             dense = np.zeros((len(traces), plan.dictionaries[source].features))
             for row, (_, indices, values) in zip(dense, traces, strict=True):
                 row[indices] = values

@@ -25,7 +25,8 @@ _RESAMPLES = 2000
 def matched_direction(write: Tensor, reader: Tensor, random: Tensor) -> Tensor:
     """A unit vector with the cosine to `reader` that the unit vector `write` has, and otherwise as `random`."""
     axis = functional.normalize(reader, dim=0)
-    across, cosine = functional.normalize(random - (random @ axis) * axis, dim=0), write @ axis
+    across = functional.normalize(random - (random @ axis) * axis, dim=0)
+    cosine = write @ axis
     return cosine * axis + (1 - cosine**2).clamp_min(0).sqrt() * across
 
 
@@ -39,11 +40,14 @@ def ablate(
     target: str,
 ) -> Ablation | None:
     """None unless both features fire on the fold, whose states must hold both tracks at the source's block."""
-    (first, index), (last, reading) = parse_feature(source), parse_feature(target)
-    strength, reader = codes[first].of(index), Target.where_it_fires(last, reading, codes[last])
+    (first, index) = parse_feature(source)
+    (last, reading) = parse_feature(target)
+    strength = codes[first].of(index)
+    reader = Target.where_it_fires(last, reading, codes[last])
     if not (strength.any() and reader.sites.any()):
         return None
-    before, chances = reader.read(fold.states[str(last)], dictionaries[last]), fold.distogram.logits.softmax(-1)
+    before = reader.read(fold.states[str(last)], dictionaries[last])
+    chances = fold.distogram.logits.softmax(-1)
 
     def without(direction: Tensor) -> tuple[float, float]:
         tracks = {track: fold.states[str(Tap(track, first.block))].clone() for track in TRUNK_TRACKS}
@@ -56,8 +60,10 @@ def ablate(
     write = dictionaries[first].W_dec[index]
     generator = torch.Generator().manual_seed(zlib.crc32(f"{source} {target} {fold.sequence}".encode()))
     random = functional.normalize(torch.randn(len(write), generator=generator), dim=0).to(write)
-    (effect, shift), (by_chance, random_shift) = without(write), without(random)
-    matched, matched_shift = None, None
+    (effect, shift) = without(write)
+    (by_chance, random_shift) = without(random)
+    matched = None
+    matched_shift = None
     if first.track == last.track:
         matched, matched_shift = without(matched_direction(write, dictionaries[last].encoder[reading], random))
     return Ablation(

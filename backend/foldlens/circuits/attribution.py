@@ -83,7 +83,10 @@ class Path:
         self._taps = {target.tap for target in targets}
         if source.track == "lm" or any(tap.track == "lm" or tap.block <= source.block for tap in self._taps):
             raise Refusal("An edge runs from a trunk feature to one at a later block.")
-        self._blocks, self._dictionaries, self._source, self._targets = list(blocks), dictionaries, source, targets
+        self._blocks = list(blocks)
+        self._dictionaries = dictionaries
+        self._source = source
+        self._targets = targets
         self.code = dictionaries[source].encode(states[str(source)])
         self._real = State(*(states[str(Tap(track, source.block))] for track in TRUNK_TRACKS))
         self._span = range(source.block + 1, max(tap.block for tap in self._taps) + 1)
@@ -103,10 +106,12 @@ class Path:
 
     def _shares(self, points: Points) -> Iterator[tuple[int, Tensor, Float[Tensor, "*sites k"]]]:
         """Each target's value and its attribution to each entry of the code. One forward pass a point serves all."""
-        pair, blocks = self._real.pair, self._blocks
+        pair = self._real.pair
+        blocks = self._blocks
         copies = max(1, min(len(self._targets), _PASS_PAIRS[pair.device.type] // len(pair) ** 2))
         if copies * pair.nbytes * _KEPT_STATES * len(self._span) > available_bytes(pair.device):
-            blocks, copies = [partial(checkpoint, block, use_reentrant=False) for block in blocks], 1
+            blocks = [partial(checkpoint, block, use_reentrant=False) for block in blocks]
+            copies = 1
         # A single target's pass skips the last block's pair updates, unless a pair target shares it.
         order = sorted(range(len(self._targets)), key=lambda index: self._targets[index].tap)
         for place, weight in points:

@@ -34,12 +34,14 @@ def estimate_edges(
     attributions: Float[np.ndarray, "traced sources"], traced: np.ndarray, activations: Float[np.ndarray, " proteins"]
 ) -> Estimate:
     """`traced` indexes the target's `activations`. The errors are those of a ratio of means."""
-    count, own = len(traced), activations[traced]
+    count = len(traced)
+    own = activations[traced]
     ratios = attributions.sum(0) / own.sum()
     residuals = attributions - own[:, None] * ratios
     errors = np.sqrt(np.square(residuals).sum(0) / (count * (count - 1))) / own.mean()
     # One protein can leave an edge's size in doubt while all of them agree on its sign.
-    agreeing, present = np.count_nonzero(attributions * ratios > 0, axis=0), np.count_nonzero(attributions, axis=0)
+    agreeing = np.count_nonzero(attributions * ratios > 0, axis=0)
+    present = np.count_nonzero(attributions, axis=0)
     by_chance = 2 * stats.binom.sf(agreeing - 1, present, 0.5)
     clear = (np.abs(ratios) > _CLEAR_ERRORS * errors) | (by_chance < _SIGN_LEVEL)
     return Estimate(ratios * activations.mean(), errors * activations.mean(), clear)

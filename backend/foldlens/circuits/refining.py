@@ -26,7 +26,8 @@ class Integral(NamedTuple):
 
 class _Pieces:
     def __init__(self, point: Point) -> None:
-        self._point, self._ends = cache(point), [0.0, 1.0]
+        self._point = cache(point)
+        self._ends = [0.0, 1.0]
         self.change = self._point(1.0)[0] - self._point(0.0)[0]
         self._error = cache(self._error_over)
 

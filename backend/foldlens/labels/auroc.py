@@ -23,11 +23,13 @@ def mean_auroc(activations: sparse.csc_array, truth: np.ndarray, groups: np.ndar
     """Over the groups that hold both classes, or None if none does. A residue in a negative group is left out."""
     rows = np.flatnonzero(groups >= 0)
     group = np.unique(groups[rows], return_inverse=True)[1]
-    positives, negatives = np.bincount(group, truth[rows]), np.bincount(group, ~truth[rows])
+    positives = np.bincount(group, truth[rows])
+    negatives = np.bincount(group, ~truth[rows])
     mixed = positives * negatives > 0
     if not mixed.any() or not activations.shape[1]:
         return None
-    rows, group = rows[mixed[group]], group[mixed[group]]
+    rows = rows[mixed[group]]
+    group = group[mixed[group]]
     scores = np.full(activations.shape[1], 0.5)
     for first in range(0, len(scores), _COLUMNS):
         entries = activations[:, first : first + _COLUMNS][rows].tocoo()
@@ -35,7 +37,8 @@ def mean_auroc(activations: sparse.csc_array, truth: np.ndarray, groups: np.ndar
             cells = entries.col.astype(np.int64) * len(mixed) + group[entries.row]
             cells, firing, misfiring, wins = _wins(cells, entries.data.astype(np.float32), truth[rows][entries.row])
             column, within = np.divmod(cells, len(mixed))
-            silent, rightly_silent = positives[within] - firing, negatives[within] - misfiring
+            silent = positives[within] - firing
+            rightly_silent = negatives[within] - misfiring
             auroc = (wins + (firing + silent / 2) * rightly_silent) / (positives * negatives)[within]
             np.add.at(scores, first + column, (auroc - 0.5) / mixed.sum())
     return scores

@@ -59,7 +59,8 @@ class Codes:
     @lru_cache(2)  # noqa: B019
     def averaging(self, window: int) -> sparse.csr_array:
         """Takes the mean over each residue's window, within its own chain."""
-        chains, count = np.cumsum(self.positions == 1), len(self.positions)
+        chains = np.cumsum(self.positions == 1)
+        count = len(self.positions)
         rows, others = np.broadcast_arrays(
             np.arange(count)[:, None], np.arange(count)[:, None] + np.arange(window) - window // 2
         )
@@ -93,7 +94,8 @@ def candidates(kind: SiteType, logits: np.ndarray, positions: np.ndarray) -> Cal
         return Calls(rows, rows + 1, logits[rows])
     inside = logits > 0
     continued = inside & np.roll(inside, 1) & (positions > 1)
-    starts, stops = np.flatnonzero(inside & ~continued), np.flatnonzero(inside & ~np.roll(continued, -1)) + 1
+    starts = np.flatnonzero(inside & ~continued)
+    stops = np.flatnonzero(inside & ~np.roll(continued, -1)) + 1
     runs = [run for run in zip(starts.tolist(), stops.tolist(), strict=True) if run[1] - run[0] >= _SHORTEST_SPAN]
     if kind == "transmembrane":
         runs = [part for run in runs for part in _split_long(*run, logits)]

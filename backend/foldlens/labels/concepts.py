@@ -52,7 +52,9 @@ def find_concepts(track: str, labels: Mapping[str, str]) -> dict[str, str]:
     vectors = vectoriser.fit_transform(wordings := sorted(set(labels.values())))
     distinct = len({tuple(sorted(row.indices)) for row in vectors})
     found = KMeans(min(_CONCEPTS[track], distinct), n_init=4, random_state=0).fit(vectors)
-    words, names, taken = vectoriser.get_feature_names_out(), [], Counter[str]()
+    words = vectoriser.get_feature_names_out()
+    names = []
+    taken = Counter[str]()
     for cluster, centre in enumerate(found.cluster_centers_):
         # k-means gathers the leftovers too, and no term speaks for those.
         common = (vectors[found.labels_ == cluster] > 0).toarray().mean(0) >= 0.5

@@ -32,11 +32,17 @@ def _ranked(calls: Calls, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
 
 class _Task:
     def __init__(self, kind: SiteType, population: Population, codes: Codes, seed: int) -> None:
-        self.kind, self.population, self.codes, self.seed = kind, population, codes, seed
-        column, proteins = SITE_TYPES.index(kind), population.protein_of
-        self.truth, covered = population.residues.marks[:, column], population.residues.covered[:, column]
+        self.kind = kind
+        self.population = population
+        self.codes = codes
+        self.seed = seed
+        column = SITE_TYPES.index(kind)
+        proteins = population.protein_of
+        self.truth = population.residues.marks[:, column]
+        covered = population.residues.covered[:, column]
         self.clusters = population.clusters[proteins]
-        self.held, self.choosing = covered & population.held[proteins], covered & ~population.held[proteins]
+        self.held = covered & population.held[proteins]
+        self.choosing = covered & ~population.held[proteins]
 
     def clusters_with_sites(self, side: np.ndarray) -> np.ndarray:
         return np.unique(self.clusters[side & self.truth])
@@ -61,14 +67,17 @@ class _Task:
         if self.kind not in WINDOWS:
             return calls, self.truth[calls.starts]
         starts, stops = self.spans.T
-        right, free = np.zeros(len(calls.starts), bool), np.ones(len(starts), bool)
+        right = np.zeros(len(calls.starts), bool)
+        free = np.ones(len(starts), bool)
         for call in np.argsort(-calls.logits, kind="stable"):
-            start, stop = calls.starts[call], calls.stops[call]
+            start = calls.starts[call]
+            stop = calls.stops[call]
             overlap = (
                 free * (np.minimum(stops, stop) - np.maximum(starts, start)) / np.minimum(stops - starts, stop - start)
             )
             if overlap.max() >= 0.5:
-                right[call], free[overlap.argmax()] = True, False
+                right[call] = True
+                free[overlap.argmax()] = False
         return calls, right
 
     def fit(self, allowed: np.ndarray) -> Rule:
@@ -89,7 +98,8 @@ class _Task:
 
     def outcome(self, rule: Rule, side: np.ndarray) -> Outcome:
         calls, right = self.judged(rule, side)
-        made, known = probabilities(rule, calls) >= rule.threshold, int(side[self.spans[:, 0]].sum())
+        made = probabilities(rule, calls) >= rule.threshold
+        known = int(side[self.spans[:, 0]].sum())
         _, above, right_above = _ranked(calls, right)
         precisions = right_above / above
         return Outcome(

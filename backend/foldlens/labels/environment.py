@@ -119,7 +119,9 @@ def _secondary(backbone: Backbone, sequence: str) -> tuple[np.ndarray, np.ndarra
         return np.full(length, LOOP), *np.zeros((2, length, length), bool)  # type: ignore[return-value]
     donors = np.array([letter != "P" for letter in sequence])
     bonds = np.pad(pydssp.get_hbond_map(backbone[:, :CB], donor_mask=donors).T > 0, 1)  # From C=O of i to N-H of j.
-    same, ahead, behind = slice(1, -1), slice(2, None), slice(None, -2)
+    same = slice(1, -1)
+    ahead = slice(2, None)
+    behind = slice(None, -2)
     antiparallel = (bonds & bonds.T)[same, same] | (bonds[behind, ahead] & bonds[behind, ahead].T)
     parallel = bonds[behind, same] & bonds[same, ahead].T
     apart = np.abs(np.arange(length) - np.arange(length)[:, None]) > 2
@@ -129,13 +131,18 @@ def _secondary(backbone: Backbone, sequence: str) -> tuple[np.ndarray, np.ndarra
 
 def measure_residues(protein: Protein, own_fold: Backbone) -> Residues:
     """On the structure that came with the protein, unless it has none, or only its Cα."""
-    backbone, source = own_fold, OWN_FOLD
+    backbone = own_fold
+    source = OWN_FOLD
     if (given := protein.structure) and given.has_backbone:
-        backbone, source = given.backbone, EXPERIMENT if given.source == "experiment" else SUPPLIED
-    backbone, letters = _completed(backbone.astype(float)), np.array(residue_ids(protein.sequence))
-    length, (n, ca, c, o, beta) = len(letters), backbone.transpose(1, 0, 2)
+        backbone = given.backbone
+        source = EXPERIMENT if given.source == "experiment" else SUPPLIED
+    backbone = _completed(backbone.astype(float))
+    letters = np.array(residue_ids(protein.sequence))
+    length = len(letters)
+    (n, ca, c, o, beta) = backbone.transpose(1, 0, 2)
     side = unit(beta - ca)
-    apart, separation = distances(beta), np.abs(np.arange(length) - np.arange(length)[:, None])
+    apart = distances(beta)
+    separation = np.abs(np.arange(length) - np.arange(length)[:, None])
     cysteine = np.array([letter == "C" for letter in protein.sequence])
     bonded = (apart < _BONDED) & (separation > 0) & cysteine & cysteine[:, None]
     if "disulfide" in protein.known.covered:

@@ -51,7 +51,9 @@ class Witness:
     """`shown` says which proteins' sites may be quoted: an atlas holds nothing of its reference but statistics."""
 
     def __init__(self, facts: Facts, shown: np.ndarray) -> None:
-        self.facts, self.sites, self.residues = facts, facts.sites, facts.sites.population.residues
+        self.facts = facts
+        self.sites = facts.sites
+        self.residues = facts.sites.population.residues
         self._shown = shown[self.sites.proteins]
         self._decoys = np.flatnonzero(self._shown & self.sites.held)
         self._rows = {describe([term], self.sites.are_pairs): row for row, term in enumerate(facts.terms)}
@@ -65,8 +67,10 @@ class Witness:
         self._end: Callable[[int], dict[str, Any]] = lru_cache(1 << 16)(self._describe_end)
 
     def _describe_end(self, row: int) -> dict[str, Any]:
-        residues, population = self.residues, self.sites.population
-        sequence, at = population.proteins[population.protein_of[row]].sequence, int(residues.position[row]) - 1
+        residues = self.residues
+        population = self.sites.population
+        sequence = population.proteins[population.protein_of[row]].sequence
+        at = int(residues.position[row]) - 1
         known = {kind for kind, marked in zip(SITE_TYPES, residues.marks[row], strict=True) if marked}
         structural = {
             "shape": SHAPES[residues.shape[row]],
@@ -82,7 +86,8 @@ class Witness:
         }
 
     def _describe(self, role: str, activity: Activity, peak: float) -> list[dict[str, Any]]:
-        facts, found = self.facts, []
+        facts = self.facts
+        found = []
         relations = {name: facts.all_of([self._rows[name]], activity.sites) for name in _RELATIONS if facts.pairs}
         for index, (site, value) in enumerate(zip(*activity, strict=True)):
             ends = self.sites.ends[:, site].tolist()
@@ -105,8 +110,10 @@ class Witness:
         return ordered.where(np.sort(np.unique(self.sites.clusters[ordered.sites], return_index=True)[1])[:most])
 
     def _quoted(self, activity: Activity, threshold: float, random: np.random.Generator) -> list[dict[str, Any]]:
-        peak, activity = float(activity.values.max(initial=0)), activity.where(self._shown[activity.sites])
-        held, values = self.sites.held[activity.sites], activity.values
+        peak = float(activity.values.max(initial=0))
+        activity = activity.where(self._shown[activity.sites])
+        held = self.sites.held[activity.sites]
+        values = activity.values
         weaker = ~held & (values < 0.6 * threshold)
         groups = {"strong": ~held & (values >= threshold), "weak": weaker, "held-out": held & (values >= threshold)}
         chosen = {role: self._one_a_cluster(activity.where(group), _SHOWN[role]) for role, group in groups.items()}

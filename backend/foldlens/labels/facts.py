@@ -35,7 +35,8 @@ class Facts:
     """`bits` has a row for each term, then where each need is met, then where it is met well enough to score on."""
 
     def __init__(self, sites: Sites) -> None:
-        self.sites, residues = sites, sites.population.residues
+        self.sites = sites
+        residues = sites.population.residues
         self.pairs = Pairs(residues, sites.ends) if sites.are_pairs else None
         self.terms: list[Term] = []
         rows = []

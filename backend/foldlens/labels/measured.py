@@ -91,7 +91,8 @@ class Labeller:
             return np.empty((0, _MOST_TERMS), int)
         sets: np.ndarray = best[_choices(len(best))]
         for a, b in combinations(range(_MOST_TERMS), 2):
-            one, other = sets[:, a], sets[:, b]
+            one = sets[:, a]
+            other = sets[:, b]
             clash = (self._topics[one] == self._topics[other]) & (self._ends[one] & self._ends[other] > 0)
             sets = sets[~clash | (one == other)]
         return sets
@@ -108,7 +109,9 @@ class Labeller:
         kept = (fit >= _KEPT_FIT) & (told >= 2 * _FEWEST_SITES)
         if not kept.any():
             return []
-        sets, fit, told = sets[kept], fit[kept], told[kept]
+        sets = sets[kept]
+        fit = fit[kept]
+        told = told[kept]
         usual, usually_told = self._rates(self._background, sets, facts.trusted_row)
         gain = np.log(fit * (usually_told + 1) / (usual + 1))
         # Sites of one family are not independent, and the held-out side has fewer of them.
@@ -123,11 +126,14 @@ class Labeller:
         facts = self.facts
         known_rows = facts.trusted_row[chosen].tolist()
         sites, values = held.where(facts.all_of(known_rows, held.sites))
-        weights, fits, strong = facts.sites.weights[sites], facts.all_of(chosen, sites), values >= threshold
+        weights = facts.sites.weights[sites]
+        fits = facts.all_of(chosen, sites)
+        strong = values >= threshold
         clusters = len(np.unique(facts.sites.clusters[sites[strong]]))
         if strong.sum() < _FEWEST_SITES or clusters < _FEWEST_CLUSTERS or not fits.any():
             return None
-        fitting, both = facts.held_weight(frozenset(chosen + known_rows)), weights[fits].sum()
+        fitting = facts.held_weight(frozenset(chosen + known_rows))
+        both = weights[fits].sum()
         structural = any(facts.terms[term].needs == "structure" for term in chosen)
         return Measurement(
             fit=np.average(fits[strong], weights=weights[strong]),

@@ -19,7 +19,8 @@ _FACING = 0.2  # The cosine past which a direction is toward the other end, or a
 
 class Pairs:
     def __init__(self, residues: Residues, ends: np.ndarray) -> None:
-        self.residues, (self.i, self.j) = residues, ends
+        self.residues = residues
+        (self.i, self.j) = ends
         self.offset: np.ndarray = self.j - self.i
         self.separation: np.ndarray = np.abs(self.offset)
         self.between: np.ndarray = residues.beta[self.j] - residues.beta[self.i]
@@ -45,7 +46,8 @@ class Pairs:
 
     def classes(self) -> dict[Category, np.ndarray]:
         """The paper's geometry classes, in the order in which a feature is tried for them."""
-        shape, apart = self.residues.shape, self.separation
+        shape = self.residues.shape
+        apart = self.separation
         return {
             "beta-sheet pairing": self.both(shape == STRAND) & ~self.same_element & (self.distance < 11),
             "helix packing": self.both(shape == HELIX) & (apart >= 3) & (self.distance < 12),
@@ -85,9 +87,11 @@ def _geometry(pairs: Pairs) -> Iterator[Fact]:
                 words = "in contact"
             yield term(words, "distance"), (pairs.distance >= low) & (pairs.distance < high)
     toward = unit(pairs.between)
-    at_i, at_j = pairs.residues.directions[pairs.i], pairs.residues.directions[pairs.j]
+    at_i = pairs.residues.directions[pairs.i]
+    at_j = pairs.residues.directions[pairs.j]
     for which, part in enumerate(("side chain", "chain", "carbonyl")):
-        own, other = at_i[:, which].astype(np.float32), at_j[:, which].astype(np.float32)
+        own = at_i[:, which].astype(np.float32)
+        other = at_j[:, which].astype(np.float32)
         for name, cosine in (("first", np.vecdot(own, toward)), ("second", -np.vecdot(other, toward))):
             subject = f"the chain at the {name} heading" if part == "chain" else f"the {name}'s {part} pointing"
             yield term(f"{subject} toward the other", f"{name} {part}"), cosine > _FACING
@@ -120,7 +124,8 @@ def pair_terms(pairs: Pairs) -> Iterator[Fact]:
     for family in (_separations, _geometry, _relations):
         yield from family(pairs)
     for term, truth in own_terms(pairs.residues):
-        first, second = truth[pairs.i], truth[pairs.j]
+        first = truth[pairs.i]
+        second = truth[pairs.j]
         yield term._replace(end="from"), first
         yield term._replace(end="to"), second
         yield term._replace(end="between"), first & second

@@ -26,7 +26,8 @@ def logo_column(letters: np.ndarray, weights: np.ndarray) -> list[tuple[str, flo
     sums = np.bincount(letters, weights, len(ALPHABET))[:_LETTERS]
     if not sums.any():
         return []
-    shares, effective = sums / sums.sum(), weights.sum() ** 2 / np.square(weights).sum()
+    shares = sums / sums.sum()
+    effective = weights.sum() ** 2 / np.square(weights).sum()
     seen = shares[shares > 0]
     heights = shares * (np.log2(_LETTERS) + seen @ np.log2(seen) - (_LETTERS - 1) / (2 * np.log(2) * effective))
     order = np.argsort(-heights, kind="stable")
@@ -35,18 +36,24 @@ def logo_column(letters: np.ndarray, weights: np.ndarray) -> list[tuple[str, flo
 
 class Portraitist:
     def __init__(self, facts: Facts) -> None:
-        self._sites, self._pairs, self._population = facts.sites, facts.pairs, facts.sites.population
+        self._sites = facts.sites
+        self._pairs = facts.pairs
+        self._population = facts.sites.population
         self._weights = self._sites.weights.astype(np.float64)
         self._backgrounds = self._at_known_sites(np.flatnonzero(~self._sites.held))[0]
 
     def _at_known_sites(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By type: the share of sites with an end at one, among those that could be told; and their number."""
-        residues, ends, weights = self._population.residues, self._sites.ends[:, chosen], self._weights[chosen]
+        residues = self._population.residues
+        ends = self._sites.ends[:, chosen]
+        weights = self._weights[chosen]
         told = residues.covered[ends[0]]
         return weights @ (residues.marks[ends].any(0) & told) / (weights @ told).clip(1e-9), told.sum(0)
 
     def _logo(self, rows: np.ndarray, weights: np.ndarray) -> list[list[tuple[str, float]]]:
-        owners, letters, columns = self._population.protein_of, self._population.residues.letter, []
+        owners = self._population.protein_of
+        letters = self._population.residues.letter
+        columns = []
         for offset in range(-_REACH, _REACH + 1):
             moved = (rows + offset).clip(0, len(owners) - 1)
             inside = (moved == rows + offset) & (owners[moved] == owners[rows])
@@ -55,7 +62,8 @@ class Portraitist:
 
     def portrait(self, activity: Activity, strong: np.ndarray) -> dict[str, Any]:
         """The fields of a `Portrait`."""
-        peak, weights = float(activity.values.max(initial=0)), self._weights
+        peak = float(activity.values.max(initial=0))
+        weights = self._weights
         histogram, _ = np.histogram(activity.values, _BINS, (0, peak or 1), weights=weights[activity.sites])
         distances = None
         if self._pairs and len(placed := strong[np.isfinite(self._pairs.distance[strong])]):

@@ -74,7 +74,8 @@ def identity(residues: Residues) -> Iterator[Fact]:
 
 
 def position(residues: Residues) -> Iterator[Fact]:
-    at, length = residues.position, residues.length
+    at = residues.position
+    length = residues.length
     for end, side, distance in (("first", "N", at), ("last", "C", length - at + 1)):
         yield Term(f"at the {side} terminus", "position", "positional"), distance == 1
         for count in (3, 6, 12, 24, 48):
@@ -91,7 +92,8 @@ def secondary_structure(residues: Residues) -> Iterator[Fact]:
 
     starts = element_starts(residues)
     element = np.cumsum(starts) - 1
-    before, size = np.arange(len(residues)) - np.flatnonzero(starts)[element], np.bincount(element)[element]
+    before = np.arange(len(residues)) - np.flatnonzero(starts)[element]
+    size = np.bincount(element)[element]
     after = size - before - 1
     loop, helix, strand = (residues.shape == shape for shape in (LOOP, HELIX, STRAND))
     for shape, name in enumerate(SHAPES):
@@ -114,7 +116,9 @@ def secondary_structure(residues: Residues) -> Iterator[Fact]:
 
 
 def packing(residues: Residues) -> Iterator[Fact]:
-    exposure, contacts, far = residues.exposure.astype(np.float32), residues.contacts, residues.far_contacts
+    exposure = residues.exposure.astype(np.float32)
+    contacts = residues.contacts
+    far = residues.far_contacts
     levels = {
         "deeply buried": exposure < 0.05,
         "buried": exposure < BURIED,

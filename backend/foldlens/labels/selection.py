@@ -26,9 +26,11 @@ def fit_rule(
     # Each class is thinned to a bounded number of rows, and weighted back up.
     kept = np.minimum(1, _ROWS_A_CLASS / np.bincount(truth[usable], minlength=2))[truth.astype(int)]
     rows = np.flatnonzero(usable & (random.random(len(truth)) < kept))
-    weights, truth = (weights / kept)[rows], truth[rows]
+    weights = (weights / kept)[rows]
+    truth = truth[rows]
     averaging = codes.averaging(window)[rows]
-    roots, squares = codes.roots, codes.activations
+    roots = codes.roots
+    squares = codes.activations
     design = (codes.letters[rows, None] == letters).astype(float)
     chosen: list[int] = []
     scales: list[float] = []
@@ -36,7 +38,8 @@ def fit_rule(
     room = min(MOST_FEATURES, truth.sum() // _POSITIVES_A_FEATURE)
     for added in _ROUNDS if allowed.any() else ():
         chances = model.predict_proba(design)[:, 1]
-        slope, curvature = weights * (truth - chances), weights * chances * (1 - chances)
+        slope = weights * (truth - chances)
+        curvature = weights * chances * (1 - chances)
         pull = (averaging.T @ slope).astype(np.float32) @ roots
         stiffness = (averaging.T @ curvature).astype(np.float32) @ squares
         # Against the usual stiffness, so that a feature of one family alone does not look best for being rare.
@@ -51,7 +54,9 @@ def fit_rule(
             break
         columns = (averaging @ roots[:, best]).toarray()
         scale = columns.max(0).clip(1e-6) / 3
-        design, chosen, scales = np.hstack([design, columns / scale]), chosen + best, [*scales, *scale]
+        design = np.hstack([design, columns / scale])
+        chosen = chosen + best
+        scales = [*scales, *scale]
         model.fit(design, truth, weights)
     bias, slopes = np.split(model.coef_[0], [len(letters)])
     return Rule(

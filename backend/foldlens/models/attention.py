@@ -27,7 +27,8 @@ def _unshifted(query: Heads, key: Heads, value: Heads, bias: Bias) -> Heads:
 
     bf16 has fp32's range, so the exponentials rarely need that shift. Their sums show when they did.
     """
-    out, scale = torch.empty_like(query), query.shape[-1] ** -0.5 * _LOG2_E
+    out = torch.empty_like(query)
+    scale = query.shape[-1] ** -0.5 * _LOG2_E
     for one in np.ndindex(len(bias), bias.shape[1]):
         part = one[0], slice(None), one[1]
         weights = torch.baddbmm(

@@ -104,7 +104,8 @@ class OuterProduct(nn.Module):
         column, row = self.ends(self.norm(single)).chunk(2, dim=-1)
         of_product, of_difference = (half.contiguous() for half in self.out.weight.chunk(2, dim=1))
         # The difference's share is linear, so it is projected once a residue rather than once a pair.
-        by_column, by_row = product(column, of_difference, self.out.bias), product(row, of_difference)
+        by_column = product(column, of_difference, self.out.bias)
+        by_row = product(row, of_difference)
 
         def update(_: Pair, rows: slice) -> Tensor:
             out = product(column[:, None] * row[:, rows, None], of_product)

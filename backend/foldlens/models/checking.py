@@ -39,7 +39,8 @@ _LIMITS = {
     "pLDDT: mean absolute difference": (0.1, 3.0),
     "distogram bins: mean total variation": (1e-3, 0.05),
 }
-_CONFIDENT, _SHARP = 70, 0.3
+_CONFIDENT = 70
+_SHARP = 0.3
 _EDGE_LIMIT = 0.25  # Å. A bin is 0.31 wide.
 
 
@@ -78,7 +79,8 @@ def edge_offset(fold: Fold) -> float | None:
     None if too few pairs are sharply predicted, as with random weights.
     """
     chances, bins = (part.cpu().numpy() for part in fold.distogram.logits.softmax(-1).max(-1))
-    edges, confident = fold.distogram.edges.cpu().numpy(), fold.plddt.numpy() >= _CONFIDENT
+    edges = fold.distogram.edges.cpu().numpy()
+    confident = fold.plddt.numpy() >= _CONFIDENT
     sharp = (chances >= _SHARP) & (bins > 0) & (bins < len(edges)) & confident & confident[:, None]
     if sharp.sum() < 2 * len(confident):
         return None
@@ -102,10 +104,12 @@ def check_model(
     source: str, precision: str, device: str, records: Path, revision: str | None = None
 ) -> tuple[ModelCheck, EsmFold]:
     """A pass is recorded in `records`, and a failure takes the record away."""
-    found, where = locate(source, revision), choose_device(device)
+    found = locate(source, revision)
+    where = choose_device(device)
     if not found.config.get("is_folding_model"):
         raise Refusal(f"Only ESMFold has a reference to be checked against, and {found.name} is not ESMFold.")
-    dtype, info = choose_dtype(precision, where), esmfold_info(found)
+    dtype = choose_dtype(precision, where)
+    info = esmfold_info(found)
     network = load_network(found.config, info, where, dtype)
     expected, states = run_reference(network, UBIQUITIN, _RECYCLES)
     model = EsmFold(network, info, where, dtype)
@@ -136,7 +140,8 @@ def checked_model(
     source: str, precision: str, device: str, records: Path, revision: str | None = None
 ) -> tuple[ModelCheck | None, FoldingModel]:
     """Load any model. ESMFold is checked first, unless it has passed on such a device at this precision."""
-    found, where = locate(source, revision), choose_device(device)
+    found = locate(source, revision)
+    where = choose_device(device)
     if (
         not found.config.get("is_folding_model")
         or _record(records, found, where, choose_dtype(precision, where)).exists()

@@ -62,7 +62,8 @@ class EsmFold(FoldingModel):
     def __init__(self, network: Any, info: ModelInfo, device: torch.device, dtype: torch.dtype) -> None:
         """Takes `network`, an `EsmForProteinFolding`, apart."""
         trunk = network.config.esmfold_config.trunk
-        self.info, self.dtype = info, dtype
+        self.info = info
+        self.dtype = dtype
         self.widths = Widths(
             trunk.sequence_state_dim, trunk.pairwise_state_dim, trunk.sequence_head_width, trunk.pairwise_head_width
         )

@@ -16,13 +16,12 @@ from foldlens.results.taps import Tap
 
 class Illustrated(FoldingModel):
     def __init__(self, reader: SequenceModel, source: str, folder: FoldingModel) -> None:
-        self._reader, self._folder = reader, folder
-        self.language, self.blocks, self.widths, self.dtype = (
-            folder.language,
-            folder.blocks,
-            folder.widths,
-            folder.dtype,
-        )
+        self._reader = reader
+        self._folder = folder
+        self.language = folder.language
+        self.blocks = folder.blocks
+        self.widths = folder.widths
+        self.dtype = folder.dtype
         self.info = ModelInfo(
             name=reader.info.name,
             architecture="language",

@@ -173,7 +173,8 @@ class FoldingModel(ABC):
         padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
         mask = padded >= 0 if len(set(map(len, sequences))) > 1 else None
         embedded, layers = self.embed(sequences, padded.clamp_min(0))
-        span, previous = range(len(self.blocks)), None
+        span = range(len(self.blocks))
+        previous = None
         for _ in range(recycles):
             previous, _ = run_blocks(self.blocks, self.begin_pass(embedded, previous, sequences), span, mask=mask)
         start = self.begin_pass(embedded, previous, sequences)

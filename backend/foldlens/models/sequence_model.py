@@ -36,7 +36,8 @@ class SequenceModel:
             self._network = load_whole(EsmForMaskedLM, source, revision, unused=("esm.contact_head",))
             self._ids = TOKENS
         else:
-            self._network, self._ids = load_whole(EsmcForMaskedLM, source, revision), EsmcTokenizer().get_vocab()
+            self._network = load_whole(EsmcForMaskedLM, source, revision)
+            self._ids = EsmcTokenizer().get_vocab()
         use_fast_products(self._network.base_model, dtype)
         self._network.to(self.device)
         tokens = {index: token for token, index in self._ids.items()}
@@ -76,7 +77,8 @@ class SequenceModel:
         on_progress: Callable[[float], None] = lambda _: None,
     ) -> Float[Tensor, "positions vocabulary"]:
         """Each position, from 1, is masked alone. One token comes before the first, so a position is its own index."""
-        tokens, logits = self._tokens(sequence), []
+        tokens = self._tokens(sequence)
+        logits = []
         wanted = torch.tensor(range(1, len(tokens) - 1) if positions is None else positions, device=self.device)
         batches = wanted.split(max(1, _BATCH_TOKENS[self.device.type] // len(tokens)))
         for done, masked in enumerate(batches, 1):

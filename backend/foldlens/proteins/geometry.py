@@ -88,8 +88,10 @@ def superpose(model: Points, reference: Points) -> tuple[float, Callable[[np.nda
     )
     for _ in range(20):
         weights /= weights.sum(1, keepdims=True)
-        starts, ends = weights @ model, weights @ reference
-        moving, fixed = model - starts[:, None], reference - ends[:, None]
+        starts = weights @ model
+        ends = weights @ reference
+        moving = model - starts[:, None]
+        fixed = reference - ends[:, None]
         rotations = best_rotations((fixed * weights[..., None]).mT @ moving)
         terms = 1 / (1 + np.square(moving @ rotations.mT - fixed).sum(-1) / d0**2)
         weights = terms**2  # Least squares under these weights never lowers the score.

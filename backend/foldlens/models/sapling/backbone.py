@@ -85,7 +85,8 @@ def build_backbone(sequence: str, ca: Points, axes: Float[np.ndarray, "residues 
     atoms = _idealise(atoms, planes, members)
     backbone = np.full((length, 5, 3), np.nan)
     backbone[:, : C + 1] = atoms.reshape(-1, 3, 3)
-    fitted, turned = _fit_planes(atoms, planes, members), frames(backbone)
+    fitted = _fit_planes(atoms, planes, members)
+    turned = frames(backbone)
     backbone[:-1, O] = backbone[:-1, C] + fitted[:, 4] - fitted[:, 1]
     backbone[-1, O] = backbone[-1, CA] + turned[-1] @ _TRANS[4]
     has_beta = np.array([letter not in "GX" for letter in sequence])

@@ -114,7 +114,9 @@ def place_residues(geometry: Geometry) -> tuple[Points, Axes]:
 
 def expected_lddt(distogram: Distogram, ca: Points) -> Float[Tensor, " residues"]:
     """The lDDT that these coordinates would score if true distances were drawn from the distogram."""
-    cumulative, apart, other = distogram.cumulative(), _apart(ca), 1 - torch.eye(len(ca))
+    cumulative = distogram.cumulative()
+    apart = _apart(ca)
+    other = 1 - torch.eye(len(ca))
 
     def near_and_below(distance: Tensor) -> Tensor:
         return (distogram.below(distance.clamp(max=LDDT_RADIUS), cumulative) * other).sum(1)

@@ -43,9 +43,11 @@ class Sapling(FoldingModel):
             trained_lengths=list(config.trained_lengths),
             confidence="Sapling's expected C-alpha lDDT, not ESMFold's pLDDT",
         )
-        self.dtype, self.widths = dtype, config.shape.widths
+        self.dtype = dtype
+        self.widths = config.shape.widths
         self.language = LanguageModel.load(config.language_model, config.language_model_revision, device, dtype)
-        self.projection, self.network = projection.to(device), network.to(device)
+        self.projection = projection.to(device)
+        self.network = network.to(device)
         self.blocks = [block.multiply_in(dtype) for block in network.blocks]  # type: ignore[operator]
 
     def check_recycles(self, recycles: int | None) -> int:

@@ -42,7 +42,8 @@ def save(folder: Path, config: Config, projection: MapProjection, network: Netwo
 def load(folder: Path) -> tuple[Config, MapProjection, Network]:
     try:
         config = Config.model_validate_json((folder / "config.json").read_bytes())
-        projection, network = MapProjection(config.shape.language_maps, config.shape.channels), Network(config.shape)
+        projection = MapProjection(config.shape.language_maps, config.shape.channels)
+        network = Network(config.shape)
         nn.ModuleDict({"projection": projection, "network": network}).load_state_dict(load_file(folder / TENSORS))
     except (OSError, ValidationError, SafetensorError, RuntimeError) as error:
         raise Refusal(f"Cannot load Sapling from {folder}: {error}") from error

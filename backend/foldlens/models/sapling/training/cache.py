@@ -30,7 +30,8 @@ _FIT_BATCH = 1024
 
 def _sample(language: LanguageModel, chain: Chain, random: np.random.Generator) -> tuple[Tensor, ...]:
     """Both directions' maps for some of a chain's pairs, with their separation, distance and local offsets."""
-    ca, axes = chain.backbone[:, CA], frames(chain.backbone)
+    ca = chain.backbone[:, CA]
+    axes = frames(chain.backbone)
     distance = distances(beta_carbons(chain.backbone, chain.sequence))
     i, j = np.triu_indices(len(ca), 1)
     odds = np.where(distance[i, j] < 12, 4.0, 1.0)
@@ -60,7 +61,8 @@ def fit_projection(language: LanguageModel, chains: Sequence[Chain], channels: i
     maps, separation, distance, offsets = map(torch.cat, zip(*samples, strict=True))
     del samples
     some = maps[:: len(maps) // 50_000 + 1].flatten(0, 1).float()
-    mean, deviation = some.mean(0), some.std(0) + 0.05
+    mean = some.mean(0)
+    deviation = some.std(0) + 0.05
 
     linear = nn.Linear(len(mean), channels - 1, bias=False)
     position = nn.Embedding(33, 32)

@@ -58,7 +58,8 @@ def load_crop(folder: Path, index: int, chain: Chain, kept: np.ndarray) -> Crop:
     beta = beta_carbons(chain.backbone, chain.sequence)
     rows = torch.from_numpy(kept)
     with safe_open(cached_path(folder, index), "pt") as cached:
-        hidden, maps = cached.get_tensor("hidden")[rows], cached.get_tensor("maps")[rows[:, None], rows]
+        hidden = cached.get_tensor("hidden")[rows]
+        maps = cached.get_tensor("maps")[rows[:, None], rows]
     residues, positions, atoms, beta_atoms, axes, classes = (
         torch.as_tensor(values)[rows][None]
         for values in (

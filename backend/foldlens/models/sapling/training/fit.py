@@ -123,7 +123,8 @@ def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe,
     device = network.residue.weight.device
     optimisers = _optimisers(network, recipe)
     parts: list[Network | torch.optim.Optimizer] = [network, *optimisers]
-    path, start = folder / "checkpoint.pt", 0
+    path = folder / "checkpoint.pt"
+    start = 0
     if path.exists():
         start, *states = torch.load(path, device, weights_only=True)
         for part, state in zip(parts, states, strict=True):
@@ -132,7 +133,8 @@ def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe,
     cropper = Cropper(chains)
     measure = _measure(network, device, compiled)
     weights = torch.tensor(list(LOSS_WEIGHTS.values()), device=device)
-    recent, clock = [], time.monotonic()
+    recent = []
+    clock = time.monotonic()
     steps = range(start, recipe.steps)
     for step in track(steps, "Training", completed=start, total=recipe.steps, disable=team.rank > 0):
         crops = recipe.draw(step, cropper)
@@ -160,4 +162,5 @@ def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe,
                 torch.save([done, *(part.state_dict() for part in parts)], partial)
             with (folder / "log.jsonl").open("a") as log:
                 print(json.dumps(entry), file=log)
-            recent, clock = [], time.monotonic()
+            recent = []
+            clock = time.monotonic()

@@ -71,7 +71,8 @@ def train(
     else:
         config = weights.Config(shape=start, trained_lengths=(0, 0))
     config = config.model_copy(update={"trained_lengths": (min(lengths), max(lengths)), "training": training})
-    work, where = output / "work", choose_device(device)
+    work = output / "work"
+    where = choose_device(device)
     if not work.exists():
         require_empty(output)
     claim_folder(work, training | asdict(config.shape))

@@ -24,7 +24,8 @@ def score_chains(model: FoldingModel, chains: Sequence[Chain]) -> Iterator[Score
     chains = [chain for chain in chains if chain.unbroken and len(chain.sequence) <= model.info.max_length]
     for index, fold in model.fold_many([chain.sequence for chain in chains]):
         chain = chains[index]
-        ca, true_ca = fold.ca.double().numpy(), chain.backbone[:, CA]
+        ca = fold.ca.double().numpy()
+        true_ca = chain.backbone[:, CA]
         precision = contact_precision(fold.contacts.numpy(), beta_carbons(chain.backbone, chain.sequence))
         accuracy = float(lddt(ca, true_ca).mean())
         yield Score(chain.id, len(ca), precision, tm_score(ca, true_ca), accuracy, float(fold.plddt.mean()))
