@@ -15,7 +15,7 @@ from transformers.models.esm.configuration_esm import TrunkConfig
 from transformers.models.esm.modeling_esmfold import EsmFoldTriangularSelfAttentionBlock
 
 import foldlens
-from benchmarks.timing import AUTO, best_seconds, header, row
+from benchmarks.timing import AUTO, best_seconds, best_seconds_of, header, row
 from benchmarks.trunk import our_block, states, their_block
 from foldlens.circuits.attribution import Path, Target, gauss_legendre, midpoints
 from foldlens.circuits.estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
@@ -23,15 +23,15 @@ from foldlens.models.trunk import State, run_blocks
 from foldlens.proteins.sequences import Protein
 from foldlens.results.taps import TRUNK_TRACKS, Tap
 
-FIRST = 2
-LAST = 4
-EXACT = 16
+SOURCE_BLOCK = 2
+TARGET_BLOCK = 4
+EXACT_STEPS = 16
 STRONGEST = 100
 LENGTH = 40
 
 
 def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
-    """For one target: by the paper's recipe, and at Captum's best. Time does not depend on the blocks' weights."""
+    """Captum's time for one target: by the paper's recipe, and at its best settings. The weights do not matter."""
     widths = annotator.model.widths
     real = encoded.fold.states
     config = TrunkConfig(
@@ -41,21 +41,24 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
         pairwise_head_width=widths.pair_head,
     )
     block = EsmFoldTriangularSelfAttentionBlock(config).eval().requires_grad_(False).to(annotator.model.device)
+
     code = encoded.codes[source]
     decoder = annotator.dictionaries[source].W_dec
     dense = code.values.new_zeros(*code.values.shape[:-1], len(decoder)).scatter_(-1, *code)[None]
 
     def function(run, codes):
-        tracks = {track: real[f"{track}.{FIRST}"][None].repeat_interleave(len(codes), 0) for track in TRUNK_TRACKS}
+        tracks = {
+            track: real[f"{track}.{SOURCE_BLOCK}"][None].repeat_interleave(len(codes), 0) for track in TRUNK_TRACKS
+        }
         tracks[source.track] = tracks[source.track] + (codes - dense) @ decoder
-        for _ in range(LAST - FIRST):
+        for _ in range(TARGET_BLOCK - SOURCE_BLOCK):
             tracks = dict(zip(TRUNK_TRACKS, run(*tracks.values()), strict=True))
         reader = annotator.dictionaries[target.tap].encoder[target.feature]
         return tracks[target.tap.track][:, target.sites].sum(1) @ reader
 
     def attribute(run, batch):
         return partial(
-            IntegratedGradients(partial(function, run)).attribute, dense, n_steps=EXACT, internal_batch_size=batch
+            IntegratedGradients(partial(function, run)).attribute, dense, n_steps=EXACT_STEPS, internal_batch_size=batch
         )
 
     works = {batch: attribute(block, batch) for batch in (1, 4, 16)}
@@ -81,15 +84,17 @@ def compare(annotator, proteins, source, tap, count) -> None:
         return estimates, time.perf_counter() - start
 
     everywhere = {feature: np.flatnonzero(totals[feature]) for feature in features}
-    exact, exact_seconds = trace(everywhere, midpoints(EXACT))
+    exact, exact_seconds = trace(everywhere, midpoints(EXACT_STEPS))
     some = {feature: choose_proteins(totals[feature], np.full(len(proteins), LENGTH), 16) for feature in features}
     quick, quick_seconds = trace(some, gauss_legendre(STEPS[source.track]))
+
     rankings = (
         [one.weights for one in exact],
         [one.weights * one.clear for one in quick],
         [one.weights for one in quick],
     )
     best, *found = (set(np.argsort(-np.abs(weights), axis=None)[:STRONGEST]) for weights in rankings)
+
     cases = [(number, feature) for feature in features for number in everywhere[feature]]
     number, feature = cases[0]
     typical = Target.where_it_fires(tap, feature, proteins[number].codes[tap])
@@ -106,11 +111,11 @@ def compare(annotator, proteins, source, tap, count) -> None:
 def time_wide_pass(length: int = 48, span: int = 12, rounds: int = 3) -> None:
     """At ESMFold's widths, on random weights: one target's backward pass over a span of its blocks."""
     block = our_block(their_block(), AUTO)
-    (single, pair) = states(length)
+    single, pair = states(length)
     pair = pair.requires_grad_()
     reached = run_blocks([block] * span, State(single, pair), range(span))[0].pair
     backward = partial(torch.autograd.grad, reached[0, 0, 1].sum(), pair, retain_graph=True)
-    seconds = best_seconds({0: backward}, rounds)[0]
+    seconds = best_seconds_of(backward, rounds)
     print(f"\nAt ESMFold's widths, {AUTO}: {seconds:.2f} s a backward pass, over {span} blocks of {length} residues.")
 
 
@@ -119,7 +124,10 @@ if __name__ == "__main__":
     atlas = foldlens.open_atlas(precision="float32")
     shortest = sorted((one for one in atlas.sequences() if len(one[1]) >= LENGTH), key=lambda one: len(one[1]))[:count]
     encoded = [atlas.annotator.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
-    print(f"Blocks {FIRST} to {LAST}, fp32. Captum's times are scaled up from one case, since all have one length.\n")
+    print(
+        f"Blocks {SOURCE_BLOCK} to {TARGET_BLOCK}, fp32. "
+        "Captum's times are scaled up from one case, since all have one length.\n"
+    )
     header(
         "route",
         "strongest edges found",
@@ -133,5 +141,5 @@ if __name__ == "__main__":
     )
     for source_track in TRUNK_TRACKS:
         for track in TRUNK_TRACKS:
-            compare(atlas.annotator, encoded, Tap(source_track, FIRST), Tap(track, LAST), targets // 2)
+            compare(atlas.annotator, encoded, Tap(source_track, SOURCE_BLOCK), Tap(track, TARGET_BLOCK), targets // 2)
     time_wide_pass()

@@ -11,22 +11,19 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 import foldlens
-from benchmarks.timing import header, row
+from benchmarks.timing import STRUCTURE_DRAWN, elapsed_seconds, header, row
 from tests import commands
 from tests.programs import FLAGS, find_chromium
 
 LENGTHS = (40, 512)
 RECORDS = (1, 200)
-DRAWN = ".structure[aria-busy=false]"
 
 
 def timed(work, *arguments, **options) -> str:
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return f"{time.perf_counter() - start:.2f}"
+    return f"{elapsed_seconds(work, *arguments, **options):.2f}"
 
 
-def fresh(length: int, count: int = 1) -> list[str]:
+def new_sequences(length: int, count: int = 1) -> list[str]:
     """Stretches of the bundled proteins joined end to end, from a new place at every call."""
     letters = "".join(sequence for _, sequence in foldlens.open_atlas().sequences())
     return [letters[at : at + length] for at in np.random.default_rng().integers(len(letters) - length, size=count)]
@@ -70,12 +67,12 @@ def time_pages(client, page) -> None:
     header("page", "seconds")
     for path, ready in {
         "/features": "tbody tr",
-        f"/features/{target}": DRAWN,
+        f"/features/{target}": STRUCTURE_DRAWN,
         "/proteins?q=kinase": "tbody tr",
-        "/proteins/P04637": DRAWN,
+        "/proteins/P04637": STRUCTURE_DRAWN,
         "/circuit": ".flow circle",
         f"/graph?nodes={source},{target}": ".graph .box",
-        f"/edges/{source}/{target}": DRAWN,
+        f"/edges/{source}/{target}": STRUCTURE_DRAWN,
         "/evidence?study=detection": ".forest circle",
     }.items():
         row(f"`{path}`", timed(visit, page, path, ready))
@@ -83,14 +80,15 @@ def time_pages(client, page) -> None:
 
 
 def time_jobs(client, page, length: int) -> dict[str, str]:
-    """All but the first are on a protein that has just been folded."""
-    (sequence,) = fresh(length)
+    """The time of a submission, and then of each other kind of job on the protein that it folded."""
+    (sequence,) = new_sequences(length)
     start = time.perf_counter()
     job = run_job(client, "submissions", input=sequence)
     times = {}
     times["a submission"] = f"{time.perf_counter() - start:.2f}"
-    times["its page, structure drawn"] = timed(visit, page, f"/submissions/{job['id']}", DRAWN)
+    times["its page, structure drawn"] = timed(visit, page, f"/submissions/{job['id']}", STRUCTURE_DRAWN)
     page.goto("about:blank")
+
     features = job["result"]["proteins"][0]["features"]
     source, target = (next(one["id"] for one in features if one["tap"] == tap) for tap in ("single.4", "single.6"))
     variant = f"{sequence[9]}10{'W' if sequence[9] == 'A' else 'A'}"
@@ -109,7 +107,9 @@ def time_jobs(client, page, length: int) -> dict[str, str]:
 def time_commands() -> None:
     run = partial(timed, commands.foldlens, check=True)
     for count in RECORDS:
-        Path(f"{count}.fasta").write_text("".join(f">r{at}\n{one}\n" for at, one in enumerate(fresh(40, count))))
+        Path(f"{count}.fasta").write_text(
+            "".join(f">r{at}\n{one}\n" for at, one in enumerate(new_sequences(40, count)))
+        )
     header("command, on records of 40 residues", *(f"{count} (s)" for count in RECORDS))
     row("`annotate -o`", *(run("annotate", f"{count}.fasta", "-o", f"out{count}") for count in RECORDS))
     indexing = ["--dictionaries", "bundled"]

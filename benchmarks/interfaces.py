@@ -8,7 +8,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 import foldlens
-from benchmarks.timing import best_seconds, header, row
+from benchmarks.timing import STRUCTURE_DRAWN, best_seconds_of, header, row
 from foldlens.proteins.sequences import ALPHABET
 from tests import commands
 from tests.programs import FLAGS, find_chromium
@@ -17,7 +17,7 @@ LENGTHS = (40, 150, 400)
 
 
 def seconds(work, rounds=2) -> str:
-    return f"{best_seconds({0: work}, rounds)[0]:.3f}"
+    return f"{best_seconds_of(work, rounds):.3f}"
 
 
 def time_annotation(client, page) -> None:
@@ -27,24 +27,24 @@ def time_annotation(client, page) -> None:
         page.goto("/annotate")
         page.get_by_role("textbox", name="Sequence").fill(sequence)
         page.get_by_role("button", name="Fold and annotate").click()
-        page.wait_for_selector(".structure[aria-busy=false]", timeout=120_000)
+        page.wait_for_selector(STRUCTURE_DRAWN, timeout=120_000)
         page.goto("about:blank")
 
     header("residues", "bare fold (s)", "Python", "HTTP", "page", "CLI, from a cold start")
     for length in LENGTHS:
         random = np.random.default_rng(length)
 
-        def on_new(work, random=random, length=length):
+        def on_new_sequence(work, random=random, length=length):
             """Never the same sequence twice, since the server would answer from its cache."""
             return work("".join(random.choice(list(ALPHABET[:20]), length)))
 
         warm = [atlas.annotator.model.fold, atlas.annotate, partial(commands.finished, client), through_page]
-        cold = seconds(partial(on_new, partial(commands.foldlens, "annotate", check=True)), 1)
-        row(length, *(seconds(partial(on_new, work)) for work in warm), cold)
+        cold = seconds(partial(on_new_sequence, partial(commands.foldlens, "annotate", check=True)), 1)
+        row(length, *(seconds(partial(on_new_sequence, work)) for work in warm), cold)
 
 
 def time_experiments(client) -> None:
-    """On 150 residues of a real protein that is already open, for each tap's strongest feature."""
+    """Time explaining each tap's strongest feature, on 150 residues of a real protein that is already folded."""
     atlas = foldlens.open_atlas()
     sequence = next(one for _, one in atlas.sequences() if len(one) >= 150)[:150]
     features = commands.finished(client, sequence)["result"]["proteins"][0]["features"]
@@ -55,9 +55,7 @@ def time_experiments(client) -> None:
         times = []
         for tap in (f"{track}.{block}" for block in (2, 4, 6, 7)):
             feature = next(one["id"] for one in features if one["tap"] == tap)
-            times.append(
-                best_seconds({0: lambda name=feature, to=found: to.append(atlas.explain(sequence, name))}, 1)[0]
-            )
+            times.append(best_seconds_of(lambda name=feature, to=found: to.append(atlas.explain(sequence, name)), 1))
         steps = [sum(leg.steps for leg in one.legs) for one in found]
         row(
             f"explaining a `{track}` feature at blocks 2, 4, 6, 7, in {steps} steps",
@@ -72,7 +70,7 @@ def time_browsing(client, page) -> None:
         row(f"`GET /api/{path}`", seconds(partial(client.get, f"/api/{path}"), 5))
     for name, path, ready in [
         ("the feature list", "/features", "tbody tr"),
-        ("a feature's page, structure drawn", f"/features/{feature}", ".structure[aria-busy=false]"),
+        ("a feature's page, structure drawn", f"/features/{feature}", STRUCTURE_DRAWN),
     ]:
         row(name, seconds(lambda path=path, ready=ready: (page.goto(path), page.wait_for_selector(ready))))
     page.goto("about:blank")

@@ -42,8 +42,8 @@ def fold_seconds(atlas, jobs, folder: Path, corpus: list[Protein]) -> float:
         return time.perf_counter() - start
 
 
-def answered(request, status: int) -> dict:
-    """As a client would: again and again, until the server is back."""
+def retry_until_answered(request, status: int) -> dict:
+    """Repeat a request, as a client would, until the server is back and replies with `status`."""
     while True:
         with suppress(httpx.TransportError):
             if (reply := request()).status_code == status:
@@ -59,11 +59,13 @@ def submit_in_turn(address: str) -> dict[str, bool]:
     with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
         for _ in range(JOBS_EACH):
             sequence = peptide(12)
-            job = answered(lambda text=sequence: client.post("/api/submissions", json={"input": text}), 202)["id"]
-            while (state := answered(lambda job=job: client.get(f"/api/submissions/{job}"), 200))["status"] in (
-                "queued",
-                "running",
-            ):
+            job = retry_until_answered(
+                lambda text=sequence: client.post("/api/submissions", json={"input": text}), 202
+            )["id"]
+            while True:
+                state = retry_until_answered(lambda job=job: client.get(f"/api/submissions/{job}"), 200)
+                if state["status"] not in ("queued", "running"):
+                    break
                 time.sleep(1)
             right[job] = state["status"] == "done" and state["result"]["proteins"][0]["sequence"] == sequence
     return right
@@ -122,7 +124,7 @@ if __name__ == "__main__":
         times = []
         for count in (1, 2):
             workers.append(running.enter_context(Process([*COMMAND, "worker"], env=environment, stderr=log)))
-            # Until every worker has loaded the model, which this first run keeps for the next.
+            # An untimed run, long enough that every worker loads the model and has it for the timed one.
             fold_seconds(atlas, jobs, scratch / f"warm{count}", corpus[: 2 if count == 1 else 30])
             times.append(fold_seconds(atlas, jobs, scratch / str(count), corpus))
         header("proteins folded", "one worker (s)", "two", "ratio", "the same files")

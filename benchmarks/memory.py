@@ -19,17 +19,23 @@ def status_bytes(field: str, process: int | str = "self") -> int:
 
 @torch.no_grad()
 def peak_bytes(dtype: torch.dtype | None) -> int:
-    """Of our block in `dtype`, or of theirs."""
+    """The peak memory of our block in `dtype` or, given None, of `transformers`' block."""
     theirs = their_block()
-    block, extra = (theirs, [torch.ones(1, LENGTH, device=DEVICE)]) if dtype is None else (our_block(theirs, dtype), [])
+    if dtype is None:
+        block = theirs
+        mask = [torch.ones(1, LENGTH, device=DEVICE)]
+    else:
+        block = our_block(theirs, dtype)
+        mask = []
+
     if DEVICE.type == "cuda":
         torch.cuda.reset_peak_memory_stats()
         before = torch.cuda.memory_allocated()
-        block(*states(LENGTH), *extra)
+        block(*states(LENGTH), *mask)
         return torch.cuda.max_memory_allocated() - before
     Path("/proc/self/clear_refs").write_text("5")  # Restarts this process's high-water mark.
     before = status_bytes("VmRSS")
-    block(*states(LENGTH), *extra)
+    block(*states(LENGTH), *mask)
     return status_bytes("VmHWM") - before
 
 

@@ -2,12 +2,11 @@
 
 import os
 import tempfile
-import time
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.timing import header, row
+from benchmarks.timing import STRUCTURE_DRAWN, elapsed_seconds, header, row
 from tests import commands
 from tests.programs import FLAGS, find_chromium
 
@@ -22,9 +21,7 @@ RECORD_FRAMES = """() => {
 
 
 def milliseconds(work) -> float:
-    start = time.perf_counter()
-    work()
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * elapsed_seconds(work)
 
 
 def frames_while_pointing(page, locator) -> str:
@@ -50,7 +47,7 @@ def time_first_page(browser, address: str) -> None:
 
 def time_recolouring(page, protein: str) -> None:
     page.goto(f"/proteins/{protein}?track=single")
-    page.wait_for_selector(".structure[aria-busy=false]")
+    page.wait_for_selector(STRUCTURE_DRAWN)
     requests = []
     times = []
     page.on("request", lambda request: "/api/" in request.url and requests.append(request.url))
@@ -61,7 +58,7 @@ def time_recolouring(page, protein: str) -> None:
             lambda button=button: button.dispatch_event("click"),
             lambda chosen=chosen: page.wait_for_selector(chosen),
         ]
-        times.append(sum(map(milliseconds, [*steps, lambda: page.wait_for_selector(".structure[aria-busy=false]")])))
+        times.append(sum(map(milliseconds, [*steps, lambda: page.wait_for_selector(STRUCTURE_DRAWN)])))
     row(
         f"recolouring by another feature: median of {len(times)}, with {len(requests)} API calls",
         f"{np.median(times):.0f}",
@@ -78,16 +75,15 @@ def open_long_protein(page, client, protein: str) -> None:
             "values": random.random(count).tolist()
         }
 
-    long = {name: (real[name] * LENGTH)[:LENGTH] for name in ("sequence", "plddt", "ca")} | {
-        "contacts": pairs(6 * LENGTH)
-    }
+    long = {name: (real[name] * LENGTH)[:LENGTH] for name in ("sequence", "plddt", "ca")}
+    long["contacts"] = pairs(6 * LENGTH)
     feature = next(
         one for one in client.get(f"/api/proteins/{protein}/features").json()["items"] if one["track"] == "pair"
     )
     page.route(f"**/api/proteins/{protein}", lambda route: route.fulfill(json=real | long))
     page.route("**/features", lambda route: route.fulfill(json={"items": [feature | {"activations": pairs(PAIRS)}]}))
     page.goto(f"/proteins/{protein}?feature={feature['id']}")
-    page.wait_for_selector(".structure[aria-busy=false]")
+    page.wait_for_selector(STRUCTURE_DRAWN)
 
 
 def open_large_graph(page, client) -> None:

@@ -26,7 +26,7 @@ WORDS = ["helix", "buried", "strand", "contact", "glycine", "disulfide", "pair.2
 
 
 def endpoints(folder: Path, client) -> dict:
-    """For each, a function that gives a new request."""
+    """For each endpoint, a function that returns the path of a new random request."""
     pick = random.Random(0).choice
     features = pq.read_table(folder / "features.parquet", columns=["id"])["id"].to_pylist()
     proteins = pq.read_table(folder / "proteins", columns=["id"])["id"].to_pylist()
@@ -62,7 +62,7 @@ def endpoints(folder: Path, client) -> dict:
     }
 
 
-def seconds_of(port: int, requests) -> list[float]:
+def request_seconds(port: int, requests) -> list[float]:
     connection = http.client.HTTPConnection("127.0.0.1", port)
     times = []
     for path in requests:
@@ -82,11 +82,11 @@ def measure(folder: Path, home: str) -> dict[str, float]:
         port = server.client.base_url.port
         routes = endpoints(folder, server.client)
         found = {}
-        seconds_of(port, [request() for request in routes.values()])  # Until the server has built its indices.
+        request_seconds(port, [request() for request in routes.values()])  # Makes the server build its indices.
         for name, request in routes.items():
-            found[f"`{name}`, p95 in ms"] = 1000 * np.percentile(
-                seconds_of(port, [request() for _ in range(ROUNDS)]), 95
-            )
+            times = request_seconds(port, [request() for _ in range(ROUNDS)])
+            found[f"`{name}`, p95 in ms"] = 1000 * np.percentile(times, 95)
+
         until = time.monotonic() + SECONDS
         mix = list(routes.values())
 
@@ -95,7 +95,7 @@ def measure(folder: Path, home: str) -> dict[str, float]:
                 yield random.choice(mix)()
 
         with ThreadPoolExecutor(CLIENTS) as pool:
-            answered = sum(map(len, pool.map(lambda _: seconds_of(port, browse()), range(CLIENTS))))
+            answered = sum(map(len, pool.map(lambda _: request_seconds(port, browse()), range(CLIENTS))))
         found[f"requests a second, from {CLIENTS} clients"] = answered / (SECONDS + time.monotonic() - until)
         found["the server's peak memory in MB"] = status_bytes("VmHWM", server.process.pid) / 1e6
     return found | {"the atlas in MB": sum(path.stat().st_size for path in folder.rglob("*")) / 1e6}

@@ -17,7 +17,7 @@ EDGES = 500_000
 EXAMPLES = 6
 
 
-def _with(table: pa.Table, **columns) -> pa.Table:
+def _with_columns(table: pa.Table, **columns) -> pa.Table:
     for name, column in columns.items():
         table = table.set_column(
             table.schema.get_field_index(name), name, pa.array(column, table.schema.field(name).type)
@@ -30,46 +30,48 @@ def _copy_of(name: str, shard: int) -> str:
 
 
 def write_synthetic(folder: Path, proteins: int) -> None:
-    old = layout.BUNDLED
+    bundled = layout.BUNDLED
     random = np.random.default_rng(0)
     manifest = read_manifest(layout.BUNDLED)
-    originals = pq.read_table(old / "proteins")
+    originals = pq.read_table(bundled / "proteins")
     shards = proteins // len(originals)
     (folder / "proteins").mkdir(parents=True)
     for shard in range(shards):
         ids = [_copy_of(name, shard) for name in originals["id"].to_pylist()]
-        pq.write_table(_with(originals, id=ids), layout.protein_shard(folder, shard), 4, compression="zstd")
+        pq.write_table(_with_columns(originals, id=ids), layout.protein_shard(folder, shard), 4, compression="zstd")
 
     taps = [f"{track}.{block}" for track in SIZES for block in BLOCKS]
     ids = np.array(sorted(f"{tap}.{index}" for tap in taps for index in range(SIZES[tap.split(".")[0]])))
     tracks, blocks, _ = np.array([name.split(".") for name in ids]).T
-    features = pq.read_table(old / layout.FEATURES).filter(pc.field("proteins") > 0)
-    models = np.empty(len(ids), object)
+    features = pq.read_table(bundled / layout.FEATURES).filter(pc.field("proteins") > 0)
+    templates = np.empty(len(ids), object)
     for track in SIZES:
-        models[tracks == track] = random.choice(
+        templates[tracks == track] = random.choice(
             features.filter(pc.field("track") == track)["id"].to_numpy(), (tracks == track).sum()
         )
 
-    def copied(path: Path, rows_per_group: int | None = None, **columns) -> None:
+    def copy_table(path: Path, rows_per_group: int | None = None, **columns) -> None:
         table = pq.read_table(path)
-        rows = table.take(pc.index_in(pa.array(models), table["id"]))
-        layout.write_table(folder / path.relative_to(old), _with(rows, id=ids, **columns), rows_per_group)
+        rows = table.take(pc.index_in(pa.array(templates), table["id"]))
+        layout.write_table(folder / path.relative_to(bundled), _with_columns(rows, id=ids, **columns), rows_per_group)
 
     checksum = manifest.provenance.dictionaries["single.0"]
-    copied(old / layout.FEATURES, block=blocks.astype(int))
-    copied(layout.label_set(old, 0), dictionary=[checksum] * len(ids))
-    copied(layout.concept_set(old, 0))
-    copied(old / layout.EVIDENCE, layout.ROWS_A_GROUP)
-    copied(
-        old / layout.MAP,
+    copy_table(bundled / layout.FEATURES, block=blocks.astype(int))
+    copy_table(layout.label_set(bundled, 0), dictionary=[checksum] * len(ids))
+    copy_table(layout.concept_set(bundled, 0))
+    copy_table(bundled / layout.EVIDENCE, layout.ROWS_A_GROUP)
+    copy_table(
+        bundled / layout.MAP,
         similar=[[(other, 0.5) for other in set(others)] for others in random.choice(ids, (len(ids), 15)).tolist()],
     )
-    shutil.copyfile(old / layout.DETECTORS, folder / layout.DETECTORS)
+    shutil.copyfile(bundled / layout.DETECTORS, folder / layout.DETECTORS)
 
-    examples = pq.read_table(old / layout.EXAMPLES)
-    rows = examples.take(pc.index_in(pa.array(models.repeat(EXAMPLES)), examples["feature"]))
+    examples = pq.read_table(bundled / layout.EXAMPLES)
+    rows = examples.take(pc.index_in(pa.array(templates.repeat(EXAMPLES)), examples["feature"]))
     owners = map(_copy_of, rows["protein"].to_pylist(), random.integers(shards, size=len(rows)))
-    layout.write_examples(folder, _with(rows, feature=ids.repeat(EXAMPLES), protein=list(owners)).to_batches(16_384))
+    layout.write_examples(
+        folder, _with_columns(rows, feature=ids.repeat(EXAMPLES), protein=list(owners)).to_batches(16_384)
+    )
 
     depth = np.searchsorted(BLOCKS, blocks.astype(int))
     targets = np.sort(random.choice(np.flatnonzero(depth), EDGES))
@@ -78,8 +80,8 @@ def write_synthetic(folder: Path, proteins: int) -> None:
         sources[depth[targets] == level] = random.choice(
             np.flatnonzero(depth == level - 1), (depth[targets] == level).sum()
         )
-    edges = pq.read_table(layout.edge_set(old, manifest.circuit.number))
-    edges = _with(edges.take(random.integers(len(edges), size=EDGES)), source=ids[sources], target=ids[targets])
+    edges = pq.read_table(layout.edge_set(bundled, manifest.circuit.number))
+    edges = _with_columns(edges.take(random.integers(len(edges), size=EDGES)), source=ids[sources], target=ids[targets])
     layout.write_table(layout.edge_set(folder, manifest.circuit.number), edges)
 
     checksums = manifest.provenance.dictionaries | dict.fromkeys(taps, checksum)

@@ -10,6 +10,15 @@ from foldlens.models.products import choose_device, choose_dtype, product
 
 DEVICE = choose_device()
 AUTO = choose_dtype("auto", DEVICE)
+STRUCTURE_DRAWN = ".structure[aria-busy=false]"
+"""The selector to wait for when timing a page that shows a structure."""
+
+
+def elapsed_seconds(work: Callable[..., object], *arguments: object, **options: object) -> float:
+    """The time that one call takes."""
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
 
 
 def best_seconds(contenders: Mapping[object, Callable[[], object]], rounds: int) -> dict[object, float]:
@@ -22,6 +31,11 @@ def best_seconds(contenders: Mapping[object, Callable[[], object]], rounds: int)
             torch.get_device_module(DEVICE).synchronize()
             best[name] = min(best[name], time.perf_counter() - start)
     return best
+
+
+def best_seconds_of(work: Callable[[], object], rounds: int) -> float:
+    """The best time of one piece of work that has no contender."""
+    return best_seconds({work: work}, rounds)[work]
 
 
 @cache

@@ -20,11 +20,11 @@ if __name__ == "__main__":
         job = peers.Job(torch.randn(10 * batch, width, device=DEVICE), features, 16, batch, STEPS)
         trainers = [peers.sparsify, peers.sae_lens, peers.ours, partial(peers.ours, precision="auto")]
         times = best_seconds({trainer: partial(trainer, job) for trainer in trainers}, 2)
-        *theirs, exact, rough = (seconds / STEPS for seconds in times.values())
+        *theirs, fp32, auto = (seconds / STEPS for seconds in times.values())
         flops = 2 * batch * width * features
         row(
             f"{name}: {width} to {features}, batch {batch}",
-            *(f"{1000 * seconds:.1f}" for seconds in (*theirs, exact, rough)),
-            *(f"{min(theirs) / seconds:.2f}x" for seconds in (exact, rough)),
-            f"{exact * peak_rate(torch.float32) / flops:.2f}x, {rough * peak_rate(AUTO) / flops:.2f}x",
+            *(f"{1000 * seconds:.1f}" for seconds in (*theirs, fp32, auto)),
+            *(f"{min(theirs) / seconds:.2f}x" for seconds in (fp32, auto)),
+            f"{fp32 * peak_rate(torch.float32) / flops:.2f}x, {auto * peak_rate(AUTO) / flops:.2f}x",
         )

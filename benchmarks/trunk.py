@@ -25,24 +25,25 @@ def our_block(theirs: torch.nn.Module, dtype: torch.dtype) -> Block:
 
 
 def states(length: int) -> tuple[torch.Tensor, torch.Tensor]:
-    return torch.randn(1, length, WIDTHS.single, device=DEVICE), torch.randn(
-        1, length, length, WIDTHS.pair, device=DEVICE
-    )
+    single = torch.randn(1, length, WIDTHS.single, device=DEVICE)
+    pair = torch.randn(1, length, length, WIDTHS.pair, device=DEVICE)
+    return single, pair
 
 
 @torch.no_grad()
 def compare(theirs: torch.nn.Module, length: int) -> None:
     single, pair = states(length)
     mask = torch.ones(1, length, device=DEVICE)  # Its trunk always passes one.
-    exact = our_block(theirs, torch.float32)
-    rough = our_block(theirs, AUTO)
+    fp32_block = our_block(theirs, torch.float32)
+    auto_block = our_block(theirs, AUTO)
     contenders = {chunk: partial(theirs, single, pair, mask, chunk) for chunk in CHUNKS}
     contenders["autocast"] = torch.autocast(DEVICE.type, torch.bfloat16)(contenders[None])
-    contenders["exact"] = partial(exact, single, pair.clone())
-    contenders["auto"] = partial(rough, single, pair.clone())
+    contenders["exact"] = partial(fp32_block, single, pair.clone())
+    contenders["auto"] = partial(auto_block, single, pair.clone())
+
     times = best_seconds(contenders, 2 if length > 256 and DEVICE.type == "cpu" else 3 * 256 // min(length, 256))
     chunk = min(CHUNKS, key=times.get)
-    expected = exact(single, pair.clone())[1]
+    expected = fp32_block(single, pair.clone())[1]
     floor = {dtype: WIDTHS.flops(length) / peak_rate(dtype) for dtype in (torch.float32, AUTO)}
     row(
         length,
@@ -51,7 +52,7 @@ def compare(theirs: torch.nn.Module, length: int) -> None:
         f"{times[chunk] / times['exact']:.2f}x",
         f"{times[None] / times['auto']:.2f}x ({times['autocast'] / times['auto']:.2f}x)",
         f"{times['exact'] / floor[torch.float32]:.2f}x, {times['auto'] / floor[AUTO]:.2f}x",
-        f"{relative_error(rough(single, pair.clone())[1], expected):.1e}",
+        f"{relative_error(auto_block(single, pair.clone())[1], expected):.1e}",
     )
 
 

@@ -20,13 +20,14 @@ class Estimate(NamedTuple):
 
 
 def interval(statistic: Statistic, groups: np.ndarray, resamples: int = 1000) -> Estimate:
-    """At 95%. `groups` has an entry for each row, and one group alone gives no interval."""
+    """The statistic with its 95% interval. `groups` has an entry for each row, and a lone group gives no interval."""
     names, group = np.unique(groups, return_inverse=True)
     with np.errstate(invalid="ignore", divide="ignore"):
         value = float(statistic(np.ones(len(group))))
         count = len(names)
         if count < 2 or not np.isfinite(value):
             return Estimate(value, groups=count)
+
         random = np.random.default_rng(0)
         draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
         values = np.array([statistic(drawn.astype(float)[group]) for drawn in draws])
@@ -35,7 +36,7 @@ def interval(statistic: Statistic, groups: np.ndarray, resamples: int = 1000) ->
 
 
 def ratio(numerators: np.ndarray, denominators: np.ndarray, groups: np.ndarray, resamples: int = 1000) -> Estimate:
-    """Of the two sums."""
+    """The sum of the numerators over the sum of the denominators, with its interval."""
     names, group = np.unique(groups, return_inverse=True)
     above, below = (np.bincount(group, values, len(names)) for values in (numerators, denominators))
     return interval(lambda drawn: float(drawn @ above / (drawn @ below)), names, resamples)
@@ -63,7 +64,7 @@ def r_squared(predicted: np.ndarray, target: np.ndarray) -> Statistic:
 
 
 def spearman(one: np.ndarray, other: np.ndarray) -> Statistic:
-    """A resample keeps the ranks of the whole."""
+    """Spearman's correlation. The rows are ranked once, and every resample keeps those ranks."""
     x = rankdata(one)
     y = rankdata(other)
     moments = np.stack([x, y, x * x, y * y, x * y])
@@ -76,5 +77,5 @@ def spearman(one: np.ndarray, other: np.ndarray) -> Statistic:
 
 
 def difference(first: Statistic, second: Statistic) -> Statistic:
-    """Both see the same resamples."""
+    """The first statistic less the second, with both computed on the same resamples."""
     return lambda drawn: first(drawn) - second(drawn)

@@ -1,4 +1,4 @@
-"""A progress bar for the hub's downloads. It shows on standard error, and to whoever is watching."""
+"""A progress bar for the hub's downloads. It is drawn on standard error, and reported to the latest watcher."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ _watchers: list[Callable[[int, float], None]] = []
 
 @contextmanager
 def watching_downloads(watcher: Callable[[int, float], None]) -> Iterator[None]:
-    """It is given a file's size, and the share that has come. It may be called from any thread."""
+    """Within the block, call `watcher` with a download's size and the share received, perhaps from any thread."""
     _watchers.append(watcher)
     try:
         yield
@@ -24,7 +24,9 @@ def watching_downloads(watcher: Callable[[int, float], None]) -> Iterator[None]:
 class DownloadBar(tqdm):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         options["disable"] = (options.get("total") or 0) < _WORTH_SHOWING
-        super().__init__(*arguments, **options | {"mininterval": 0.2 if sys.stderr.isatty() else 1, "miniters": 1})
+        options["mininterval"] = 0.2 if sys.stderr.isatty() else 1
+        options["miniters"] = 1
+        super().__init__(*arguments, **options)
 
     def display(self, *arguments: Any, **options: Any) -> Any:
         if _watchers:

@@ -50,7 +50,7 @@ def checksum(path: Path) -> str:
 def claim_folder(folder: Path, settings: dict[str, Any]) -> None:
     """Record what a resumable job in `folder` is for, and refuse to continue it with other settings."""
     path = folder / "settings.json"
-    wanted = json.loads(json.dumps(settings))
+    wanted = json.loads(json.dumps(settings))  # As they will read back, with tuples turned into lists.
     if not path.exists():
         write_text(path, json.dumps(wanted, indent=2))
     found = json.loads(path.read_bytes())

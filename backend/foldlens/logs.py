@@ -16,6 +16,6 @@ def start_logging(level: str) -> None:
 
 
 def log_failure(what: str, error: BaseException, **fields: object) -> None:
-    """Without the error's own message, which may quote a user's input."""
+    """Log an error's type and traceback, but not its message, which may quote a user's input."""
     frames = "".join(traceback.format_tb(error.__traceback__))
     log.error(what, extra={"error": type(error).__name__, "frames": frames, **fields})

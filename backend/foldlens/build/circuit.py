@@ -20,8 +20,8 @@ from foldlens.models.model import FoldingModel
 from foldlens.results.circuit import Ablation, Circuit
 from foldlens.results.taps import Tap, parse_feature
 
-_MOST_TESTED = 12
-_MINUTES_AN_EDGE = 5  # Of the budget, for one more tested edge on every route of every span.
+_MAX_TESTED_PER_ROUTE = 12
+_MINUTES_PER_TESTED_EDGE = 5  # Each such part of the budget tests one more edge on every route of every span.
 
 Cases = dict[int, list[tuple[str, str, float]]]
 """For some of the traced proteins: each edge to test there, with its attribution there."""
@@ -32,8 +32,8 @@ def ablation_path(plan: Plan, protein: int) -> Path:
 
 
 def choose_cases(plan: Plan, edges: list[dict[str, Any]]) -> Cases:
-    """The strongest edges of each route and span, no two into one target."""
-    most = min(_MOST_TESTED, 1 + int(plan.options.edge_minutes / _MINUTES_AN_EDGE))
+    """The ablations to run: the strongest edges of each route and span, no two of them into one target."""
+    most = min(_MAX_TESTED_PER_ROUTE, 1 + int(plan.options.edge_minutes / _MINUTES_PER_TESTED_EDGE))
     targets: dict[tuple[Tap, Tap], set[str]] = defaultdict(set)
     cases: Cases = defaultdict(list)
     for edge in sorted(edges, key=lambda edge: -abs(edge["weight"])):
@@ -55,6 +55,7 @@ def ablate_on(
     protein: int,
     advance: Advance,
 ) -> None:
+    """Run one protein's ablations, and write their results to the work folder."""
     fold = model.fold(plan.traced[protein].protein.sequence, plan.recycles, plan.taps)
     codes = {tap: dictionary.encode(fold.states[str(tap)]) for tap, dictionary in dictionaries.items()}
     results = []
@@ -66,20 +67,31 @@ def ablate_on(
 
 
 def write_circuit(plan: Plan, choice: Choice, edges: list[dict[str, Any]], cases: Cases, number: int) -> Circuit:
+    """Write the table of edges, with their verdicts and mean ablations, and return its summary."""
     results = [row for protein in cases for row in json.loads(ablation_path(plan, protein).read_bytes())]
-    ablations = [Ablation(**row[3]) for row in results]
+    targets = []
+    weights = []
+    ablations = []
     by_edge = defaultdict(list)
-    for (source, target, *_), ablation in zip(results, ablations, strict=True):
+    for source, target, weight, stored in results:
+        ablation = Ablation(**stored)
+        targets.append(target)
+        weights.append(weight)
+        ablations.append(ablation)
         by_edge[source, target].append(ablation)
+
     ends = read_ends(plan.folder)
     rows = []
     for edge in edges:
+        source = edge["source"]
+        target = edge["target"]
         # A feature that fires on a traced protein but is not listed in the atlas has no page to lead to.
-        if (key := (edge["source"], edge["target"]))[0] in ends and key[1] in ends:
-            verdict, rule = judge(ends[key[0]], ends[key[1]])
-            tested = mean_ablation(by_edge[key]).model_dump() if key in by_edge else None
+        if source in ends and target in ends:
+            verdict, rule = judge(ends[source], ends[target])
+            tested = mean_ablation(by_edge[source, target]).model_dump() if (source, target) in by_edge else None
             rows.append(edge | {"verdict": verdict, "rule": rule, "ablation": tested})
     layout.write_table(layout.edge_set(plan.folder, number), pa.Table.from_pylist(rows, layout.EDGE_SCHEMA))
+
     connected = {row[end] for row in rows for end in ("source", "target")}
     return Circuit(
         number=number,
@@ -90,6 +102,6 @@ def write_circuit(plan: Plan, choice: Choice, edges: list[dict[str, Any]], cases
         edges=len(rows),
         coverage=len(connected) / max(1, sum(end.track != "lm" for end in ends.values())),
         cases=len(results),
-        spearman=rank_agreement([row[2] for row in results], ablations),
-        ratios=control_ratios([row[1] for row in results], ablations),
+        spearman=rank_agreement(weights, ablations),
+        ratios=control_ratios(targets, ablations),
     )

@@ -14,7 +14,7 @@ from foldlens.dictionaries.training import train_dictionary
 from foldlens.models.model import FoldingModel
 from foldlens.models.trunk import State, run_blocks
 
-_PROBE_LENGTH = 128  # Much shorter, and a narrow block is mostly overhead.
+_PROBE_LENGTH = 128  # On a much shorter protein, a narrow block's time is mostly overhead.
 _PROBE_STEPS = 4
 _STORED_PER_RESIDUE = 140  # Bytes of coordinates, contacts and mmCIF.
 _EVIDENCE_BYTES = 500
@@ -25,11 +25,11 @@ class Estimate(NamedTuple):
     seconds: float
     atlas_bytes: int
     work_bytes: int
-    """Needed besides, until the build ends."""
+    """Temporary files, which are needed until the build ends."""
 
 
-def _seconds(work: Callable[[], object], device: torch.device) -> float:
-    """Of a second run: the first prepares kernels."""
+def _warm_seconds(work: Callable[[], object], device: torch.device) -> float:
+    """The time that a second run of `work` takes. The first run prepares kernels."""
     for _ in range(2):
         start = time.perf_counter()
         work()
@@ -45,8 +45,8 @@ def _folding_seconds(plan: Plan, model: FoldingModel) -> float:
         torch.randn(1, _PROBE_LENGTH, _PROBE_LENGTH, widths.pair, device=model.device),
     )
     with torch.no_grad():
-        block = _seconds(lambda: run_blocks(model.blocks, state, range(1)), model.device)
-    language = _seconds(lambda: model.language.states([sequence]), model.device)
+        block = _warm_seconds(lambda: run_blocks(model.blocks, state, range(1)), model.device)
+    language = _warm_seconds(lambda: model.language.states([sequence]), model.device)
 
     def block_seconds(length: int) -> float:
         return block * widths.flops(length) / widths.flops(_PROBE_LENGTH)
@@ -63,24 +63,25 @@ def estimate(plan: Plan, model: FoldingModel) -> Estimate:
     @cache
     def step_seconds(width: int, features: int, k: int, batch: int) -> float:
         states = torch.randn(batch, width, device=model.device)
-        probe = _seconds(
+        probe = _warm_seconds(
             lambda: train_dictionary(states, features, k, batch, _PROBE_STEPS, model.precision), model.device
         )
         return probe / (_PROBE_STEPS + 1)
 
-    seconds = _folding_seconds(plan, model) + (
-        60 * plan.options.edge_minutes if len(plan.traced) >= FEWEST_PROTEINS else 0
-    )
-    atlas = _STORED_PER_RESIDUE * sum(len(protein.sequence) for shard in plan.shards for protein in shard)
-    work = 0
+    seconds = _folding_seconds(plan, model)
+    if len(plan.traced) >= FEWEST_PROTEINS:
+        seconds += 60 * plan.options.edge_minutes
+
+    atlas_bytes = _STORED_PER_RESIDUE * sum(len(protein.sequence) for shard in plan.shards for protein in shard)
+    work_bytes = 0
     for tap, size in plan.dictionaries.items():
         width = model.width(tap)
-        seconds += size.steps and size.steps * step_seconds(
-            width, size.features, size.k, min(size.batch_size, size.rows)
-        )
-        examples = size.features * plan.options.examples * (4 * PAIR_SITES if tap.track == "pair" else 80)
+        if size.steps:
+            seconds += size.steps * step_seconds(width, size.features, size.k, min(size.batch_size, size.rows))
         seconds += _LABEL_SECONDS * size.features * min(1, len(plan.sampled) / 1000) ** 0.5
-        atlas += (8 * width + _EVIDENCE_BYTES) * size.features + examples
-        work += 2 * width * sum(one.rows(tap) for one in plan.sampled)
-        work += examples * (1 + len(plan.shards).bit_length()) + 300 * size.features * len(plan.shards)
-    return Estimate(seconds, atlas, work)
+
+        example_bytes = size.features * plan.options.examples * (4 * PAIR_SITES if tap.track == "pair" else 80)
+        atlas_bytes += (8 * width + _EVIDENCE_BYTES) * size.features + example_bytes
+        work_bytes += 2 * width * sum(one.rows(tap) for one in plan.sampled)
+        work_bytes += example_bytes * (1 + len(plan.shards).bit_length()) + 300 * size.features * len(plan.shards)
+    return Estimate(seconds, atlas_bytes, work_bytes)

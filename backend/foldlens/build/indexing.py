@@ -51,7 +51,7 @@ class Leaders:
                 row[row.argmin()] = max(row.min(), peak)
 
     def admit(self, tap: Tap, peaks: np.ndarray) -> np.ndarray:
-        """The features for which one protein's `peaks` are among the highest."""
+        """Record one protein's `peaks`, and return the features for which they are among the highest so far."""
         best = self._best[tap]
         chosen = np.flatnonzero((peaks > 0) & (peaks >= best.min(1)))
         best[chosen, best[chosen].argmin(1)] = peaks[chosen]
@@ -66,6 +66,7 @@ def index_shard(
     shard: int,
     advance: Advance,
 ) -> None:
+    """Fold and encode one shard's proteins, and write their records, candidate examples and tallies."""
     proteins = plan.shards[shard]
     records = []
     hits = []
@@ -78,6 +79,7 @@ def index_shard(
                 records[-1]["pooled"] = pooled(firing)
             tally = Tally.of(firing, fold.sequence)
             tallies[tap] = tallies[tap] + tally if tap in tallies else tally
+
             chosen = leaders.admit(tap, firing.peaks)
             columns = [
                 [tap.feature(feature) for feature in chosen],
@@ -88,6 +90,7 @@ def index_shard(
             ]
             hits.append(pa.table(columns, schema=layout.EXAMPLE_SCHEMA))
         advance()
+
     layout.write_table(_hits_path(plan, shard), pa.concat_tables(hits))
     sums = {f"{tap} {name}": values for tap in tallies for name, values in asdict(tallies[tap]).items()}
     write_arrays(_tally_path(plan, shard), sums)
@@ -106,7 +109,7 @@ class Prior(NamedTuple):
 
 
 def sampled_priors(plan: Plan, totals: Mapping[Tap, Tally]) -> dict[Tap, Prior]:
-    """A feature is listed if it fires in the corpus, or is alive in the reference."""
+    """The priors from the first pass. A feature is listed if it fires in the corpus, or is alive in the reference."""
     priors = {}
     for tap, tally in totals.items():
         peaks, clusters = (column.to_numpy() for column in read_labelled(plan, tap, ["peak", "clusters"]).columns)
@@ -131,12 +134,15 @@ def write_features(plan: Plan, totals: Mapping[Tap, Tally], priors: Mapping[Tap,
         clusters = priors[tap].clusters
         for index in np.flatnonzero(priors[tap].listed).tolist():
             row = {"id": tap.feature(index), **tap._asdict(), "max": peaks[index], "clusters": clusters[index]}
-            rows.append(row | tally.row(index) | ({} if tap.track == "pair" else {"separations": None}))
+            row |= tally.row(index)
+            if tap.track != "pair":
+                row["separations"] = None
+            rows.append(row)
     layout.write_table(plan.folder / layout.FEATURES, pa.Table.from_pylist(rows, layout.FEATURE_SCHEMA))
 
 
 def merge_examples(plan: Plan) -> None:
-    """Each feature's strongest, sorted by feature."""
+    """Write each feature's strongest examples from all the shards, sorted by feature."""
     hits = [sql_path(_hits_path(plan, shard)) for shard in range(len(plan.shards))]
     with duckdb.connect(config={"temp_directory": str(plan.work / "spill")}) as database:
         rows = database.sql(

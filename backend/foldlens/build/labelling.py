@@ -23,7 +23,7 @@ from foldlens.labels.calls import Codes
 from foldlens.labels.concepts import write_concepts
 from foldlens.labels.detectors import fit_detector
 from foldlens.labels.environment import Residues
-from foldlens.labels.evidence import Witness
+from foldlens.labels.evidence import EvidenceCollector
 from foldlens.labels.facts import Facts
 from foldlens.labels.measured import Activity, Labeller, strong_threshold
 from foldlens.labels.population import Population, Sites
@@ -56,9 +56,11 @@ class Measurements:
     def __init__(self, plan: Plan, dictionaries: Mapping[Tap, Dictionary]) -> None:
         self.plan = plan
         self.dictionaries = dictionaries
-        self._judges: dict[bool, tuple[Labeller, Witness]] = {}
+        self._by_site_kind: dict[bool, tuple[Labeller, EvidenceCollector]] = {}
 
-    def _stored(self, *names: str) -> list[list[np.ndarray]]:
+    def _read_sites(self, *names: str) -> list[list[np.ndarray]]:
+        """The named arrays of each shard of the sample."""
+
         def read(path: Path) -> list[np.ndarray]:
             with np.load(path) as stored:
                 return [stored[name] for name in names]
@@ -68,32 +70,32 @@ class Measurements:
     @cached_property
     def population(self) -> Population:
         proteins, clusters, held, *_ = zip(*self.plan.sampled, strict=True)
-        parts = [Residues(*columns) for columns in self._stored(*(field.name for field in fields(Residues)))]
+        parts = [Residues(*columns) for columns in self._read_sites(*(field.name for field in fields(Residues)))]
         return Population(list(proteins), np.array(clusters), np.array(held), Residues.joined(parts))
 
     def _pair_sites(self) -> Sites:
-        letters, ends, weights = zip(*self._stored("letter", "ends", "weights"), strict=True)
-        firsts = np.cumsum([0, *map(len, letters[:-1])]).tolist()
-        joined = np.concatenate([first + part for first, part in zip(firsts, ends, strict=True)])
+        letters, ends, weights = zip(*self._read_sites("letter", "ends", "weights"), strict=True)
+        first_rows = np.cumsum([0, *map(len, letters[:-1])]).tolist()
+        joined = np.concatenate([first + part for first, part in zip(first_rows, ends, strict=True)])
         return Sites(self.population, joined.T.copy(), np.concatenate(weights))
 
-    def _judge(self, of_pairs: bool) -> tuple[Labeller, Witness]:
-        if of_pairs not in self._judges:
+    def _labeller_and_collector(self, of_pairs: bool) -> tuple[Labeller, EvidenceCollector]:
+        if of_pairs not in self._by_site_kind:
             facts = Facts(self._pair_sites() if of_pairs else Sites.every_residue(self.population))
-            self._judges[of_pairs] = (
-                Labeller(facts),
-                Witness(facts, np.array([one.in_corpus for one in self.plan.sampled])),
-            )
-        return self._judges[of_pairs]
+            in_corpus = np.array([one.in_corpus for one in self.plan.sampled])
+            self._by_site_kind[of_pairs] = (Labeller(facts), EvidenceCollector(facts, in_corpus))
+        return self._by_site_kind[of_pairs]
 
-    def _code(self, tap: Tap) -> sparse.csc_array:
+    def _encode_sample(self, tap: Tap) -> sparse.csc_array:
+        """The tap's code on the whole sample: a row for each site, and a column for each feature."""
         dictionary = self.dictionaries[tap]
         states = (read_shard(sample_path(self.plan, shard), str(tap)) for shard in self.plan.samples)
         return sparse.vstack([dictionary.encode(rows).matrix(dictionary.features) for rows in states], "csr").tocsc()
 
     def label(self, tap: Tap, advance: Advance) -> None:
-        (labeller, witness) = self._judge(tap.track == "pair")
-        code = self._code(tap)
+        """Label every feature at one tap, and write the labels with their evidence to the work folder."""
+        labeller, collector = self._labeller_and_collector(tap.track == "pair")
+        code = self._encode_sample(tap)
         random = np.random.default_rng(zlib.crc32(f"{self.plan.options.seed} {tap}".encode()))
         sites = labeller.facts.sites
         rows = []
@@ -109,34 +111,38 @@ class Measurements:
                     "peak": activity.values.max(initial=0),
                     "clusters": np.count_nonzero(np.bincount(sites.clusters[held])),
                     **labeller.label(activity, threshold),
-                    **witness.evidence(activity, threshold, random),
+                    **collector.evidence(activity, threshold, random),
                 }
             )
             advance()
         layout.write_table(labelled_path(self.plan, tap), pa.Table.from_pylist(rows, _SCHEMA))
 
     @cached_property
-    def _codes(self) -> Codes:
+    def _residue_codes(self) -> Codes:
         residues = self.population.residues
-        by_tap = {tap: self._code(tap) for tap in self.dictionaries if tap.track != "pair"}
+        by_tap = {tap: self._encode_sample(tap) for tap in self.dictionaries if tap.track != "pair"}
         return Codes.of(by_tap, residues.letter, residues.position)
 
     def detect(self, kind: SiteType) -> None:
-        detector = fit_detector(kind, self.population, self._codes, self.plan.options.seed)
+        """Fit the detector for one type of site, and write it to the work folder."""
+        detector = fit_detector(kind, self.population, self._residue_codes, self.plan.options.seed)
         write_text(detector_path(self.plan, kind), detector.model_dump_json())
 
 
 def merge_labels(plan: Plan, checksums: Mapping[str, str]) -> None:
+    """Write the atlas's labels, evidence, concepts and detectors, from those in the work folder."""
     listed = pq.read_table(plan.folder / layout.FEATURES, columns=["id"])["id"].combine_chunks()
     tables = []
     for tap in plan.dictionaries:
         table = read_labelled(plan, tap, _SCHEMA.names).filter(pc.field("id").isin(listed))
         owner = pa.repeat(checksums[str(tap)], len(table))
         tables.append(table.set_column(_SCHEMA.names.index("dictionary"), "dictionary", owner))
+
     table = pa.concat_tables(tables).sort_by("id")
     layout.write_table(layout.label_set(plan.folder, 0), table.select(layout.LABEL_SCHEMA.names))
     layout.write_table(plan.folder / layout.EVIDENCE, table.select(layout.EVIDENCE_SCHEMA.names), layout.ROWS_A_GROUP)
     write_concepts(plan.folder, 0, dict(zip(table["id"].to_pylist(), table["label"].to_pylist(), strict=True)))
+
     detectors = Detectors(
         dictionaries={tap: value for tap, value in checksums.items() if Tap.parse(tap).track != "pair"},
         items=[Detector.model_validate_json(detector_path(plan, kind).read_bytes()) for kind in SITE_TYPES],
@@ -145,6 +151,7 @@ def merge_labels(plan: Plan, checksums: Mapping[str, str]) -> None:
 
 
 def summarise(plan: Plan, tap: Tap) -> LabelSummary:
+    """How many of a tap's live features have a label, and how good those labels are."""
     rows = read_labelled(plan, tap, ["clusters", "label", "plain", "measurement"]).to_pylist()
     live = [row for row in rows if row["clusters"] >= LIVE_CLUSTERS]
     labelled = [row for row in live if row["label"] != UNEXPLAINED]

@@ -15,8 +15,10 @@ from foldlens.results.taps import Tap, parse_feature
 
 def write_map(folder: Path, dictionaries: Mapping[Tap, Dictionary]) -> None:
     tracks: dict[str, dict[Tap, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for tap, index in map(parse_feature, pq.read_table(folder / layout.FEATURES, columns=["id"])["id"].to_pylist()):
+    feature_ids = pq.read_table(folder / layout.FEATURES, columns=["id"])["id"].to_pylist()
+    for tap, index in map(parse_feature, feature_ids):
         tracks[tap.track][tap].append(index)
+
     rows = []
     for listed in tracks.values():
         names = [tap.feature(index) for tap, indices in listed.items() for index in indices]

@@ -44,11 +44,14 @@ def sample_pairs(fold: Fold, count: int, random: np.random.Generator) -> tuple[n
     Strata of separation and predicted distance get even shares, so that far pairs do not take the dictionary.
     """
     index = torch.arange(len(fold.sequence))
-    grid = torch.bucketize((index - index[:, None]).abs(), _SEPARATION_STRATA) * (len(_DISTANCE_STRATA) + 1)
+    stratum_of = torch.bucketize((index - index[:, None]).abs(), _SEPARATION_STRATA) * (len(_DISTANCE_STRATA) + 1)
     cumulative = fold.distogram.cumulative()
     for distance in _DISTANCE_STRATA:
-        grid += fold.distogram.below(distance, cumulative).cpu() > 0.5
-    strata = sorted((np.flatnonzero(grid.numpy() == stratum) for stratum in grid.unique().tolist()), key=len)
+        stratum_of += fold.distogram.below(distance, cumulative).cpu() > 0.5
+    strata = sorted(
+        (np.flatnonzero(stratum_of.numpy() == stratum) for stratum in stratum_of.unique().tolist()), key=len
+    )
+
     chosen = []
     weights = []
     for done, stratum in enumerate(strata):
@@ -65,13 +68,15 @@ def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -
     seed = zlib.crc32(f"{plan.options.seed} {name}".encode())
     random = np.random.default_rng(seed)
     rows: dict[str, dict[int, Tensor]] = {tap: {} for tap in plan.taps}
-    firsts = np.cumsum([0, *(len(one.protein.sequence) for one in shard)])
+    first_rows = np.cumsum([0, *(len(one.protein.sequence) for one in shard)])
+
     residues = {}
     ends = {}
     weights = {}
     for index, fold in model.fold_many([one.protein.sequence for one in shard], plan.recycles, plan.taps):
         pairs, weights[index] = sample_pairs(fold, shard[index].pairs, random)
-        ends[index] = (firsts[index] + np.stack(np.divmod(pairs, len(fold.sequence)))).astype(np.int32).T
+        residue_pairs = np.stack(np.divmod(pairs, len(fold.sequence)))
+        ends[index] = (first_rows[index] + residue_pairs).astype(np.int32).T
         residues[index] = measure_residues(shard[index].protein, fold.atoms[:, :5].numpy())
         for tap in plan.dictionaries:
             state = fold.states[str(tap)]
@@ -79,6 +84,7 @@ def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -
         advance()
 
     def in_order(parts: dict[int, Part]) -> list[Part]:
+        """The parts in the shard's order. They are taken out of `parts`, to free their memory sooner."""
         return [parts.pop(index) for index in range(len(shard))]
 
     sampled = {"ends": np.concatenate(in_order(ends)), "weights": np.concatenate(in_order(weights))}
@@ -87,15 +93,16 @@ def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -
     write_shard(sample_path(plan, name), states, torch.Generator().manual_seed(seed))
 
 
-def _side(plan: Plan, side: str) -> list[Path]:
+def _sample_paths(plan: Plan, side: str) -> list[Path]:
     return [sample_path(plan, name) for name in plan.samples if name.startswith(side)]
 
 
 def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> None:
+    """Train the dictionary for one tap on the stored sample, and save it in the atlas."""
     wanted = plan.dictionaries[tap]
     settings = {name: value for name, value in asdict(wanted).items() if name != "rows"}
     dictionary = train_dictionary(
-        Samples.mapped(_side(plan, "train"), str(tap)),
+        Samples.mapped(_sample_paths(plan, "train"), str(tap)),
         **settings,
         precision=model.precision,
         device=str(model.device),
@@ -105,9 +112,9 @@ def train_at(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> Non
 
 
 def store(plan: Plan, model: FoldingModel, tap: Tap, dictionary: Dictionary) -> None:
-    """With its score on the held-out sample."""
+    """Save a dictionary in the atlas, with its explained variance on the held-out sample."""
     wanted = plan.dictionaries[tap]
-    held = [] if dictionary.standardised else _side(plan, "held")
+    held = [] if dictionary.standardised else _sample_paths(plan, "held")
     variance = measure(dictionary, Samples.mapped(held, str(tap))).explained_variance if held else None
     info = DictionaryInfo(
         width=dictionary.width,

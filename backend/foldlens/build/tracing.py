@@ -21,20 +21,23 @@ from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
 
 _SURVEYED_TOGETHER = 8
 _PROBE_TARGETS = 8
-_STORED_SOURCES = 256  # Of one target on one protein; the others count as zero.
-_SOURCES_A_ROUTE = 16
-_TRACING_SHARE = 0.7  # Of the budget. Surveying, folding and ablation take the rest.
+_STORED_SOURCES = 256  # For one target on one protein. The weaker sources count as zero.
+_SOURCES_PER_ROUTE = 16
+_TRACING_SHARE = 0.7  # The share of the time budget. Surveying, folding and ablation take the rest.
 
 
 class Choice(NamedTuple):
+    """Which features are traced on which proteins."""
+
     by_protein: list[list[str]]
     """For each of the plan's traced proteins, the features to trace on it."""
     possible: int
+    """How many features fire on enough proteins to be traced."""
     proteins_a_target: int
 
 
 def survey_parts(plan: Plan) -> dict[int, int]:
-    """How many proteins each part of the survey has, by its first."""
+    """The number of proteins in each part of the survey, by the index of its first protein."""
     count = len(plan.surveyed)
     return {first: min(_SURVEYED_TOGETHER, count - first) for first in range(0, count, _SURVEYED_TOGETHER)}
 
@@ -62,7 +65,7 @@ def _source_taps(plan: Plan) -> list[Tap]:
 def survey(
     plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary], first: int, advance: Advance
 ) -> None:
-    """Each feature's summed activation on some of the proteins."""
+    """Write each feature's summed activation on the proteins of the part that starts at `first`."""
     sequences = [protein.sequence for protein in plan.surveyed[first : first + _SURVEYED_TOGETHER]]
     taps = _source_taps(plan) + _target_taps(plan)
     totals = {tap: np.zeros((len(sequences), dictionaries[tap].features), np.float32) for tap in taps}
@@ -73,8 +76,8 @@ def survey(
     write_arrays(survey_path(plan, first), {str(tap): rows for tap, rows in totals.items()})
 
 
-def _surveyed(plan: Plan) -> dict[Tap, np.ndarray]:
-    """A row for each feature, and a column for each of `plan.surveyed`."""
+def _read_survey(plan: Plan) -> dict[Tap, np.ndarray]:
+    """Summed activations by tap: a row for each feature, and a column for each of `plan.surveyed`."""
     parts = defaultdict(list)
     for first in survey_parts(plan):
         with np.load(survey_path(plan, first)) as stored:
@@ -83,9 +86,10 @@ def _surveyed(plan: Plan) -> dict[Tap, np.ndarray]:
     return {tap: np.concatenate(rows).T for tap, rows in parts.items()}
 
 
-def _edges_on(
+def _trace_routes(
     plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary], protein: int, features: list[str]
 ) -> Iterator[tuple[Tap, list[str], torch.Tensor]]:
+    """Fold one protein, and yield each source tap with the ids of its targets and their edges from it."""
     fold = model.fold(plan.traced[protein].protein.sequence, plan.recycles, plan.taps)
     codes = {tap: dictionaries[tap].encode(fold.states[str(tap)]) for tap in _target_taps(plan)}
     for first, last in plan.spans:
@@ -93,46 +97,69 @@ def _edges_on(
         targets = [
             attribution.Target.where_it_fires(tap, index, codes[tap]) for tap, index in map(parse_feature, names)
         ]
-        for source in (Tap(track, first) for track in TRUNK_TRACKS if targets):
+        if not targets:
+            continue
+        for track in TRUNK_TRACKS:
+            source = Tap(track, first)
             path = attribution.Path(model.blocks, dictionaries, fold.states, source, targets)
             yield source, names, path.edges(attribution.gauss_legendre(STEPS[source.track]))
 
 
 def _seconds_a_case(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> float:
-    """Of one target on one typical protein, from both its sources."""
+    """The measured time to trace one target on a protein of median length, from both source tracks."""
     by_length = sorted(range(len(plan.traced)), key=lambda protein: len(plan.traced[protein].protein.sequence))
     names = [tap.feature(0) for tap in _target_taps(plan) for _ in range(_PROBE_TARGETS)]
-    passes = _edges_on(plan, model, dictionaries, by_length[len(by_length) // 2], names)
+    passes = _trace_routes(plan, model, dictionaries, by_length[len(by_length) // 2], names)
     next(passes)  # It folds the protein, and prepares the kernels.
     start = time.perf_counter()
     done = sum(len(edges.cpu()) for _, _, edges in passes)
     return len(TRUNK_TRACKS) * (time.perf_counter() - start) / done
 
 
+def _ranked_targets(plan: Plan) -> list[tuple[Tap, int, np.ndarray]]:
+    """The features that can be traced, with their activations on the traced proteins.
+
+    Every tap's strongest feature comes first, then every tap's second, and so on.
+    """
+    surveyed = _read_survey(plan)
+    if not surveyed:
+        return []
+    ranked = []
+    for tap in _target_taps(plan):
+        totals = surveyed[tap][:, : len(plan.traced)]
+        for rank, index in enumerate(np.argsort(-totals.sum(1), kind="stable")):
+            if np.count_nonzero(totals[index]) >= FEWEST_PROTEINS:
+                ranked.append((rank, tap, int(index), totals[index]))
+    return [(tap, index, activations) for _, tap, index, activations in sorted(ranked)]
+
+
+def _choose_within_budget(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> Choice:
+    ranked = _ranked_targets(plan)
+    seconds = _seconds_a_case(plan, model, dictionaries) if ranked else 1
+    cases_left = int(60 * plan.options.edge_minutes * _TRACING_SHARE / seconds)
+    affordable = cases_left // max(1, len(ranked))
+    proteins_per_target = min(plan.options.edge_proteins, max(2 * FEWEST_PROTEINS, affordable))
+
+    lengths = np.array([len(one.protein.sequence) for one in plan.traced])
+    by_protein: list[list[str]] = [[] for _ in plan.traced]
+    for tap, index, activations in ranked:
+        chosen = choose_proteins(activations, lengths, proteins_per_target)
+        cases_left -= len(chosen)
+        if cases_left < 0:
+            break
+        for protein in chosen:
+            by_protein[protein].append(tap.feature(index))
+    return Choice(by_protein, len(ranked), proteins_per_target)
+
+
 def choose_targets(plan: Plan, model: FoldingModel, dictionaries: Mapping[Tap, Dictionary]) -> Choice:
-    """A short budget first gives each target fewer proteins, and then leaves out each tap's weakest features."""
+    """Which features to trace on which proteins. The choice depends on a timing, so it is stored for a resumed build.
+
+    With little time, each feature is traced on fewer proteins. With less still, each tap's weakest are left out.
+    """
     path = targets_path(plan)
     if not path.exists():
-        surveyed = _surveyed(plan)
-        lengths = np.array([len(one.protein.sequence) for one in plan.traced])
-        ranked = sorted(
-            (rank, tap, int(index), totals[index])
-            for tap, totals in ((tap, surveyed[tap][:, : len(lengths)]) for tap in _target_taps(plan) if surveyed)
-            for rank, index in enumerate(np.argsort(-totals.sum(1), kind="stable"))
-            if np.count_nonzero(totals[index]) >= FEWEST_PROTEINS
-        )
-        seconds = _seconds_a_case(plan, model, dictionaries) if ranked else 1
-        cases = int(60 * plan.options.edge_minutes * _TRACING_SHARE / seconds)
-        most = plan.options.edge_proteins
-        each = min(most, max(2 * FEWEST_PROTEINS, cases // max(1, len(ranked))))
-        by_protein: list[list[str]] = [[] for _ in plan.traced]
-        for _, tap, index, totals in ranked:
-            chosen = choose_proteins(totals, lengths, each)
-            if (cases := cases - len(chosen)) < 0:
-                break
-            for protein in chosen:
-                by_protein[protein].append(tap.feature(index))
-        write_text(path, json.dumps(Choice(by_protein, len(ranked), each)))
+        write_text(path, json.dumps(_choose_within_budget(plan, model, dictionaries)))
     return Choice(*json.loads(path.read_bytes()))
 
 
@@ -144,18 +171,21 @@ def trace_protein(
     protein: int,
     advance: Advance,
 ) -> None:
+    """Trace the edges into `features` on one protein, and write each target's heaviest sources to the work folder."""
     arrays: dict[str, Any] = {}
-    for source, names, edges in _edges_on(plan, model, dictionaries, protein, features) if features else ():
+    for source, names, edges in _trace_routes(plan, model, dictionaries, protein, features) if features else ():
         heaviest = edges.abs().topk(min(_STORED_SOURCES, edges.shape[1])).indices
         arrays[f"{source} targets"] = np.array(names)
         arrays[f"{source} sources"] = heaviest.int().cpu().numpy()
         arrays[f"{source} weights"] = edges.gather(1, heaviest).cpu().numpy()
-        for _ in names if source.track == "pair" else ():
-            advance()
+        if source.track == "pair":  # The second of a target's two source tracks, so the target is done.
+            for _ in names:
+                advance()
     write_arrays(trace_path(plan, protein), arrays)
 
 
-def _traces_from(plan: Plan, source: Tap) -> dict[str, list[tuple[int, np.ndarray, np.ndarray]]]:
+def _read_traces(plan: Plan, source: Tap) -> dict[str, list[tuple[int, np.ndarray, np.ndarray]]]:
+    """For each target, its traces from this source tap: the protein, the source features and their weights."""
     found = defaultdict(list)
     for protein in range(len(plan.traced)):
         with np.load(trace_path(plan, protein)) as stored:
@@ -167,7 +197,7 @@ def _traces_from(plan: Plan, source: Tap) -> dict[str, list[tuple[int, np.ndarra
 
 
 def _where_both_fire(plan: Plan, source: np.ndarray, target: np.ndarray) -> str | None:
-    """Of the atlas's surveyed proteins, by two features' summed activations."""
+    """The id of the surveyed atlas protein where two features fire most together, given their summed activations."""
     first = len(plan.traced)
     together = source[first:] * target[first:] / [len(protein.sequence) ** 2 for protein in plan.shown]
     return plan.shown[together.argmax()].id if together.any() else None
@@ -175,20 +205,24 @@ def _where_both_fire(plan: Plan, source: np.ndarray, target: np.ndarray) -> str 
 
 def estimated_edges(plan: Plan) -> list[dict[str, Any]]:
     """Each target's heaviest clear sources on each route. `cases` holds an edge's best proteins, with its weights."""
-    totals = _surveyed(plan)
+    totals = _read_survey(plan)
     rows = []
     for source in _source_taps(plan):
-        for target, traces in sorted(_traces_from(plan, source).items()):
-            proteins = np.array([trace[0] for trace in traces])
-            (tap, feature) = parse_feature(target)
+        for target, traces in sorted(_read_traces(plan, source).items()):
+            proteins = np.array([protein for protein, _, _ in traces])
+            tap, feature = parse_feature(target)
             dense = np.zeros((len(traces), plan.dictionaries[source].features))
             for row, (_, indices, values) in zip(dense, traces, strict=True):
                 row[indices] = values
             weights, errors, clear = estimate_edges(dense, proteins, totals[tap][feature, : len(plan.traced)])
-            for index in np.argsort(-np.abs(weights) * clear, kind="stable")[: min(_SOURCES_A_ROUTE, clear.sum())]:
+
+            heaviest = np.argsort(-np.abs(weights) * clear, kind="stable")[: min(_SOURCES_PER_ROUTE, clear.sum())]
+            for index in heaviest:
                 best = np.argsort(-dense[:, index] * weights[index], kind="stable")
                 cases = [(int(proteins[at]), float(dense[at, index])) for at in best if dense[at, index]]
-                own = (plan.traced[at] for at, weight in cases if weight * weights[index] > 0)
+                agreeing = (plan.traced[at] for at, weight in cases if weight * weights[index] > 0)
+                example = next((one.protein.id for one in agreeing if one.in_corpus), None)
+                example = example or _where_both_fire(plan, totals[source][index], totals[tap][feature])
                 rows.append(
                     {
                         "source": source.feature(index),
@@ -196,8 +230,7 @@ def estimated_edges(plan: Plan) -> list[dict[str, Any]]:
                         "weight": float(weights[index]),
                         "error": float(errors[index]),
                         "proteins": len(traces),
-                        "example": next((one.protein.id for one in own if one.in_corpus), None)
-                        or _where_both_fire(plan, totals[source][index], totals[tap][feature]),
+                        "example": example,
                         "cases": cases[:FEWEST_PROTEINS],
                     }
                 )

@@ -23,7 +23,10 @@ _RESAMPLES = 2000
 
 
 def matched_direction(write: Tensor, reader: Tensor, random: Tensor) -> Tensor:
-    """A unit vector with the cosine to `reader` that the unit vector `write` has, and otherwise as `random`."""
+    """A control direction: a unit vector with the same cosine to `reader` as the unit vector `write`.
+
+    Its part at right angles to `reader` is taken from `random`.
+    """
     axis = functional.normalize(reader, dim=0)
     across = functional.normalize(random - (random @ axis) * axis, dim=0)
     cosine = write @ axis
@@ -39,33 +42,42 @@ def ablate(
     source: str,
     target: str,
 ) -> Ablation | None:
-    """None unless both features fire on the fold, whose states must hold both tracks at the source's block."""
-    (first, index) = parse_feature(source)
-    (last, reading) = parse_feature(target)
-    strength = codes[first].of(index)
-    reader = Target.where_it_fires(last, reading, codes[last])
+    """Remove the source from the fold, then each control direction, and measure what the target and distogram lose.
+
+    Returns None unless both features fire. The fold's states must hold both tracks at the source's block.
+    """
+    source_tap, source_index = parse_feature(source)
+    target_tap, target_index = parse_feature(target)
+    strength = codes[source_tap].of(source_index)
+    reader = Target.where_it_fires(target_tap, target_index, codes[target_tap])
     if not (strength.any() and reader.sites.any()):
         return None
-    before = reader.read(fold.states[str(last)], dictionaries[last])
-    chances = fold.distogram.logits.softmax(-1)
+
+    target_dictionary = dictionaries[target_tap]
+    before = reader.read(fold.states[str(target_tap)], target_dictionary)
+    probabilities = fold.distogram.logits.softmax(-1)
+    later_blocks = range(source_tap.block + 1, len(model.blocks))
 
     def without(direction: Tensor) -> tuple[float, float]:
-        tracks = {track: fold.states[str(Tap(track, first.block))].clone() for track in TRUNK_TRACKS}
-        tracks[first.track] -= strength[..., None] * direction
-        span = range(first.block + 1, len(model.blocks))
-        state, reached = run_blocks(model.blocks, State(*(one[None] for one in tracks.values())), span, taps=[last])
-        shift = (model.distogram(state.pair[0]).logits.softmax(-1) - chances).abs().sum(-1).mean()
-        return float(before - reader.read(reached[last][0], dictionaries[last])), float(shift)
+        """How much the target falls, and how far the distogram moves, when this direction is subtracted."""
+        tracks = {track: fold.states[str(Tap(track, source_tap.block))].clone() for track in TRUNK_TRACKS}
+        tracks[source_tap.track] -= strength[..., None] * direction
+        start = State(*(one[None] for one in tracks.values()))
+        end, captured = run_blocks(model.blocks, start, later_blocks, taps=[target_tap])
+        after = reader.read(captured[target_tap][0], target_dictionary)
+        shift = (model.distogram(end.pair[0]).logits.softmax(-1) - probabilities).abs().sum(-1).mean()
+        return float(before - after), float(shift)
 
-    write = dictionaries[first].W_dec[index]
+    write = dictionaries[source_tap].W_dec[source_index]
     generator = torch.Generator().manual_seed(zlib.crc32(f"{source} {target} {fold.sequence}".encode()))
     random = functional.normalize(torch.randn(len(write), generator=generator), dim=0).to(write)
-    (effect, shift) = without(write)
-    (by_chance, random_shift) = without(random)
+
+    effect, shift = without(write)
+    by_chance, random_shift = without(random)
     matched = None
     matched_shift = None
-    if first.track == last.track:
-        matched, matched_shift = without(matched_direction(write, dictionaries[last].encoder[reading], random))
+    if source_tap.track == target_tap.track:
+        matched, matched_shift = without(matched_direction(write, target_dictionary.encoder[target_index], random))
     return Ablation(
         effect=effect,
         random=by_chance,
@@ -77,7 +89,7 @@ def ablate(
 
 
 def mean_ablation(cases: Sequence[Ablation]) -> Ablation:
-    """A control's sign is chance, so its size is averaged."""
+    """The mean over cases. A control's sign is a matter of chance, so its absolute value is averaged."""
     columns = {name: [getattr(case, name) for case in cases] for name in Ablation.model_fields}
     means = {
         name: None if None in values else np.mean(values if name == "effect" else np.abs(values))
@@ -103,6 +115,7 @@ def against_control(
 
 
 def control_ratios(targets: Sequence[str], cases: Sequence[Ablation]) -> dict[str, Ratio]:
+    """How the real ablations compare with each kind of control that some case has."""
     ratios = {}
     for control in ("random", "matched", "random_shift", "matched_shift"):
         if found := against_control(targets, cases, control):
@@ -113,4 +126,7 @@ def control_ratios(targets: Sequence[str], cases: Sequence[Ablation]) -> dict[st
 
 
 def rank_agreement(weights: Sequence[float], cases: Sequence[Ablation]) -> float | None:
-    return float(stats.spearmanr(weights, [case.effect for case in cases]).statistic) if len(set(weights)) > 2 else None
+    """Spearman's correlation of attributions with ablation effects, or None with under three distinct weights."""
+    if len(set(weights)) <= 2:
+        return None
+    return float(stats.spearmanr(weights, [case.effect for case in cases]).statistic)

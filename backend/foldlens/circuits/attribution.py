@@ -32,15 +32,17 @@ Points = Sequence[tuple[float, float]]
 """Places on the path, each with its weight in the integral."""
 
 # Pairs that one backward pass carries. Copies of a small protein, each with its own target, fill it up.
-_PASS_PAIRS = {"cpu": 4096, "cuda": 150_000}
-_KEPT_STATES = 60  # What autograd keeps of one block, in pair states.
+_PAIRS_PER_PASS = {"cpu": 4096, "cuda": 150_000}
+_PAIR_STATES_PER_BLOCK = 60  # What autograd keeps of one block, in pair states.
 
 
 def midpoints(steps: int) -> Points:
+    """The points of the midpoint rule on the interval from 0 to 1."""
     return [((step + 0.5) / steps, 1 / steps) for step in range(steps)]
 
 
 def gauss_legendre(steps: int) -> Points:
+    """The points of Gauss-Legendre quadrature on the interval from 0 to 1."""
     places, weights = np.polynomial.legendre.leggauss(steps)
     return list(zip(((places + 1) / 2).tolist(), (weights / 2).tolist(), strict=True))
 
@@ -55,6 +57,8 @@ class Readable(Protocol):
 
 
 class Target(NamedTuple):
+    """A feature that edges lead to, with the sites where it is read."""
+
     tap: Tap
     feature: int
     sites: Bool[Tensor, "*sites"]
@@ -64,13 +68,16 @@ class Target(NamedTuple):
         return cls(tap, feature, code.of(feature) > ACTIVE)
 
     def read(self, state: Tensor, dictionary: Dictionary) -> Tensor:
-        """Its pre-activation, summed over its sites."""
+        """The feature's pre-activation in `state`, summed over its sites."""
         centred = state[self.sites] - dictionary.mean
         return centred.sum(0) @ dictionary.encoder[self.feature] + len(centred) * dictionary.b_enc[self.feature]
 
 
 class Path:
-    """From no code to the real one, at one tap of one protein. `states` hold both tracks at the source's block."""
+    """The straight line from an empty code to the real one, at the source tap of one protein.
+
+    `states` must hold both tracks at the source's block.
+    """
 
     def __init__(
         self,
@@ -83,6 +90,7 @@ class Path:
         self._taps = {target.tap for target in targets}
         if source.track == "lm" or any(tap.track == "lm" or tap.block <= source.block for tap in self._taps):
             raise Refusal("An edge runs from a trunk feature to one at a later block.")
+
         self._blocks = list(blocks)
         self._dictionaries = dictionaries
         self._source = source
@@ -90,10 +98,15 @@ class Path:
         self.code = dictionaries[source].encode(states[str(source)])
         self._real = State(*(states[str(Tap(track, source.block))] for track in TRUNK_TRACKS))
         self._span = range(source.block + 1, max(tap.block for tap in self._taps) + 1)
-        if Tap("pair", last := self._span[-1]) not in self._taps and isinstance(block := blocks[last], Block):
-            self._blocks[last] = block.single_half
+
+        # If no target reads the last block's pair state, that block's pair updates can be skipped.
+        last = self._span[-1]
+        last_block = blocks[last]
+        if Tap("pair", last) not in self._taps and isinstance(last_block, Block):
+            self._blocks[last] = last_block.single_half
 
     def _run(self, blocks: Sequence[BlockFunction], change: Float[Tensor, "copies *sites k"]) -> dict[Tap, Tensor]:
+        """The states at the targets' taps, for each copy of the protein, with `change` added to the source's code."""
         write = self._dictionaries[self._source].write(Code(self.code.indices.expand_as(change), change))
         tracks = (
             state + write if track == self._source.track else state.expand(len(change), *state.shape).clone()
@@ -101,39 +114,41 @@ class Path:
         )
         return run_blocks(blocks, State(*tracks), self._span, taps=self._taps)[1]
 
-    def _read(self, target: Readable, reached: Mapping[Tap, Tensor], copy: int) -> Tensor:
-        return target.read(reached[target.tap][copy], self._dictionaries[target.tap])
+    def _read(self, target: Readable, captured: Mapping[Tap, Tensor], copy: int) -> Tensor:
+        return target.read(captured[target.tap][copy], self._dictionaries[target.tap])
 
-    def _shares(self, points: Points) -> Iterator[tuple[int, Tensor, Float[Tensor, "*sites k"]]]:
+    def _attributions(self, points: Points) -> Iterator[tuple[int, Tensor, Float[Tensor, "*sites k"]]]:
         """Each target's value and its attribution to each entry of the code. One forward pass a point serves all."""
         pair = self._real.pair
         blocks = self._blocks
-        copies = max(1, min(len(self._targets), _PASS_PAIRS[pair.device.type] // len(pair) ** 2))
-        if copies * pair.nbytes * _KEPT_STATES * len(self._span) > available_bytes(pair.device):
+        copies = max(1, min(len(self._targets), _PAIRS_PER_PASS[pair.device.type] // len(pair) ** 2))
+        if copies * pair.nbytes * _PAIR_STATES_PER_BLOCK * len(self._span) > available_bytes(pair.device):
             blocks = [partial(checkpoint, block, use_reentrant=False) for block in blocks]
             copies = 1
+
         # A single target's pass skips the last block's pair updates, unless a pair target shares it.
         order = sorted(range(len(self._targets)), key=lambda index: self._targets[index].tap)
         for place, weight in points:
             change = torch.stack([(place - 1) * self.code.values] * copies).requires_grad_()
-            reached = self._run(blocks, change)
+            captured = self._run(blocks, change)
             for first in range(0, len(order), copies):
                 together = order[first : first + copies]
-                readings = [self._read(self._targets[index], reached, copy) for copy, index in enumerate(together)]
+                readings = [self._read(self._targets[index], captured, copy) for copy, index in enumerate(together)]
                 (gradients,) = torch.autograd.grad(readings, change, retain_graph=True)
                 values = [reading.detach() for reading in readings]
                 yield from zip(together, values, gradients * (weight * self.code.values), strict=False)
-            del reached, readings
+            del captured, readings
 
     @torch.enable_grad()
     def edges(self, points: Points) -> Float[Tensor, "targets features"]:
+        """Each target's attribution to each source feature, integrated over `points`."""
         edges = self.code.values.new_zeros(len(self._targets), self._dictionaries[self._source].features)
-        for index, _, shares in self._shares(points):
+        for index, _, shares in self._attributions(points):
             edges[index].index_add_(0, self.code.indices.flatten(), shares.flatten())
         return edges
 
     @torch.enable_grad()
     def point(self, place: float) -> tuple[float, Float[Tensor, "*sites k"]]:
-        """Of a path with one target: its value there, and each entry's share of its slope."""
-        ((_, value, shares),) = self._shares([(place, 1)])
+        """For a path with one target: the target's value at `place`, and each code entry's share of its slope."""
+        ((_, value, shares),) = self._attributions([(place, 1)])
         return float(value), shares

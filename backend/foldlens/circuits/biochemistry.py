@@ -12,25 +12,28 @@ from foldlens.results.circuit import Verdict
 from foldlens.results.labels import Category, Kind
 
 _RULES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-_SILENT = (None, "mixed/other", "chemical", "positional")
-_DENIED = re.compile(r"\b(no|not|outside) \S+")
+_CATEGORIES_WITHOUT_RULES = (None, "mixed/other", "chemical", "positional")
+_NEGATED_WORD = re.compile(r"\b(no|not|outside) \S+")
 
 
 class End(NamedTuple):
+    """What the rules need to know about the feature at one end of an edge."""
+
     track: str
     label: str
     category: Category | None
     kind: Kind | None
     residue: str | None
-    """The dominant one."""
+    """The residue type that the feature fires on most."""
 
     @property
     def identity(self) -> str | None:
+        """The residue type, if this is a `single` feature that reads nothing but residue type."""
         return self.residue if self.kind == "identity" and self.track == "single" else None
 
 
 def read_ends(folder: Path) -> dict[str, End]:
-    """By their measured labels, so that a verdict is the same for everyone who opens the atlas."""
+    """Every listed feature, by id. Measured labels are used, so that everyone who opens the atlas gets one verdict."""
     labels = pq.read_table(layout.label_set(folder, 0), columns=["id", "label", "category", "kind"])
     residues = pq.read_table(folder / layout.EVIDENCE, columns=["id", "dominant_residue"])
     return {
@@ -43,19 +46,30 @@ def _verdict(holds: bool, rule: str, denial: str) -> tuple[Verdict, str]:
     return ("supported", rule) if holds else ("unsupported", denial)
 
 
+def _favoured_word(residue: str, end: End) -> str | None:
+    """A word in the end's label or category that names something which this residue type is known to favour."""
+    text = _NEGATED_WORD.sub("", f"{end.label} {end.category}".lower())
+    for stem in _RULES["residues"].get(residue, "").split():
+        if found := re.search(rf"\b{stem}[\w-]*", text):
+            return found[0]
+    return None
+
+
 def judge(one: End, other: End) -> tuple[Verdict, str]:
     """The verdict and its rule. Neither depends on the edge's direction or sign."""
     one, other = sorted((one, other), key=lambda end: (not end.identity, end.track == "pair", end.category or ""))
     if other.identity:
         residues = " and ".join(sorted([str(one.identity), other.identity]))
         return _verdict(one.identity == other.identity, f"both read {one.identity}", f"they read {residues}")
-    if silent := next((end for end in (one, other) if not end.identity and end.category in _SILENT), None):
-        return "no claim", f"no rule covers {silent.category or 'unexplained'} features"
+
+    for end in (one, other):
+        if not end.identity and end.category in _CATEGORIES_WITHOUT_RULES:
+            return "no claim", f"no rule covers {end.category or 'unexplained'} features"
+
     if one.identity:
-        text = _DENIED.sub("", f"{other.label} {other.category}".lower())
-        stems = _RULES["residues"].get(one.identity, "").split()
-        word = next((found[0] for stem in stems if (found := re.search(rf"\b{stem}[\w-]*", text))), None)
+        word = _favoured_word(one.identity, other)
         return _verdict(bool(word), f"{one.identity} favours: {word}", f"{one.identity} is not known to favour this")
+
     if one.track != other.track:
         related = other.category in _RULES["geometry"].get(one.category, ())
     else:

@@ -13,8 +13,8 @@ from scipy import stats
 STEPS = {"single": 2, "pair": 3}
 """Gauss-Legendre steps, by the source's track. A pair code's gradient peaks sharply early on the path."""
 FEWEST_PROTEINS = 4
-_CLEAR_ERRORS = 2
-_SIGN_LEVEL = 0.05
+_MIN_STANDARD_ERRORS = 2
+_SIGN_TEST_LEVEL = 0.05
 
 
 class Estimate(NamedTuple):
@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
 
 
 def choose_proteins(activations: Float[np.ndarray, " proteins"], lengths: np.ndarray, most: int) -> np.ndarray:
-    """Those that give a target the most activation for their cost, which grows as the square of the length."""
+    """Indices of the proteins that give a target the most activation for their cost, the square of their length."""
     ranked = np.argsort(-activations / np.square(lengths), kind="stable")
     return np.sort(ranked[: min(most, np.count_nonzero(activations))])
 
@@ -33,15 +33,19 @@ def choose_proteins(activations: Float[np.ndarray, " proteins"], lengths: np.nda
 def estimate_edges(
     attributions: Float[np.ndarray, "traced sources"], traced: np.ndarray, activations: Float[np.ndarray, " proteins"]
 ) -> Estimate:
-    """`traced` indexes the target's `activations`. The errors are those of a ratio of means."""
+    """One target's edge weights, with the standard errors of a ratio of means.
+
+    `activations` has the target's total on each surveyed protein, and `traced` says which of those were traced.
+    """
     count = len(traced)
-    own = activations[traced]
-    ratios = attributions.sum(0) / own.sum()
-    residuals = attributions - own[:, None] * ratios
-    errors = np.sqrt(np.square(residuals).sum(0) / (count * (count - 1))) / own.mean()
+    traced_activations = activations[traced]
+    ratios = attributions.sum(0) / traced_activations.sum()
+    residuals = attributions - traced_activations[:, None] * ratios
+    errors = np.sqrt(np.square(residuals).sum(0) / (count * (count - 1))) / traced_activations.mean()
+
     # One protein can leave an edge's size in doubt while all of them agree on its sign.
     agreeing = np.count_nonzero(attributions * ratios > 0, axis=0)
     present = np.count_nonzero(attributions, axis=0)
-    by_chance = 2 * stats.binom.sf(agreeing - 1, present, 0.5)
-    clear = (np.abs(ratios) > _CLEAR_ERRORS * errors) | (by_chance < _SIGN_LEVEL)
+    sign_test_p = 2 * stats.binom.sf(agreeing - 1, present, 0.5)
+    clear = (np.abs(ratios) > _MIN_STANDARD_ERRORS * errors) | (sign_test_p < _SIGN_TEST_LEVEL)
     return Estimate(ratios * activations.mean(), errors * activations.mean(), clear)

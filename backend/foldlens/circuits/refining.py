@@ -15,7 +15,7 @@ Point = Callable[[float], tuple[float, Tensor]]
 """At a place on a path: the target's value, and each entry's share of its slope."""
 
 TOLERANCE = 0.02
-_MOST_HALVINGS = 40
+_MAX_HALVINGS = 40
 
 
 class Integral(NamedTuple):
@@ -24,7 +24,9 @@ class Integral(NamedTuple):
     steps: int
 
 
-class _Pieces:
+class _SimpsonIntegrator:
+    """One path, cut into pieces that are each integrated by Simpson's rule."""
+
     def __init__(self, point: Point) -> None:
         self._point = cache(point)
         self._ends = [0.0, 1.0]
@@ -50,14 +52,15 @@ class _Pieces:
 
 
 def integrate(points: Sequence[Point]) -> list[Integral]:
-    paths = list(map(_Pieces, points))
+    """One integral for each path. The paths share one budget of error."""
+    paths = list(map(_SimpsonIntegrator, points))
     allowed = TOLERANCE * sum(abs(path.change) for path in paths)
-    for _ in range(_MOST_HALVINGS):
+    for _ in range(_MAX_HALVINGS):
         errors = [path.errors() for path in paths]
-        if sum(abs(sum(own)) for own in errors) <= allowed:
+        if sum(abs(sum(by_piece)) for by_piece in errors) <= allowed:
             break
-        _, which, piece = max(
-            (abs(error), which, at) for which, own in enumerate(errors) for at, error in enumerate(own)
+        _, worst_path, worst_piece = max(
+            (abs(error), path, piece) for path, by_piece in enumerate(errors) for piece, error in enumerate(by_piece)
         )
-        paths[which].halve(piece)
+        paths[worst_path].halve(worst_piece)
     return [path.integral() for path in paths]

@@ -3,13 +3,18 @@
 import numpy as np
 from scipy import sparse
 
-_COLUMNS = 1024
+_COLUMNS_AT_ONCE = 1024
 
 
-def _wins(cells: np.ndarray, values: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each cell that has entries: its positives and negatives, and how often a positive is above a negative."""
+def _count_wins(cells: np.ndarray, values: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The cells that have entries and, for each, its positives, its negatives, and how often a positive ranks higher.
+
+    A cell is one feature within one group.
+    """
     wins = 0.0
-    for last in (1, 0):  # Once with ties won and once with them lost. Positive floats sort as their bits do.
+    # Counting once with ties won and once with them lost makes a tie worth half.
+    for last in (1, 0):
+        # One integer key sorts by cell, then value, then class, because positive floats sort as their bits do.
         keys = np.sort(cells << 32 | values.view(np.int32).astype(np.int64) << 1 | (truth == last))
         positive = (keys & 1) == last
         starts = np.flatnonzero(np.diff(keys >> 32, prepend=-1))
@@ -20,7 +25,10 @@ def _wins(cells: np.ndarray, values: np.ndarray, truth: np.ndarray) -> tuple[np.
 
 
 def mean_auroc(activations: sparse.csc_array, truth: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
-    """Over the groups that hold both classes, or None if none does. A residue in a negative group is left out."""
+    """Each feature's mean AUROC over the groups that hold both classes, or None if no group does.
+
+    A residue whose group number is negative is left out.
+    """
     rows = np.flatnonzero(groups >= 0)
     group = np.unique(groups[rows], return_inverse=True)[1]
     positives = np.bincount(group, truth[rows])
@@ -28,14 +36,17 @@ def mean_auroc(activations: sparse.csc_array, truth: np.ndarray, groups: np.ndar
     mixed = positives * negatives > 0
     if not mixed.any() or not activations.shape[1]:
         return None
+
     rows = rows[mixed[group]]
     group = group[mixed[group]]
     scores = np.full(activations.shape[1], 0.5)
-    for first in range(0, len(scores), _COLUMNS):
-        entries = activations[:, first : first + _COLUMNS][rows].tocoo()
+    for first in range(0, len(scores), _COLUMNS_AT_ONCE):
+        entries = activations[:, first : first + _COLUMNS_AT_ONCE][rows].tocoo()
         if entries.nnz:
             cells = entries.col.astype(np.int64) * len(mixed) + group[entries.row]
-            cells, firing, misfiring, wins = _wins(cells, entries.data.astype(np.float32), truth[rows][entries.row])
+            cells, firing, misfiring, wins = _count_wins(
+                cells, entries.data.astype(np.float32), truth[rows][entries.row]
+            )
             column, within = np.divmod(cells, len(mixed))
             silent = positives[within] - firing
             rightly_silent = negatives[within] - misfiring

@@ -12,8 +12,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from foldlens.atlas import layout
 from foldlens.results.labels import UNEXPLAINED
 
-_CONCEPTS = {"single": 28, "pair": 18, "lm": 28}
-_FILLER = (
+_CONCEPTS_PER_TRACK = {"single": 28, "pair": 18, "lm": 28}
+_STOP_WORDS = (
     "a an the of in on at to from or and with for by is are that this its between among more other just "
     "residue residues pair pairs feature apart sequence first second pointing where side chain chains backbone angles"
 )
@@ -36,7 +36,7 @@ _PHRASES = {
 _NAMING_TERMS = 3
 
 
-def _in_terms(label: str) -> str:
+def _replace_phrases(label: str) -> str:
     label = label.lower()
     for phrase, term in _PHRASES.items():
         label = re.sub(phrase, term, label)
@@ -45,30 +45,34 @@ def _in_terms(label: str) -> str:
 
 def find_concepts(track: str, labels: Mapping[str, str]) -> dict[str, str]:
     """Each feature's concept, named by the terms that weigh most in it. An unexplained feature has none."""
-    labels = {feature: _in_terms(label) for feature, label in labels.items() if label != UNEXPLAINED}
-    vectoriser = TfidfVectorizer(stop_words=_FILLER.split(), token_pattern=r"[^\W\d][\w-]+", binary=True)
+    labels = {feature: _replace_phrases(label) for feature, label in labels.items() if label != UNEXPLAINED}
+    vectoriser = TfidfVectorizer(stop_words=_STOP_WORDS.split(), token_pattern=r"[^\W\d][\w-]+", binary=True)
     if not any(map(vectoriser.build_analyzer(), labels.values())):
         return {}
-    vectors = vectoriser.fit_transform(wordings := sorted(set(labels.values())))
+
+    wordings = sorted(set(labels.values()))
+    vectors = vectoriser.fit_transform(wordings)
     distinct = len({tuple(sorted(row.indices)) for row in vectors})
-    found = KMeans(min(_CONCEPTS[track], distinct), n_init=4, random_state=0).fit(vectors)
+    kmeans = KMeans(min(_CONCEPTS_PER_TRACK[track], distinct), n_init=4, random_state=0).fit(vectors)
+
     words = vectoriser.get_feature_names_out()
     names = []
-    taken = Counter[str]()
-    for cluster, centre in enumerate(found.cluster_centers_):
-        # k-means gathers the leftovers too, and no term speaks for those.
-        common = (vectors[found.labels_ == cluster] > 0).toarray().mean(0) >= 0.5
+    times_used = Counter[str]()
+    for cluster, centre in enumerate(kmeans.cluster_centers_):
+        # Some clusters are just leftovers, so a term names a cluster only if half of its labels have it.
+        common = (vectors[kmeans.labels_ == cluster] > 0).toarray().mean(0) >= 0.5
         heaviest = [word for word in (-centre).argsort(kind="stable")[:_NAMING_TERMS] if common[word]]
         name = ", ".join(words[heaviest]) or "other"
-        taken[name] += 1
-        names.append(name if taken[name] == 1 else f"{name} ({taken[name]})")
-    clusters = dict(zip(wordings, found.labels_, strict=True))
+        times_used[name] += 1
+        names.append(name if times_used[name] == 1 else f"{name} ({times_used[name]})")
+
+    clusters = dict(zip(wordings, kmeans.labels_, strict=True))
     return {feature: names[clusters[label]] for feature, label in labels.items()}
 
 
 def write_concepts(atlas: Path, label_set: int, labels: Mapping[str, str]) -> None:
     rows = []
-    for track in _CONCEPTS:
-        own = {feature: labels[feature] for feature in sorted(labels) if feature.startswith(track)}
-        rows += [{"id": feature, "concept": concept} for feature, concept in find_concepts(track, own).items()]
+    for track in _CONCEPTS_PER_TRACK:
+        track_labels = {feature: labels[feature] for feature in sorted(labels) if feature.startswith(track)}
+        rows += [{"id": feature, "concept": concept} for feature, concept in find_concepts(track, track_labels).items()]
     layout.write_table(layout.concept_set(atlas, label_set), pa.Table.from_pylist(rows, layout.CONCEPT_SCHEMA))

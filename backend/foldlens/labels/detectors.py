@@ -20,17 +20,19 @@ from foldlens.proteins.sequences import ALPHABET
 from foldlens.results.sites import FEWEST_CALLS, PRECISION, Detector, Outcome, Report, Rule, SingleFeature
 
 _FOLDS = 3
-_AIM = 0.85  # Above the precision that is promised, since a threshold's own data flatter it.
+_TARGET_PRECISION = 0.85  # Above the promised precision, because a threshold does best on its own data.
 _FEWEST_CLUSTERS = 5
 
 
-def _ranked(calls: Calls, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """At each distinct logit, from the highest: itself, the calls at or above it, and how many of those are right."""
+def _cumulative_counts(calls: Calls, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each distinct logit from the highest down, the number of calls at or above it, and how many are right."""
     logits, level = np.unique(-calls.logits, return_inverse=True)
     return -logits, np.bincount(level).cumsum(), np.bincount(level, right).cumsum()
 
 
-class _Task:
+class _DetectorTrainer:
+    """Fits and scores rules for one type of site. A `side` is a mask over the population's residues."""
+
     def __init__(self, kind: SiteType, population: Population, codes: Codes, seed: int) -> None:
         self.kind = kind
         self.population = population
@@ -61,46 +63,55 @@ class _Task:
         ]
         return np.array(found)
 
-    def judged(self, rule: Rule, side: np.ndarray) -> tuple[Calls, np.ndarray]:
+    def checked_calls(self, rule: Rule, side: np.ndarray) -> tuple[Calls, np.ndarray]:
         """The candidate calls on one side, and which are right. A known site makes only its best call right."""
         calls = candidates(self.kind, np.where(side, self.codes.logits(rule), -np.inf), self.codes.positions)
         if self.kind not in WINDOWS:
             return calls, self.truth[calls.starts]
+
         starts, stops = self.spans.T
         right = np.zeros(len(calls.starts), bool)
-        free = np.ones(len(starts), bool)
+        unmatched = np.ones(len(starts), bool)
         for call in np.argsort(-calls.logits, kind="stable"):
             start = calls.starts[call]
             stop = calls.stops[call]
-            overlap = (
-                free * (np.minimum(stops, stop) - np.maximum(starts, start)) / np.minimum(stops - starts, stop - start)
-            )
+            shared = np.minimum(stops, stop) - np.maximum(starts, start)
+            shorter = np.minimum(stops - starts, stop - start)
+            overlap = unmatched * shared / shorter
             if overlap.max() >= 0.5:
                 right[call] = True
-                free[overlap.argmax()] = False
+                unmatched[overlap.argmax()] = False
         return calls, right
 
     def fit(self, allowed: np.ndarray) -> Rule:
+        """A calibrated rule that uses only the features marked in `allowed`."""
         random = np.random.default_rng(self.seed)
-        # A family of a hundred toxins should not count as a hundred lessons.
+        # Homologues are not independent examples, so the members of a large cluster weigh less.
         weights = (np.bincount(self.population.clusters) ** -0.5)[self.clusters]
         folds = random.integers(_FOLDS, size=self.clusters.max() + 1)
         with_sites = random.permutation(self.clusters_with_sites(self.choosing))
         folds[with_sites] = np.arange(len(with_sites)) % _FOLDS
 
-        def on(side: np.ndarray) -> Rule:
+        def fit_on(side: np.ndarray) -> Rule:
             return fit_rule(self.codes, self.truth, weights * side, allowed, WINDOWS.get(self.kind, 1), random)
 
-        thirds = [self.choosing & (folds[self.clusters] == fold) for fold in range(_FOLDS)]
-        unseen, right = zip(*(self.judged(on(self.choosing & ~third), third) for third in thirds), strict=True)
-        calls = Calls(*map(np.concatenate, zip(*unseen, strict=True)))
-        return _calibrated(on(self.choosing), calls, np.concatenate(right))
+        calls_by_fold = []
+        right_by_fold = []
+        for fold in range(_FOLDS):
+            left_out = self.choosing & (folds[self.clusters] == fold)
+            calls, right = self.checked_calls(fit_on(self.choosing & ~left_out), left_out)
+            calls_by_fold.append(calls)
+            right_by_fold.append(right)
+
+        all_calls = Calls(*map(np.concatenate, zip(*calls_by_fold, strict=True)))
+        return _calibrate(fit_on(self.choosing), all_calls, np.concatenate(right_by_fold))
 
     def outcome(self, rule: Rule, side: np.ndarray) -> Outcome:
-        calls, right = self.judged(rule, side)
+        """The rule's precision and recall on one side."""
+        calls, right = self.checked_calls(rule, side)
         made = probabilities(rule, calls) >= rule.threshold
         known = int(side[self.spans[:, 0]].sum())
-        _, above, right_above = _ranked(calls, right)
+        _, above, right_above = _cumulative_counts(calls, right)
         precisions = right_above / above
         return Outcome(
             known=known,
@@ -113,6 +124,7 @@ class _Task:
         )
 
     def single_features(self) -> list[SingleFeature | None]:
+        """The best single feature by AUROC within proteins, and the best within proteins and residue types."""
         proteins = self.population.protein_of
         groupings = proteins, proteins * len(ALPHABET) + self.codes.letters
         found: list[SingleFeature | None] = []
@@ -131,6 +143,7 @@ class _Task:
         return None if scores is None else float(scores[0])
 
     def report(self, rule: Rule) -> Report:
+        """The rule's held-out scores, beside those of simpler baselines."""
         trunk = np.array([not feature.startswith("lm") for feature in self.codes.features])
         origins = np.array([protein.origin for protein in self.population.proteins])
         sides = {name: self.held & (origins == name)[self.population.protein_of] for name in sorted(set(origins))}
@@ -148,26 +161,31 @@ class _Task:
         )
 
 
-def _calibrated(rule: Rule, calls: Calls, right: np.ndarray) -> Rule:
+def _calibrate(rule: Rule, calls: Calls, right: np.ndarray) -> Rule:
+    """The rule with a Platt scaling and a threshold, both fitted on calls that it was not trained on."""
     if len(right) < FEWEST_CALLS:
         return rule
+
     # One made-up call of each outcome keeps the fit finite when all the real ones are right.
     logits = np.append(calls.logits, [np.median(calls.logits)] * 2)[:, None]
     platt = LogisticRegression(solver="newton-cholesky").fit(logits, np.append(right, [False, True]))
     rule = rule.model_copy(
         update={"slope": max(1e-3, float(platt.coef_[0, 0])), "intercept": float(platt.intercept_[0])}
     )
-    logits, above, right_above = _ranked(calls, right)
-    chances = probabilities(rule, calls._replace(logits=logits))
-    # A call that is likelier wrong than right is not made, however many good ones could carry it.
-    precise = (right_above >= _AIM * above) & (above >= FEWEST_CALLS) & (chances >= 0.5)
-    return rule.model_copy(update={"threshold": float(chances[precise].min(initial=1))})
+
+    logits, above, right_above = _cumulative_counts(calls, right)
+    call_probabilities = probabilities(rule, calls._replace(logits=logits))
+    # A call that is likelier wrong than right is never made, even if the overall precision would allow it.
+    precise = (right_above >= _TARGET_PRECISION * above) & (above >= FEWEST_CALLS) & (call_probabilities >= 0.5)
+    return rule.model_copy(update={"threshold": float(call_probabilities[precise].min(initial=1))})
 
 
 def fit_detector(kind: SiteType, population: Population, codes: Codes, seed: int) -> Detector:
-    task = _Task(kind, population, codes, seed)
-    if (clusters := min(len(task.clusters_with_sites(side)) for side in (task.choosing, task.held))) < _FEWEST_CLUSTERS:
+    """The detector for one type of site. It has no rule if there are too few known sites to fit and score one."""
+    trainer = _DetectorTrainer(kind, population, codes, seed)
+    clusters = min(len(trainer.clusters_with_sites(side)) for side in (trainer.choosing, trainer.held))
+    if clusters < _FEWEST_CLUSTERS:
         reason = f"each side of the split needs known sites in {_FEWEST_CLUSTERS} clusters, and one has {clusters}"
         return Detector(type=kind, called=False, reason=reason, rule=None, report=None)
-    rule = task.fit(np.ones(len(task.codes.features), bool))
-    return Detector(type=kind, called=False, reason=None, rule=rule, report=task.report(rule)).judged()
+    rule = trainer.fit(np.ones(len(trainer.codes.features), bool))
+    return Detector(type=kind, called=False, reason=None, rule=rule, report=trainer.report(rule)).judged()

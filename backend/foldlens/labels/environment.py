@@ -11,13 +11,12 @@ from foldlens.proteins.geometry import (
     CA,
     CB,
     CONTACT_DISTANCE,
-    IDEAL,
     Backbone,
     C,
     N,
     O,
     distances,
-    frames,
+    ideal_beta_carbons,
     torsions,
     unit,
 )
@@ -34,12 +33,14 @@ NONE = -(2**15)
 """The offset to a partner that a residue does not have."""
 
 # Each side chain as one sphere, in the order of `ALPHABET`: its distance from Cα toward Cβ, and its radius, in Å.
-_REACH = np.array([15, 30, 22, 22, 20, 26, 26, 0, 25, 21, 23, 29, 25, 27, 15, 18, 19, 30, 30, 19, 20]) / 10
-_RADIUS = np.array([19, 27, 23, 23, 22, 25, 25, 19, 26, 26, 26, 26, 26, 28, 23, 20, 23, 30, 29, 24, 24]) / 10
+_SIDE_CHAIN_DISTANCE = (
+    np.array([15, 30, 22, 22, 20, 26, 26, 0, 25, 21, 23, 29, 25, 27, 15, 18, 19, 30, 30, 19, 20]) / 10
+)
+_SIDE_CHAIN_RADIUS = np.array([19, 27, 23, 23, 22, 25, 25, 19, 26, 26, 26, 26, 26, 28, 23, 20, 23, 30, 29, 24, 24]) / 10
 _BACKBONE_RADII = (1.65, 1.87, 1.76, 1.4)
-_PROBE = 1.4
-_MOST_EXPOSED = 0.8  # Of its sphere. This puts exposure on the scale of all-atom relative accessibility.
-_BONDED = 4.5  # Å between the Cβ of two cysteines.
+_PROBE_RADIUS = 1.4
+_MOST_EXPOSED = 0.8  # The share of a sphere that counts as fully exposed, to match all-atom accessibility.
+_DISULFIDE_DISTANCE = 4.5  # Å between the Cβ of two cysteines.
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Residues:
 
     letter: np.ndarray
     position: np.ndarray
-    """From 1."""
+    """In its own chain, counted from 1."""
     length: np.ndarray
     marks: np.ndarray
     covered: np.ndarray
@@ -78,41 +79,46 @@ class Residues:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-def _completed(backbone: Backbone) -> Backbone:
-    """With every O and Cβ, glycine's too, placed ideally where there is none."""
+def _complete_backbone(backbone: Backbone) -> Backbone:
+    """The backbone with each missing O and Cβ placed ideally. Glycine gets a Cβ too."""
     ideal = backbone.copy()
     following = np.roll(backbone[:, N], -1, axis=0)
-    ideal[:, O] = backbone[:, C] + 1.23 * unit(
-        unit(backbone[:, C] - backbone[:, CA]) + unit(backbone[:, C] - following)
-    )
-    ideal[:, CB] = backbone[:, CA] + frames(backbone) @ IDEAL[3]
+    outward = unit(backbone[:, C] - backbone[:, CA]) + unit(backbone[:, C] - following)
+    ideal[:, O] = backbone[:, C] + 1.23 * unit(outward)
+    ideal[:, CB] = ideal_beta_carbons(backbone)
     return np.where(np.isnan(backbone), ideal, backbone)
 
 
 def _exposure(backbone: Backbone, letters: np.ndarray, side: np.ndarray) -> np.ndarray:
-    """Read from the backbone and Cβ alone, so that it means the same with side chains and without."""
+    """Each side chain's relative solvent accessibility.
+
+    It is read from the backbone and Cβ alone, so that it means the same in structures with and without side chains.
+    """
     atoms = AtomArray(5 * len(backbone))
-    atoms.coord = np.concatenate(
-        [backbone[:, :CB], (backbone[:, CA] + side * _REACH[letters, None])[:, None]], 1
-    ).reshape(-1, 3)
-    radii = np.column_stack([np.tile(_BACKBONE_RADII, (len(letters), 1)), _RADIUS[letters]]).ravel()
+    sphere_centres = backbone[:, CA] + side * _SIDE_CHAIN_DISTANCE[letters, None]
+    atoms.coord = np.concatenate([backbone[:, :CB], sphere_centres[:, None]], 1).reshape(-1, 3)
+    radii = np.column_stack([np.tile(_BACKBONE_RADII, (len(letters), 1)), _SIDE_CHAIN_RADIUS[letters]]).ravel()
+
     present = np.isfinite(atoms.coord).all(1)
     spheres = np.arange(len(atoms)) % 5 == CB
     area = np.zeros(len(atoms))
     if spheres[present].any():
-        area[present] = sasa(atoms[present], _PROBE, spheres[present], False, 100, vdw_radii=radii[present])
-    shown: np.ndarray = area[spheres] / (4 * np.pi * (_RADIUS[letters] + _PROBE) ** 2 * _MOST_EXPOSED)
-    return shown.clip(0, 1)
+        area[present] = sasa(atoms[present], _PROBE_RADIUS, spheres[present], False, 100, vdw_radii=radii[present])
+    exposure: np.ndarray = area[spheres] / (
+        4 * np.pi * (_SIDE_CHAIN_RADIUS[letters] + _PROBE_RADIUS) ** 2 * _MOST_EXPOSED
+    )
+    return exposure.clip(0, 1)
 
 
-def _partners(linked: np.ndarray, most: int) -> np.ndarray:
+def _partner_offsets(linked: np.ndarray, most: int) -> np.ndarray:
+    """For each residue, the offsets in sequence to up to `most` residues that it is linked to, padded with `NONE`."""
     offsets = np.full((len(linked), most), NONE, np.int16)
     i, j = np.nonzero(linked)
     offsets[i, (np.arange(len(i)) - np.searchsorted(i, i)).clip(max=most - 1)] = j - i
     return offsets
 
 
-def _secondary(backbone: Backbone, sequence: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _secondary_structure(backbone: Backbone, sequence: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each residue's shape, and which pairs form an antiparallel or a parallel bridge, as DSSP defines them."""
     length = len(sequence)
     if length < 7:
@@ -130,30 +136,34 @@ def _secondary(backbone: Backbone, sequence: str) -> tuple[np.ndarray, np.ndarra
 
 
 def measure_residues(protein: Protein, own_fold: Backbone) -> Residues:
-    """On the structure that came with the protein, unless it has none, or only its Cα."""
+    """Measure the structure that came with the protein or, if that is missing or has only Cα, the model's own fold."""
     backbone = own_fold
     source = OWN_FOLD
     if (given := protein.structure) and given.has_backbone:
         backbone = given.backbone
         source = EXPERIMENT if given.source == "experiment" else SUPPLIED
-    backbone = _completed(backbone.astype(float))
+    backbone = _complete_backbone(backbone.astype(float))
+
     letters = np.array(residue_ids(protein.sequence))
     length = len(letters)
-    (n, ca, c, o, beta) = backbone.transpose(1, 0, 2)
+    n, ca, c, o, beta = backbone.transpose(1, 0, 2)
     side = unit(beta - ca)
     apart = distances(beta)
     separation = np.abs(np.arange(length) - np.arange(length)[:, None])
+
     cysteine = np.array([letter == "C" for letter in protein.sequence])
-    bonded = (apart < _BONDED) & (separation > 0) & cysteine & cysteine[:, None]
+    bonded = (apart < _DISULFIDE_DISTANCE) & (separation > 0) & cysteine & cysteine[:, None]
     if "disulfide" in protein.known.covered:
         bonded[:] = False
         for site in protein.known.sites:
             if site.partner:
                 bonded[site.start - 1, site.partner - 1] = True
+
     angles = np.full((length, 2), np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
         angles[1:, 0], angles[:-1, 1] = torsions(backbone)
-        shape, antiparallel, parallel = _secondary(backbone, protein.sequence)
+        shape, antiparallel, parallel = _secondary_structure(backbone, protein.sequence)
+
     return Residues(
         letter=letters.astype(np.int8),
         position=np.arange(1, length + 1, dtype=np.int16),
@@ -169,7 +179,7 @@ def measure_residues(protein: Protein, own_fold: Backbone) -> Residues:
         far_contacts=((apart < CONTACT_DISTANCE) & (separation >= LONG_RANGE)).sum(1).astype(np.int16),
         beta=beta.astype(np.float32),
         directions=np.stack([side, unit(c - n), unit(o - c)], axis=1).astype(np.float16),
-        antiparallel=_partners(antiparallel, 2),
-        parallel=_partners(parallel, 2),
-        bonded=_partners(bonded, 1),
+        antiparallel=_partner_offsets(antiparallel, 2),
+        parallel=_partner_offsets(parallel, 2),
+        bonded=_partner_offsets(bonded, 1),
     )

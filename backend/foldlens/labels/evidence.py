@@ -9,13 +9,13 @@ import numpy as np
 from foldlens.labels.environment import NONE, SHAPES, SOURCES
 from foldlens.labels.facts import Facts, pack, pick
 from foldlens.labels.measured import Activity
-from foldlens.labels.portraits import Portraitist
+from foldlens.labels.portraits import PortraitBuilder
 from foldlens.labels.terms import describe
 from foldlens.proteins.known import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
 
-_SHOWN = {"strong": 8, "weak": 4, "held-out": 5}
-_CONTEXT = 4
+_EXAMPLES_PER_ROLE = {"strong": 8, "weak": 4, "held-out": 5}
+_CONTEXT_RESIDUES = 4
 _RESIDUE_PROFILE = (
     "Residue in a helix",
     "Residue in a strand",
@@ -47,8 +47,12 @@ _PAIR_PROFILE = (
 )
 
 
-class Witness:
-    """`shown` says which proteins' sites may be quoted: an atlas holds nothing of its reference but statistics."""
+class EvidenceCollector:
+    """Gathers the evidence for each feature's label.
+
+    `shown` marks the proteins whose sites may be given as examples. The others are the reference set, of which an atlas
+    holds only statistics.
+    """
 
     def __init__(self, facts: Facts, shown: np.ndarray) -> None:
         self.facts = facts
@@ -56,6 +60,7 @@ class Witness:
         self.residues = facts.sites.population.residues
         self._shown = shown[self.sites.proteins]
         self._decoys = np.flatnonzero(self._shown & self.sites.held)
+
         self._rows = {describe([term], self.sites.are_pairs): row for row, term in enumerate(facts.terms)}
         names = _PAIR_PROFILE if self.sites.are_pairs else _RESIDUE_PROFILE
         self._profile = {name: self._rows[name] for name in names}
@@ -63,15 +68,22 @@ class Witness:
             pack(np.asarray(columns.any(1))[self.sites.ends].any(0))
             for columns in (self.residues.marks, self.residues.covered)
         )
-        self._portraitist = Portraitist(facts)
-        self._end: Callable[[int], dict[str, Any]] = lru_cache(1 << 16)(self._describe_end)
+        self._portraits = PortraitBuilder(facts)
+        self._described_end: Callable[[int], dict[str, Any]] = lru_cache(1 << 16)(self._describe_end)
 
     def _describe_end(self, row: int) -> dict[str, Any]:
+        """What is known about one residue, which is a whole site or one end of a pair."""
         residues = self.residues
         population = self.sites.population
         sequence = population.proteins[population.protein_of[row]].sequence
         at = int(residues.position[row]) - 1
+        before = sequence[max(0, at - _CONTEXT_RESIDUES) : at]
+        after = sequence[at + 1 : at + 1 + _CONTEXT_RESIDUES]
+
         known = {kind for kind, marked in zip(SITE_TYPES, residues.marks[row], strict=True) if marked}
+        if residues.bonded[row, 0] != NONE:
+            known.add("disulfide")
+
         structural = {
             "shape": SHAPES[residues.shape[row]],
             "exposure": round(100 * float(residues.exposure[row])),
@@ -80,12 +92,12 @@ class Witness:
         }
         return {
             "position": at + 1,
-            "context": f"{sequence[max(0, at - _CONTEXT) : at]}[{sequence[at]}]{sequence[at + 1 : at + 1 + _CONTEXT]}",
-            "known": sorted(known | {"disulfide"} if residues.bonded[row, 0] != NONE else known),
+            "context": f"{before}[{sequence[at]}]{after}",
+            "known": sorted(known),
             **(structural if residues.placed[row] else {}),
         }
 
-    def _describe(self, role: str, activity: Activity, peak: float) -> list[dict[str, Any]]:
+    def _describe_sites(self, role: str, activity: Activity, peak: float) -> list[dict[str, Any]]:
         facts = self.facts
         found = []
         relations = {name: facts.all_of([self._rows[name]], activity.sites) for name in _RELATIONS if facts.pairs}
@@ -98,38 +110,47 @@ class Witness:
                     "protein": self.sites.population.proteins[self.sites.proteins[site]].id,
                     "source": SOURCES[self.residues.source[ends[0]]],
                     "strength": round(100 * float(value) / peak),
-                    "ends": [self._end(row) for row in ends],
+                    "ends": [self._described_end(row) for row in ends],
                     "distance": round(float(facts.pairs.distance[site])) if facts.pairs and placed else None,
                     "relation": next((name.lower() for name, truth in relations.items() if truth[index]), None),
                 }
             )
         return found
 
-    def _one_a_cluster(self, activity: Activity, most: int) -> Activity:
+    def _strongest_per_cluster(self, activity: Activity, most: int) -> Activity:
+        """The strongest sites, with at most one from each homology cluster."""
         ordered = activity.where(np.argsort(-activity.values, kind="stable"))
         return ordered.where(np.sort(np.unique(self.sites.clusters[ordered.sites], return_index=True)[1])[:most])
 
-    def _quoted(self, activity: Activity, threshold: float, random: np.random.Generator) -> list[dict[str, Any]]:
+    def _example_sites(self, activity: Activity, threshold: float, random: np.random.Generator) -> list[dict[str, Any]]:
+        """Strong, weak and held-out sites, and as many silent decoys as there are held-out ones."""
         peak = float(activity.values.max(initial=0))
         activity = activity.where(self._shown[activity.sites])
         held = self.sites.held[activity.sites]
         values = activity.values
-        weaker = ~held & (values < 0.6 * threshold)
-        groups = {"strong": ~held & (values >= threshold), "weak": weaker, "held-out": held & (values >= threshold)}
-        chosen = {role: self._one_a_cluster(activity.where(group), _SHOWN[role]) for role, group in groups.items()}
+        groups = {
+            "strong": ~held & (values >= threshold),
+            "weak": ~held & (values < 0.6 * threshold),
+            "held-out": held & (values >= threshold),
+        }
+        chosen = {
+            role: self._strongest_per_cluster(activity.where(group), _EXAMPLES_PER_ROLE[role])
+            for role, group in groups.items()
+        }
+
         if tests := len(chosen["held-out"].sites):
             drawn = np.setdiff1d(random.choice(self._decoys, 4 * tests), activity.sites)
             decoys = random.permutation(drawn)[:tests]
             chosen["decoy"] = Activity(decoys, np.zeros(len(decoys)))
-        return [site for role, some in chosen.items() for site in self._describe(role, some, peak)]
+        return [site for role, some in chosen.items() for site in self._describe_sites(role, some, peak)]
 
     def evidence(self, activity: Activity, threshold: float, random: np.random.Generator) -> dict[str, Any]:
         """The fields of an `Evidence`. Its statistics are of the choosing side."""
         strong = activity.sites[~self.sites.held[activity.sites] & (activity.values >= threshold)]
         weights = self.sites.weights[strong]
 
-        def share(truth: np.ndarray, told: np.ndarray) -> float | None:
-            return float(weights @ (truth & told) / (weights @ told)) if told.any() else None
+        def share(truth: np.ndarray, defined: np.ndarray) -> float | None:
+            return float(weights @ (truth & defined) / (weights @ defined)) if defined.any() else None
 
         bits = self.facts.bits
         profile = [
@@ -139,10 +160,10 @@ class Witness:
         ends = self.sites.ends[:, strong]
         letters = np.bincount(self.residues.letter[ends].ravel(), np.tile(weights, len(ends)), len(ALPHABET))
         return {
-            "portrait": self._portraitist.portrait(activity, strong),
+            "portrait": self._portraits.portrait(activity, strong),
             "profile": [(name, round(value, 2)) for name, value in profile if value is not None],
             "dominant_residue": ALPHABET[letters.argmax()] if len(strong) else None,
             "purity": letters.max() / letters.sum() if len(strong) else None,
             "annotation_density": share(pick(self._marked, strong), pick(self._annotated, strong)),
-            "sites": self._quoted(activity, threshold, random),
+            "sites": self._example_sites(activity, threshold, random),
         }

@@ -13,14 +13,17 @@ from foldlens.proteins.geometry import CONTACT_DISTANCE, unit
 from foldlens.results.labels import Category
 
 _SEPARATIONS = (1, 2, 3, 4, 5, 6, 8, 12, 18, 24, 33, 48, 96)
+_NO_LIMIT = 2**15  # Longer than any chain.
 _DISTANCES = (6, 8, 10, 12, 15, 18, 22, 30)
-_FACING = 0.2  # The cosine past which a direction is toward the other end, or away from it.
+_FACING_COSINE = 0.2  # The cosine past which a direction is toward the other end, or away from it.
 
 
 class Pairs:
+    """The separation and geometry of some pairs of residues. `ends` has a row for i and a row for j."""
+
     def __init__(self, residues: Residues, ends: np.ndarray) -> None:
         self.residues = residues
-        (self.i, self.j) = ends
+        self.i, self.j = ends
         self.offset: np.ndarray = self.j - self.i
         self.separation: np.ndarray = np.abs(self.offset)
         self.between: np.ndarray = residues.beta[self.j] - residues.beta[self.i]
@@ -56,14 +59,32 @@ class Pairs:
         }
 
 
+def _separation_words(low: int, stop: int) -> str:
+    if stop == _NO_LIMIT:
+        return f"{low} or more"
+    if stop == low + 1:
+        return str(low)
+    return f"{low} to {stop - 1}"
+
+
+def _distance_words(low: float, high: float) -> str:
+    if (low, high) == (0, CONTACT_DISTANCE):
+        return "in contact"
+    if low == 0:
+        return f"within {high} Å"
+    if high == np.inf:
+        return f"over {low} Å apart"
+    return f"{low} to {high} Å apart"
+
+
 def _separations(pairs: Pairs) -> Iterator[Fact]:
     def term(words: str) -> Term:
         return Term(words, SEPARATION, "mixed/other")
 
     yield term("on the diagonal"), pairs.offset == 0
-    for low, stop in combinations((*_SEPARATIONS, 2**15), 2):
-        span = f"{low} or more" if stop == 2**15 else str(low) if stop == low + 1 else f"{low} to {stop - 1}"
-        if low == 1 or stop <= 6 * low or stop == 2**15:
+    for low, stop in combinations((*_SEPARATIONS, _NO_LIMIT), 2):
+        if low == 1 or stop <= 6 * low or stop == _NO_LIMIT:
+            span = _separation_words(low, stop)
             within = (pairs.separation >= low) & (pairs.separation < stop)
             yield term(f"{span} apart in sequence"), within
             yield term(f"{span} forward in sequence"), within & (pairs.offset > 0)
@@ -76,16 +97,8 @@ def _geometry(pairs: Pairs) -> Iterator[Fact]:
 
     for low, high in combinations((0, *_DISTANCES, np.inf), 2):
         if low or high < np.inf:
-            words = (
-                f"within {high} Å"
-                if not low
-                else f"over {low} Å apart"
-                if high == np.inf
-                else f"{low} to {high} Å apart"
-            )
-            if (low, high) == (0, CONTACT_DISTANCE):
-                words = "in contact"
-            yield term(words, "distance"), (pairs.distance >= low) & (pairs.distance < high)
+            yield term(_distance_words(low, high), "distance"), (pairs.distance >= low) & (pairs.distance < high)
+
     toward = unit(pairs.between)
     at_i = pairs.residues.directions[pairs.i]
     at_j = pairs.residues.directions[pairs.j]
@@ -94,11 +107,11 @@ def _geometry(pairs: Pairs) -> Iterator[Fact]:
         other = at_j[:, which].astype(np.float32)
         for name, cosine in (("first", np.vecdot(own, toward)), ("second", -np.vecdot(other, toward))):
             subject = f"the chain at the {name} heading" if part == "chain" else f"the {name}'s {part} pointing"
-            yield term(f"{subject} toward the other", f"{name} {part}"), cosine > _FACING
-            yield term(f"{subject} away from the other", f"{name} {part}"), cosine < -_FACING
+            yield term(f"{subject} toward the other", f"{name} {part}"), cosine > _FACING_COSINE
+            yield term(f"{subject} away from the other", f"{name} {part}"), cosine < -_FACING_COSINE
         cosine = np.vecdot(own, other)
-        yield term(f"with {part}s running the same way", part), cosine > _FACING
-        yield term(f"with {part}s running opposite ways", part), cosine < -_FACING
+        yield term(f"with {part}s running the same way", part), cosine > _FACING_COSINE
+        yield term(f"with {part}s running opposite ways", part), cosine < -_FACING_COSINE
 
 
 def _relations(pairs: Pairs) -> Iterator[Fact]:

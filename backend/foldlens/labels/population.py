@@ -23,12 +23,12 @@ class Population:
 
     @cached_property
     def protein_of(self) -> np.ndarray:
-        """For each residue."""
+        """The index of each residue's protein."""
         return np.arange(len(self.proteins)).repeat([len(protein.sequence) for protein in self.proteins])
 
     @cached_property
     def best_source(self) -> int:
-        """The best kind of structure that both sides have enough of. Structural labels are scored on no worse."""
+        """The best kind of structure that both sides have enough of. Structural labels are scored on it or better."""
         sources = self.residues.source[self.residues.position == 1]
         for source in (EXPERIMENT, SUPPLIED):
             sides = (set(self.clusters[(sources >= source) & (self.held == side)]) for side in (False, True))
@@ -43,7 +43,7 @@ class Sites:
 
     population: Population
     ends: np.ndarray
-    """One row, or two, of indices of residues."""
+    """Indices of residues: one row if the sites are residues, and two if they are pairs."""
     weights: np.ndarray
     """How many sites each stands for."""
 

@@ -10,14 +10,15 @@ from foldlens.proteins.known import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
 from foldlens.results.labels import DISTANCES
 
-_BINS = 20
-_REACH = 4
+_HISTOGRAM_BINS = 20
+_LOGO_FLANK = 4
 _LETTERS = 20
 _FEWEST_BITS = 0.03
 _FEWEST_SITES = 10
 
 
 def _shares(sums: np.ndarray) -> list[float]:
+    """Each sum's share of the total, to two significant figures."""
     return [float(f"{share:.2g}") for share in sums / (sums.sum() or 1)]
 
 
@@ -34,7 +35,9 @@ def logo_column(letters: np.ndarray, weights: np.ndarray) -> list[tuple[str, flo
     return [(ALPHABET[letter], round(float(heights[letter]), 2)) for letter in order if heights[letter] >= _FEWEST_BITS]
 
 
-class Portraitist:
+class PortraitBuilder:
+    """Computes each feature's histograms, sequence logos and enrichment at known sites."""
+
     def __init__(self, facts: Facts) -> None:
         self._sites = facts.sites
         self._pairs = facts.pairs
@@ -43,20 +46,22 @@ class Portraitist:
         self._backgrounds = self._at_known_sites(np.flatnonzero(~self._sites.held))[0]
 
     def _at_known_sites(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By type: the share of sites with an end at one, among those that could be told; and their number."""
+        """For each type of known site: the share of annotated sites with an end at one, and how many are annotated."""
         residues = self._population.residues
         ends = self._sites.ends[:, chosen]
         weights = self._weights[chosen]
-        told = residues.covered[ends[0]]
-        return weights @ (residues.marks[ends].any(0) & told) / (weights @ told).clip(1e-9), told.sum(0)
+        annotated = residues.covered[ends[0]]
+        at_known_site = residues.marks[ends].any(0) & annotated
+        shares = weights @ at_known_site / (weights @ annotated).clip(1e-9)
+        return shares, annotated.sum(0)
 
     def _logo(self, rows: np.ndarray, weights: np.ndarray) -> list[list[tuple[str, float]]]:
-        owners = self._population.protein_of
+        protein_of = self._population.protein_of
         letters = self._population.residues.letter
         columns = []
-        for offset in range(-_REACH, _REACH + 1):
-            moved = (rows + offset).clip(0, len(owners) - 1)
-            inside = (moved == rows + offset) & (owners[moved] == owners[rows])
+        for offset in range(-_LOGO_FLANK, _LOGO_FLANK + 1):
+            moved = (rows + offset).clip(0, len(protein_of) - 1)
+            inside = (moved == rows + offset) & (protein_of[moved] == protein_of[rows])
             columns.append(logo_column(letters[moved[inside]], weights[inside]))
         return columns
 
@@ -64,11 +69,13 @@ class Portraitist:
         """The fields of a `Portrait`."""
         peak = float(activity.values.max(initial=0))
         weights = self._weights
-        histogram, _ = np.histogram(activity.values, _BINS, (0, peak or 1), weights=weights[activity.sites])
+        histogram, _ = np.histogram(activity.values, _HISTOGRAM_BINS, (0, peak or 1), weights=weights[activity.sites])
+
         distances = None
         if self._pairs and len(placed := strong[np.isfinite(self._pairs.distance[strong])]):
             bins = np.digitize(self._pairs.distance[placed], DISTANCES[1:])
             distances = _shares(np.bincount(bins, weights[placed], len(DISTANCES)))
+
         by_type = zip(SITE_TYPES, *self._at_known_sites(strong), self._backgrounds, strict=True)
         return {
             "peak": peak,

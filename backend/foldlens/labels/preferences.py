@@ -16,7 +16,7 @@ class Tally:
 
     peaks: np.ndarray
     sites: np.ndarray
-    """How many there were to fire at."""
+    """The number of sites at which a feature could have fired."""
     counts: np.ndarray
     proteins: np.ndarray
     residues: np.ndarray
@@ -25,19 +25,29 @@ class Tally:
 
     @classmethod
     def of(cls, firing: Firing, sequence: str) -> "Tally":
+        """The tally of one protein."""
+
         def summed(classes: np.ndarray, count: int) -> np.ndarray:
             return np.bincount(firing.features * count + classes, firing.values, firing.size * count).reshape(-1, count)
 
-        residues = np.sum([summed(np.array(residue_ids(sequence))[end], len(ALPHABET)) for end in firing.ends], axis=0)
-        bins = np.digitize(np.arange(len(sequence)), SEPARATIONS[1:])[np.abs(firing.ends[0] - firing.ends[-1])]
-        fired = (firing.counts > 0).astype(int)
-        return cls(firing.peaks, np.array(firing.sites), firing.counts, fired, residues, summed(bins, len(SEPARATIONS)))
+        letters = np.array(residue_ids(sequence))
+        bin_of_separation = np.digitize(np.arange(len(sequence)), SEPARATIONS[1:])
+        bins = bin_of_separation[np.abs(firing.ends[0] - firing.ends[-1])]
+        return cls(
+            peaks=firing.peaks,
+            sites=np.array(firing.sites),
+            counts=firing.counts,
+            proteins=(firing.counts > 0).astype(int),
+            residues=np.sum([summed(letters[end], len(ALPHABET)) for end in firing.ends], axis=0),
+            separations=summed(bins, len(SEPARATIONS)),
+        )
 
     def __add__(self, other: "Tally") -> "Tally":
         sums = (getattr(self, field.name) + getattr(other, field.name) for field in fields(self)[1:])
         return Tally(np.maximum(self.peaks, other.peaks), *sums)
 
     def row(self, feature: int) -> dict[str, Any]:
+        """One feature's columns in the atlas's table of features."""
         residues, separations = (
             sums[feature] / (sums[feature].sum() or 1) for sums in (self.residues, self.separations)
         )

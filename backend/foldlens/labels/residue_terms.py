@@ -10,6 +10,7 @@ from foldlens.labels.environment import BURIED, HELIX, LOOP, NONE, SHAPES, STRAN
 from foldlens.labels.terms import IDENTITY, Fact, Term, with_article
 from foldlens.proteins.known import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
+from foldlens.results.labels import Category
 
 _NAMES = (
     "alanine arginine asparagine aspartate cysteine glutamine glutamate glycine histidine isoleucine leucine lysine "
@@ -42,20 +43,20 @@ _SITE_WORDS = (
     "in a signal peptide",
 )
 _NEIGHBOURS = (-4, -3, -2, -1, 1, 2, 3, 4)
-_WINDOW = 11
+_STRETCH_WINDOW = 11
 
 
-def _is(residues: Residues, letters: str) -> np.ndarray:
+def _is_one_of(residues: Residues, letters: str) -> np.ndarray:
     return np.asarray(np.array([letter in letters for letter in ALPHABET])[residues.letter])
 
 
-def _at(residues: Residues, truth: np.ndarray, offset: int) -> np.ndarray:
+def _holds_at_offset(residues: Residues, truth: np.ndarray, offset: int) -> np.ndarray:
     """Whether `truth` holds `offset` residues further along the same chain."""
     there = residues.position + offset
     return np.asarray(np.roll(truth, -offset) & (there >= 1) & (there <= residues.length))
 
 
-def _beside(offset: int, what: str) -> str:
+def _offset_words(offset: int, what: str) -> str:
     return f"{'just' if abs(offset) == 1 else abs(offset)} {'before' if offset > 0 else 'after'} {what}"
 
 
@@ -64,13 +65,13 @@ def element_starts(residues: Residues) -> np.ndarray:
     return np.asarray((np.diff(residues.shape, prepend=-1) != 0) | (residues.position == 1))
 
 
-def _kinds() -> dict[str, str]:
+def _letters_by_name() -> dict[str, str]:
     return TYPES | {f"{name} residue": letters for name, letters in CLASSES.items()}
 
 
 def identity(residues: Residues) -> Iterator[Fact]:
-    for name, letters in _kinds().items():
-        yield Term(name, IDENTITY, "chemical", role="noun"), _is(residues, letters)
+    for name, letters in _letters_by_name().items():
+        yield Term(name, IDENTITY, "chemical", role="noun"), _is_one_of(residues, letters)
 
 
 def position(residues: Residues) -> Iterator[Fact]:
@@ -95,6 +96,7 @@ def secondary_structure(residues: Residues) -> Iterator[Fact]:
     before = np.arange(len(residues)) - np.flatnonzero(starts)[element]
     size = np.bincount(element)[element]
     after = size - before - 1
+
     loop, helix, strand = (residues.shape == shape for shape in (LOOP, HELIX, STRAND))
     for shape, name in enumerate(SHAPES):
         yield term(f"in a {name}"), residues.shape == shape
@@ -107,6 +109,7 @@ def secondary_structure(residues: Residues) -> Iterator[Fact]:
     yield term("in a short loop"), loop & (size <= 5)
     yield term("in an antiparallel strand"), residues.antiparallel[:, 0] != NONE
     yield term("in a parallel strand"), residues.parallel[:, 0] != NONE
+
     phi, psi = residues.angles.astype(np.float32).T
     extended = (phi < 0) & ((psi > 70) | (psi < -150))
     yield term("with helical backbone angles", "angles"), (phi < 0) & (psi > -90) & (psi < 40)
@@ -128,6 +131,7 @@ def packing(residues: Residues) -> Iterator[Fact]:
     }
     for words, truth in levels.items():
         yield Term(words, "exposure", "burial", "structure", "adjective"), truth
+
     counts = {
         "with 12 or more contacts": contacts >= 12,
         "with 6 contacts or fewer": contacts <= 6,
@@ -144,39 +148,40 @@ def known_sites(residues: Residues) -> Iterator[Fact]:
         yield Term(words, "site", "disulfide" if kind == "disulfide" else "functional site", kind), truth
 
 
-def _surroundings(residues: Residues) -> Iterator[Fact]:
-    for name, letters in _kinds().items():
-        truth = _is(residues, letters)
+def _neighbour_types(residues: Residues) -> Iterator[Fact]:
+    for name, letters in _letters_by_name().items():
+        truth = _is_one_of(residues, letters)
         for offset in _NEIGHBOURS:
-            words = _beside(offset, with_article(name))
-            yield Term(words, f"neighbour {offset}", "chemical"), _at(residues, truth, offset)
+            words = _offset_words(offset, with_article(name))
+            yield Term(words, f"neighbour {offset}", "chemical"), _holds_at_offset(residues, truth, offset)
+
+
+def _element_edges(residues: Residues) -> Iterator[Fact]:
+    """Being near the start or the end of a helix or a strand."""
     starts = element_starts(residues)
+    places = {"where": (-2, -1, 0, 1, 2), "shortly before": (1, 2, 3, 4), "shortly after": (-4, -3, -2, -1)}
     for shape in (HELIX, STRAND):
         within = residues.shape == shape
         for edge, truth in (("starts", within & starts), ("ends", within & np.roll(starts, -1))):
-            for offsets, when in (
-                ((-2, -1, 0, 1, 2), "where"),
-                ((1, 2, 3, 4), "shortly before"),
-                ((-4, -3, -2, -1), "shortly after"),
-            ):
-                near = np.any([_at(residues, truth, offset) for offset in offsets], axis=0)
-                yield (
-                    Term(
-                        f"{when} a {SHAPES[shape]} {edge}",
-                        "shape" if 0 in offsets else "edge",
-                        "secondary structure",
-                        "structure",
-                    ),
-                    near,
-                )
+            for place, offsets in places.items():
+                topic = "shape" if 0 in offsets else "edge"
+                term = Term(f"{place} a {SHAPES[shape]} {edge}", topic, "secondary structure", "structure")
+                yield term, np.any([_holds_at_offset(residues, truth, offset) for offset in offsets], axis=0)
+
+
+def _neighbour_structure(residues: Residues) -> Iterator[Fact]:
+    neighbours: list[tuple[str, Category, np.ndarray]] = [
+        ("a buried residue", "burial", residues.exposure < BURIED),
+        ("a residue with positive φ", "secondary structure", residues.angles[:, 0] > 0),
+    ]
     for offset in _NEIGHBOURS:
-        for words, truth in (
-            ("a buried residue", residues.exposure < BURIED),
-            ("a residue with positive φ", residues.angles[:, 0] > 0),
-        ):
-            category = "burial" if "buried" in words else "secondary structure"
-            term = Term(_beside(offset, words), f"neighbour {offset}", category, "structure")  # type: ignore[arg-type]
-            yield term, _at(residues, truth & residues.placed, offset)
+        for words, category, truth in neighbours:
+            term = Term(_offset_words(offset, words), f"neighbour {offset}", category, "structure")
+            yield term, _holds_at_offset(residues, truth & residues.placed, offset)
+
+
+def _stretches(residues: Residues) -> Iterator[Fact]:
+    """Lying in a window of the sequence where some residue types make up at least a given share."""
     stretches = {
         "a hydrophobic": ("ACFILMVW", 0.65),
         "a polar": ("DEHKNQRST", 0.7),
@@ -187,15 +192,15 @@ def _surroundings(residues: Residues) -> Iterator[Fact]:
         "a glycine- and proline-rich": ("GP", 0.3),
     }
     # Chains are set apart, so that no window reaches into the next.
-    spaced = np.arange(len(residues)) + _WINDOW * np.cumsum(residues.position == 1)
+    spaced = np.arange(len(residues)) + _STRETCH_WINDOW * np.cumsum(residues.position == 1)
     for words, (letters, share) in stretches.items():
-        line = np.bincount(spaced, _is(residues, letters))
-        truth = uniform_filter1d(line, _WINDOW, mode="constant")[spaced] >= share
+        line = np.bincount(spaced, _is_one_of(residues, letters))
+        truth = uniform_filter1d(line, _STRETCH_WINDOW, mode="constant")[spaced] >= share
         yield Term(f"in {words} stretch", "stretch", "chemical"), truth
 
 
 def own_terms(residues: Residues) -> Iterator[Fact]:
-    """Those that can describe one end of a pair too."""
+    """The terms about the residue itself, not its neighbours. These can describe one end of a pair too."""
     for family in (identity, position, secondary_structure, packing, known_sites):
         yield from family(residues)
 
@@ -203,5 +208,6 @@ def own_terms(residues: Residues) -> Iterator[Fact]:
 def residue_terms(residues: Residues) -> Iterator[Fact]:
     yield from own_terms(residues)
     for (first, one), (second, other) in combinations(TYPES.items(), 2):
-        yield Term(f"{first} or {second}", IDENTITY, "chemical", role="noun"), _is(residues, one + other)
-    yield from _surroundings(residues)
+        yield Term(f"{first} or {second}", IDENTITY, "chemical", role="noun"), _is_one_of(residues, one + other)
+    for family in (_neighbour_types, _element_edges, _neighbour_structure, _stretches):
+        yield from family(residues)

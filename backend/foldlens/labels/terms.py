@@ -32,26 +32,32 @@ def with_article(words: str) -> str:
     return f"{'an' if words[0] in 'aeiou' else 'a'} {words}"
 
 
-def _thing(terms: Sequence[Term], unnamed: str, plural: bool = False) -> str:
-    adjectives, nouns, phrases = (
-        [term.words for term in terms if term.role == role] for role in ("adjective", "noun", "phrase")
-    )
-    noun = nouns[0] if nouns else unnamed
+def _residue_phrase(terms: Sequence[Term], plural: bool = False) -> str:
+    """A noun phrase, such as "buried glycine in a helix"."""
+    adjectives = [term.words for term in terms if term.role == "adjective"]
+    phrases = [term.words for term in terms if term.role == "phrase"]
+    noun = next((term.words for term in terms if term.role == "noun"), "residue")
     if plural:
         noun = noun.replace(" or ", "s or ") + "s"
     return " ".join(filter(None, [", ".join(adjectives), noun, ", ".join(phrases)]))
 
 
+def _pair_phrase(terms: Sequence[Term]) -> str:
+    """A noun phrase, such as "pairs from a glycine to a buried residue, in contact"."""
+    relation = [term for term in terms if not term.end]
+    parts = [next((term.words for term in relation if term.role == "noun"), "pairs")]
+    for end in ("between", "from", "to"):
+        about_end = [term for term in terms if term.end == end]
+        if not about_end:
+            continue
+        if end == "between":
+            parts.append(f"between {_residue_phrase(about_end, plural=True)}")
+        else:
+            parts.append(f"{end} {with_article(_residue_phrase(about_end))}")
+    return ", ".join([" ".join(parts), *(term.words for term in relation if term.role != "noun")])
+
+
 def describe(terms: Sequence[Term], of_pairs: bool) -> str:
-    if not of_pairs:
-        words = _thing(terms, "residue")
-    else:
-        by_end = {end: [term for term in terms if term.end == end] for end in ("", "between", "from", "to")}
-        relation = by_end.pop("")
-        parts = [next((term.words for term in relation if term.role == "noun"), "pairs")]
-        for end, some in by_end.items():
-            if some:
-                thing = _thing(some, "residue", plural=end == "between")
-                parts.append(f"{end} {thing if end == 'between' else with_article(thing)}")
-        words = ", ".join([" ".join(parts), *(term.words for term in relation if term.role != "noun")])
+    """The label that these terms make together."""
+    words = _pair_phrase(terms) if of_pairs else _residue_phrase(terms)
     return words[0].upper() + words[1:]

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from foldlens.models.attention import Bias, attend
 from foldlens.models.fusion import fused
 from foldlens.models.products import Activation, gated_product, paired_products, product, product_by_channel
-from foldlens.models.tiles import Pair, Single, add_to_rows, large_buffer, map_rows, row_tiles, tiles_of, whole
+from foldlens.models.tiles import Pair, Single, add_to_rows, large_buffer, map_rows, row_tiles, tiles_of, untiled
 
 Mask = Bool[Tensor, "batch residues"] | None
 
@@ -36,6 +36,8 @@ class Widths:
 
 
 class Linear(nn.Linear):
+    """A linear layer that multiplies in its weight's type, with the fastest kernel available."""
+
     def forward(self, x: Tensor, then: Activation = "none") -> Tensor:
         return product(x, self.weight, self.bias, then)
 
@@ -115,6 +117,8 @@ class OuterProduct(nn.Module):
 
 
 class TriangleProduct(nn.Module):
+    """The triangular multiplicative update, over outgoing or incoming edges."""
+
     def __init__(self, width: int, outgoing: bool) -> None:
         super().__init__()
         self.outgoing = outgoing
@@ -131,15 +135,18 @@ class TriangleProduct(nn.Module):
         return [self.sides.by_channel(x, part).mul_(self.side_gates.by_channel(x, part).sigmoid_()) for part in parts]
 
     def _combine(self, a: Tensor, b: Tensor, mask: Mask) -> Tensor:
-        a, b = (a, b) if self.outgoing else (a.mT, b.mT)
+        if not self.outgoing:
+            a = a.mT
+            b = b.mT
         return paired_products(a if mask is None else a * mask[:, None], b)
 
     def _triangles(self, pair: Pair, mask: Mask) -> Float[Tensor, "pair batch residues residues"]:
         width = pair.shape[-1]
-        if whole():
+        if untiled():
             # One side at a time: splitting a merged result costs the backward pass a slow copy.
             a, b = self._sides(pair, slice(width), slice(width, None))
             return self._combine(a, b, mask)
+
         sides = large_buffer((2 * width, *pair.shape[:-1]), self.sides.weight)
         for rows in row_tiles(pair):
             sides[:, :, rows] = self._sides(pair[:, rows], slice(None))[0]
@@ -173,6 +180,7 @@ class Block(nn.Module):
         self.pair_mlp = Mlp(widths.pair)
 
     def multiply_in(self, dtype: torch.dtype) -> "Block":
+        """Convert the linear layers to `dtype`, in place. The norms stay in fp32."""
         for module in self.modules():
             if isinstance(module, Linear):
                 module.to(dtype)
@@ -187,7 +195,8 @@ class Block(nn.Module):
     def forward(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
         single, _ = self.single_half(single, pair, mask)
         pair = self.outer(single, pair)
-        pair = self.incoming(self.outgoing(pair, mask), mask)
+        pair = self.outgoing(pair, mask)
+        pair = self.incoming(pair, mask)
         pair = self.row_attention.along_rows(pair, mask)
         pair = self.column_attention.along_rows(pair.transpose(1, 2), mask).transpose(1, 2)
         return single, add_to_rows(pair, lambda tile, _: self.pair_mlp(tile))

@@ -49,8 +49,10 @@ def block_from_checkpoint(tensors: Mapping[str, Tensor], widths: Widths) -> Bloc
         layer, _, kind = name.rpartition(".")
         parts = [tensors[f"{source}.{kind}"] for source in LAYERS[layer]]
         state[name] = parts[0] if len(parts) == 1 else torch.cat(parts)
+
     # The checkpoint interleaves the single track's query, key and value head by head.
     by_head = state["single_attention.qkv.weight"].unflatten(0, (-1, 3, widths.single_head))
     state["single_attention.qkv.weight"] = by_head.transpose(0, 1).flatten(0, 2)
+
     block.load_state_dict(state, assign=True)
     return block.eval().requires_grad_(False)

@@ -17,15 +17,18 @@ class Distogram(NamedTuple):
     """Evenly spaced, in Å. The first and last bins are open."""
 
     def cumulative(self) -> Float[Tensor, "residues residues bins+1"]:
+        """The probability that each pair is nearer than each bin's boundary, from 0 up to 1."""
         return torch.nn.functional.pad(self.logits.softmax(-1).cumsum(-1), (1, 0))
 
     def below(self, distance: Tensor | float, cumulative: Tensor | None = None) -> Float[Tensor, "residues residues"]:
         """The probability that each pair is nearer than `distance`, taking each bin as flat."""
         cumulative = self.cumulative() if cumulative is None else cumulative
-        place = ((distance - self.edges[0]) / (self.edges[1] - self.edges[0]) + 1).clamp(0, len(self.edges))
-        place = place.expand(self.logits.shape[:2])[..., None]
-        lower = place.long()
-        return cumulative.gather(-1, lower).lerp(cumulative.gather(-1, lower + 1), place - lower)[..., 0].clamp(0, 1)
+        position = ((distance - self.edges[0]) / (self.edges[1] - self.edges[0]) + 1).clamp(0, len(self.edges))
+        position = position.expand(self.logits.shape[:2])[..., None]
+        lower = position.long()
+        at_lower = cumulative.gather(-1, lower)
+        at_upper = cumulative.gather(-1, lower + 1)
+        return at_lower.lerp(at_upper, position - lower)[..., 0].clamp(0, 1)
 
 
 class Structure(NamedTuple):

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 from torch.utils._triton import has_triton
 
-from foldlens.models.tiles import whole
+from foldlens.models.tiles import untiled
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def compiles(x: Tensor) -> bool:
-    """A CPU gets its fusion from oneDNN instead, with no compiler and no wait."""
+    """Whether work on this tensor is compiled. A CPU gets its fusion from oneDNN, with no compiler to wait for."""
     return x.is_cuda and has_triton()
 
 
@@ -24,6 +24,8 @@ def fused(method: Method) -> Method:
 
     @wraps(method)
     def call(module: torch.nn.Module, x: Tensor, *rest: Any) -> Any:
-        return (compiled() if not whole() and compiles(x) else method)(module, x, *rest)
+        if not untiled() and compiles(x):
+            return compiled()(module, x, *rest)
+        return method(module, x, *rest)
 
     return cast(Method, call)

@@ -14,27 +14,29 @@ from foldlens.results.provenance import ModelInfo
 from foldlens.results.taps import Tap
 
 
-class Illustrated(FoldingModel):
-    def __init__(self, reader: SequenceModel, source: str, folder: FoldingModel) -> None:
-        self._reader = reader
-        self._folder = folder
-        self.language = folder.language
-        self.blocks = folder.blocks
-        self.widths = folder.widths
-        self.dtype = folder.dtype
+class SequenceModelWithFolds(FoldingModel):
+    """Takes its `lm` states from a sequence model, and everything about structure from a folding model."""
+
+    def __init__(self, sequence_model: SequenceModel, source: str, folding_model: FoldingModel) -> None:
+        self._sequence_model = sequence_model
+        self._folding_model = folding_model
+        self.language = folding_model.language
+        self.blocks = folding_model.blocks
+        self.widths = folding_model.widths
+        self.dtype = folding_model.dtype
         self.info = ModelInfo(
-            name=reader.info.name,
+            name=sequence_model.info.name,
             architecture="language",
             source=source,
-            revision=reader.info.revision,
-            max_length=folder.info.max_length,
-            confidence=folder.info.confidence,
-            folded_by=folder.info,
+            revision=sequence_model.info.revision,
+            max_length=folding_model.info.max_length,
+            confidence=folding_model.info.confidence,
+            folded_by=folding_model.info,
         )
 
     @property
     def layers(self) -> int:
-        return self._reader.layers
+        return self._sequence_model.layers
 
     @property
     def default_taps(self) -> list[str]:
@@ -46,19 +48,18 @@ class Illustrated(FoldingModel):
         return super().tap(name)
 
     def width(self, tap: Tap) -> int:
-        return self._reader.width
+        return self._sequence_model.width
 
     def check_recycles(self, recycles: int | None) -> int:
-        return self._folder.check_recycles(recycles)
+        return self._folding_model.check_recycles(recycles)
 
     def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
-        by_layer = zip(*map(self._reader.every_layer, sequences), strict=True)
-        return self._folder.embed(sequences, residues)[0], [
-            pad_sequence(list(one), batch_first=True) for one in by_layer
-        ]
+        by_layer = zip(*map(self._sequence_model.every_layer, sequences), strict=True)
+        state, _ = self._folding_model.embed(sequences, residues)
+        return state, [pad_sequence(list(layer), batch_first=True) for layer in by_layer]
 
     def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
-        return self._folder.read_out(sequence, single, pair)
+        return self._folding_model.read_out(sequence, single, pair)
 
     def distogram(self, pair: Tensor) -> Distogram:
-        return self._folder.distogram(pair)
+        return self._folding_model.distogram(pair)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,6 +18,11 @@ from foldlens.models.products import use_fast_products
 TOKENS = {token: index for index, token in enumerate(get_default_vocab_list())}
 
 MapReader = Callable[[int, Float[Tensor, "batch heads residues residues"]], None]
+
+
+def _pass_on_maps(read_maps: MapReader, layer: int, _module: Any, _inputs: Any, output: Any) -> None:
+    """A forward hook that gives `read_maps` a layer's attention, without the special tokens."""
+    read_maps(layer, output[1][..., 1:-1, 1:-1])
 
 
 class LanguageModel:
@@ -52,14 +58,11 @@ class LanguageModel:
         tokens = pad_sequence(rows, batch_first=True, padding_value=TOKENS["<pad>"]).to(self.device)
         if positions is not None:
             positions = torch.cat([positions[:, :1] - 1, positions, positions[:, -1:] + 1], dim=1).to(self.device)
+
         with ExitStack() as hooks:
-            for index, layer in enumerate(self.esm.encoder.layer if read_maps else []):
-                hooks.enter_context(
-                    layer.attention.self.register_forward_hook(
-                        lambda _module, _inputs, out, index=index: (
-                            read_maps and read_maps(index, out[1][..., 1:-1, 1:-1])
-                        )
-                    )
-                )
+            if read_maps:
+                for index, layer in enumerate(self.esm.encoder.layer):
+                    hook = partial(_pass_on_maps, read_maps, index)
+                    hooks.enter_context(layer.attention.self.register_forward_hook(hook))
             output = self.esm(tokens, tokens != TOKENS["<pad>"], positions, output_hidden_states=True)
         return [state[:, 1:-1] for state in output.hidden_states]

@@ -4,8 +4,8 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from foldlens.models import esmfold
-from foldlens.models.illustrated import Illustrated
-from foldlens.models.locating import Located, locate
+from foldlens.models.illustrated import SequenceModelWithFolds
+from foldlens.models.locating import ModelLocation, locate
 from foldlens.models.model import FoldingModel
 from foldlens.models.products import choose_device, choose_dtype
 from foldlens.models.sapling.model import Sapling
@@ -15,7 +15,7 @@ from foldlens.results.provenance import ModelInfo
 _LOADED: WeakValueDictionary[tuple[object, ...], FoldingModel] = WeakValueDictionary()
 
 
-def esmfold_info(found: Located) -> ModelInfo:
+def esmfold_info(found: ModelLocation) -> ModelInfo:
     return ModelInfo(
         name=found.name,
         architecture="esmfold",
@@ -32,18 +32,22 @@ def load_model(
     """Load `esmfold`, `sapling`, a hub id or a folder. With `revision`, any other weights are refused."""
     where = choose_device(device)
     dtype = choose_dtype(precision, where)
-    folder, config, name, source, revision = found = locate(str(source), revision)
-    if config.get("model_type") == "sapling":
-        return Sapling(folder, name, source, revision, where, dtype)
-    if not config.get("is_folding_model"):
-        reader = SequenceModel(source, precision=precision, device=device, revision=revision)
-        return Illustrated(reader, source, load_model("sapling", precision=precision, device=device))
+    found = locate(str(source), revision)
+    if found.config.get("model_type") == "sapling":
+        return Sapling(found.folder, found.name, found.source, found.revision, where, dtype)
+
+    if not found.config.get("is_folding_model"):
+        sequence_model = SequenceModel(found.source, precision=precision, device=device, revision=found.revision)
+        sapling = load_model("sapling", precision=precision, device=device)
+        return SequenceModelWithFolds(sequence_model, found.source, sapling)
+
     info = esmfold_info(found)
-    return esmfold.EsmFold(esmfold.load_network(config, info, where, dtype), info, where, dtype)
+    network = esmfold.load_network(found.config, info, where, dtype)
+    return esmfold.EsmFold(network, info, where, dtype)
 
 
 def shared_model(source: str, revision: str, precision: str, device: str) -> FoldingModel:
-    """One copy for all the atlases and builds of a process."""
+    """The model, loaded only once for all the atlases and builds of a process."""
     where = choose_device(device)
     key = source, revision, choose_dtype(precision, where), where
     if (model := _LOADED.get(key)) is None:

@@ -12,7 +12,7 @@ from foldlens.models.checkpoints import hub_file
 from foldlens.models.sapling import weights
 
 
-class Located(NamedTuple):
+class ModelLocation(NamedTuple):
     folder: Path
     config: dict[str, Any]
     name: str
@@ -21,6 +21,7 @@ class Located(NamedTuple):
 
 
 def _folder_revision(folder: Path) -> str:
+    """A revision for a folder of weights, made from their checksums."""
     files = sorted([*folder.glob("*.safetensors"), *folder.glob("pytorch_model*.bin")])
     if not files:
         raise Refusal(f"{folder} holds no weights (model.safetensors or pytorch_model.bin).")
@@ -43,12 +44,12 @@ def _find(source: str, revision: str | None) -> tuple[Path, str, str, str]:
     return path, source, source, path.parent.name  # The hub's cache names each snapshot after its commit.
 
 
-def locate(source: str, revision: str | None = None) -> Located:
-    """With `revision`, any other weights are refused."""
+def locate(source: str, revision: str | None = None) -> ModelLocation:
+    """Find a model's files and read its config. If `revision` is given, any other weights are refused."""
     path, name, source, found = _find(source, revision)
     if revision not in (None, found):
         raise Refusal(f"The weights of {name} are revision {found}, not {revision}.")
     try:
-        return Located(path.parent, json.loads(path.read_bytes()), name, source, found)
+        return ModelLocation(path.parent, json.loads(path.read_bytes()), name, source, found)
     except (OSError, ValueError) as error:
         raise Refusal(f"Cannot read the config of {name}: {error}") from error

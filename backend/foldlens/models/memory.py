@@ -15,8 +15,9 @@ def available_bytes(device: torch.device) -> int:
         cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         return torch.cuda.mem_get_info(device)[0] + cached
     available: int = psutil.virtual_memory().available
-    # In a container or a cluster job the machine's free memory is not ours to use.
-    if (_CGROUP / "memory.max").exists() and (limit := (_CGROUP / "memory.max").read_text().strip()) != "max":
+    # In a container or a cluster job the limit can be far below the machine's free memory.
+    limit_file = _CGROUP / "memory.max"
+    if limit_file.exists() and (limit := limit_file.read_text().strip()) != "max":
         usage = dict(line.split() for line in (_CGROUP / "memory.stat").read_text().splitlines())
         return min(available, int(limit) - int(usage["anon"]))
     return available

@@ -17,7 +17,7 @@ from foldlens.proteins.sequences import Protein, check_length, clean_sequence, r
 from foldlens.results.provenance import ModelInfo
 from foldlens.results.taps import TRUNK_TRACKS, Tap
 
-# Padded pairs in one batch. On a CPU, only proteins too short to repay reading the weights gain from company.
+# Padded pairs in one batch. On a CPU, batching helps only short proteins, where reading the weights dominates.
 BATCH_PAIRS = {"cpu": 20_000, "cuda": 600_000}
 
 
@@ -25,7 +25,8 @@ def batches_by_length(lengths: Sequence[int], pairs: int) -> Iterator[list[int]]
     """Indices, shortest first, in groups that hold at most `pairs` padded pairs and little padding."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and ((len(batch) + 1) * lengths[index] ** 2 > pairs or lengths[index] > 1.15 * lengths[batch[0]] + 2):
+        too_large = (len(batch) + 1) * lengths[index] ** 2 > pairs
+        if batch and (too_large or lengths[index] > 1.15 * lengths[batch[0]] + 2):
             yield batch
             batch = []
         batch.append(index)
@@ -76,7 +77,7 @@ class FoldingModel(ABC):
 
     @property
     def layers(self) -> int:
-        """Of the language model."""
+        """The number of layers in the language model."""
         return self.language.layers
 
     @property
@@ -101,6 +102,7 @@ class FoldingModel(ABC):
         return {"single": self.widths.single, "pair": self.widths.pair, "lm": self.language.width}[tap.track]
 
     def check_fits(self, protein: Protein, taps: Iterable[Tap]) -> None:
+        """Refuse a protein that is too long for the model, or for the free memory when these taps are kept."""
         check_length(protein, self.info.name, self.info.max_length)
         length = len(protein.sequence)
         pair_states = 10 + sum(tap.track == "pair" for tap in taps)
@@ -119,14 +121,15 @@ class FoldingModel(ABC):
         """
         wanted = [self.tap(name) for name in taps]
         edits = {self.tap(name): self._splice(name, edit) for name, edit in (splices or {}).items()}
-        return self._fold_batch([self._accept(sequence, wanted)], self.check_recycles(recycles), wanted, edits)[0]
+        sequence = self._checked_sequence(sequence, wanted)
+        return self._fold_batch([sequence], self.check_recycles(recycles), wanted, edits)[0]
 
     def fold_many(
         self, sequences: Sequence[str], recycles: int | None = None, taps: Iterable[str] = ()
     ) -> Iterator[tuple[int, Fold]]:
         """Each sequence's index and fold, shortest first. Short proteins of similar length go through together."""
         wanted = [self.tap(name) for name in taps]
-        accepted = [self._accept(sequence, wanted) for sequence in sequences]
+        accepted = [self._checked_sequence(sequence, wanted) for sequence in sequences]
         for batch in batches_by_length([len(sequence) for sequence in accepted], BATCH_PAIRS[self.device.type]):
             chosen = [accepted[index] for index in batch]
             yield from zip(batch, self._fold_batch(chosen, self.check_recycles(recycles), wanted, {}), strict=True)
@@ -135,20 +138,21 @@ class FoldingModel(ABC):
     def resume(self, sequence: str, block: int, states: Mapping[str, Tensor], taps: Iterable[str] = ()) -> Fold:
         """Finish the last pass from both tracks' `states` at the output of `block`."""
         wanted = [self.tap(name) for name in taps]
-        sequence = self._accept(sequence, wanted)
+        sequence = self._checked_sequence(sequence, wanted)
         if early := [str(tap) for tap in wanted if tap.track == "lm" or tap.block <= block]:
             raise Refusal(f"Resuming after block {block} does not compute {', '.join(early)}.")
+
         start = [self.tap(f"{track}.{block}") for track in TRUNK_TRACKS]
         for rank, tap in enumerate(start, 1):
             shape = (*[len(sequence)] * rank, self.width(tap))
             if str(tap) not in states or states[str(tap)].shape != shape:
                 raise Refusal(f"Resuming needs the state at {tap}, of shape {shape}.")
-        state = State(*(states[str(tap)].to(self.device, torch.float32, copy=True)[None] for tap in start))
-        return self._finish(
-            [sequence], *run_blocks(self.blocks, state, range(block + 1, len(self.blocks)), taps=wanted)
-        )[0]
 
-    def _accept(self, text: str, taps: Sequence[Tap]) -> str:
+        state = State(*(states[str(tap)].to(self.device, torch.float32, copy=True)[None] for tap in start))
+        state, captured = run_blocks(self.blocks, state, range(block + 1, len(self.blocks)), taps=wanted)
+        return self._read_out_batch([sequence], state, captured)[0]
+
+    def _checked_sequence(self, text: str, taps: Sequence[Tap]) -> str:
         sequence, _ = clean_sequence(text, force_protein=True)
         self.check_fits(Protein("The sequence", sequence), taps)
         return sequence
@@ -173,15 +177,18 @@ class FoldingModel(ABC):
         padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
         mask = padded >= 0 if len(set(map(len, sequences))) > 1 else None
         embedded, layers = self.embed(sequences, padded.clamp_min(0))
+
         span = range(len(self.blocks))
         previous = None
         for _ in range(recycles):
             previous, _ = run_blocks(self.blocks, self.begin_pass(embedded, previous, sequences), span, mask=mask)
+
         start = self.begin_pass(embedded, previous, sequences)
         state, captured = run_blocks(self.blocks, start, span, mask=mask, taps=taps, splices=splices)
-        return self._finish(sequences, state, captured | {tap: layers[tap.block] for tap in taps if tap.track == "lm"})
+        captured |= {tap: layers[tap.block] for tap in taps if tap.track == "lm"}
+        return self._read_out_batch(sequences, state, captured)
 
-    def _finish(self, sequences: Sequence[str], state: State, captured: Mapping[Tap, Tensor]) -> list[Fold]:
+    def _read_out_batch(self, sequences: Sequence[str], state: State, captured: Mapping[Tap, Tensor]) -> list[Fold]:
         folds = []
         for index, sequence in enumerate(sequences):
             single, pair = (_unpadded(track, index, len(sequence)) for track in state)

@@ -41,7 +41,7 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     return _PRECISIONS[precision]
 
 
-def recorded(*tensors: Tensor) -> bool:
+def needs_gradient(*tensors: Tensor) -> bool:
     """Whether autograd is following any of these, so that they must not be overwritten."""
     return torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors)
 
@@ -50,7 +50,7 @@ def on_onednn(x: Tensor) -> bool:
     return _ONEDNN and x.is_cpu and not torch.compiler.is_compiling()
 
 
-def _dense(weight: Tensor) -> Tensor:
+def _without_gaps(weight: Tensor) -> Tensor:
     """Given a weight with gaps, oneDNN falls back to a kernel that is a thousand times slower."""
     return weight if weight.is_contiguous() or weight.T.is_contiguous() else weight.contiguous()
 
@@ -69,7 +69,7 @@ class _FrozenProduct(torch.autograd.Function):
 
 
 def relu(x: Tensor) -> Tensor:
-    if torch.compiler.is_compiling() and recorded(x):
+    if torch.compiler.is_compiling() and needs_gradient(x):
         # Compiled for a CPU, ReLU's own backward pass stores a boolean mask, which takes a quarter of a block's time.
         return x * x.detach().sign().clamp_min(0)
     return x.relu()
@@ -79,33 +79,40 @@ def product(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: Activat
     """`then(x @ weight.T + bias)`, in the weight's type."""
     x = x.to(weight.dtype)
     out: Tensor
-    if not on_onednn(x) or recorded(weight):
+    if not on_onednn(x) or needs_gradient(weight):
         out = functional.linear(x, weight, bias)
-    elif recorded(x):
+    elif needs_gradient(x):
         out = _FrozenProduct.apply(x, weight, bias)  # type: ignore[no-untyped-call]
     else:
-        finished: Tensor = torch.ops.mkldnn._linear_pointwise(x, _dense(weight), bias, then, [], "")
+        finished: Tensor = torch.ops.mkldnn._linear_pointwise(x, _without_gaps(weight), bias, then, [], "")
         return finished
-    return out if then == "none" else relu(out) if then == "relu" else out.sigmoid()
+
+    if then == "relu":
+        return relu(out)
+    if then == "sigmoid":
+        return out.sigmoid()
+    return out
 
 
 def gated_product(x: Tensor, weight: Tensor, bias: Tensor | None, gate: Tensor) -> Tensor:
     """`(x @ weight.T + bias) * gate`, in the weight's type."""
-    if not on_onednn(x) or recorded(x, weight, gate):
+    if not on_onednn(x) or needs_gradient(x, weight, gate):
         return product(x, weight, bias) * gate
-    out: Tensor = torch.ops.mkldnn._linear_pointwise.binary(x.to(weight.dtype), gate, _dense(weight), bias, "mul")
+    out: Tensor = torch.ops.mkldnn._linear_pointwise.binary(
+        x.to(weight.dtype), gate, _without_gaps(weight), bias, "mul"
+    )
     return out
 
 
-def _unrecorded_fp32(x: Tensor, y: Tensor) -> bool:
-    """In bf16 torch calls oneDNN itself."""
-    return on_onednn(x) and y.dtype == torch.float32 and not recorded(x, y)
+def _use_onednn_fp32(x: Tensor, y: Tensor) -> bool:
+    """Whether to send this product to oneDNN ourselves: only in fp32, as in bf16 torch already does so."""
+    return on_onednn(x) and y.dtype == torch.float32 and not needs_gradient(x, y)
 
 
 def product_by_channel(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """`x @ weight.T + bias` with the channels first, written that way rather than transposed afterwards."""
     rows = x.flatten(0, -2).to(weight.dtype)
-    if _unrecorded_fp32(rows, weight):
+    if _use_onednn_fp32(rows, weight):
         out = product(weight, rows).add_(bias[:, None])
     else:
         out = torch.addmm(bias[:, None], weight, rows.T)
@@ -114,13 +121,13 @@ def product_by_channel(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
 
 def paired_products(a: Tensor, b: Tensor) -> Tensor:
     """`a @ b.mT`, for two stacks of matrices."""
-    # oneDNN takes one matrix a call, which only large ones repay.
-    if a.shape[-1] < 160 or not _unrecorded_fp32(a, b):
+    # oneDNN needs one call for each matrix, which is worth it only for large ones.
+    if a.shape[-1] < 160 or not _use_onednn_fp32(a, b):
         return a @ b.mT
     return torch.stack([product(*one) for one in zip(a.flatten(0, -3), b.flatten(0, -3), strict=True)]).view(a.shape)
 
 
-class _Linear(nn.Module):
+class _FrozenLinear(nn.Module):
     def __init__(self, source: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
         self.weight = nn.Parameter(source.weight.to(dtype), requires_grad=False)
@@ -135,7 +142,7 @@ def use_fast_products(module: nn.Module, dtype: torch.dtype) -> None:
     for name in [name for name, _ in module.named_children()]:
         child = module.get_submodule(name)
         if isinstance(child, nn.Linear):
-            setattr(module, name, _Linear(child, dtype))
+            setattr(module, name, _FrozenLinear(child, dtype))
         else:
             use_fast_products(child, dtype)
     module._apply(lambda tensor: tensor.float() if tensor.is_floating_point() else tensor, recurse=False)

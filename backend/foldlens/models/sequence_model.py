@@ -17,7 +17,7 @@ from foldlens.models.products import choose_device, choose_dtype, use_fast_produ
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence
 from foldlens.results.mutations import MAX_LENGTH, ScorerInfo
 
-# Tokens in one batch of masked copies. On a CPU, enough to repay reading the weights and few enough for the cache.
+# Tokens in one batch of masked copies. On a CPU, enough to amortise reading the weights, and few enough for the cache.
 _BATCH_TOKENS = {"cpu": 768, "cuda": 32_768}
 
 
@@ -31,6 +31,7 @@ class SequenceModel:
         _, config, name, source, revision = locate(str(source), revision)
         if config.get("model_type") not in ("esm", "esmc") or config.get("is_folding_model"):
             raise Refusal(f"{name} is not a model that can serve here: its config is neither ESM-2's nor ESMC's.")
+
         self._network: Any
         if config["model_type"] == "esm":
             self._network = load_whole(EsmForMaskedLM, source, revision, unused=("esm.contact_head",))
@@ -40,6 +41,7 @@ class SequenceModel:
             self._ids = EsmcTokenizer().get_vocab()
         use_fast_products(self._network.base_model, dtype)
         self._network.to(self.device)
+
         tokens = {index: token for token, index in self._ids.items()}
         self.layers: int = self._network.config.num_hidden_layers
         self.width: int = self._network.config.hidden_size
@@ -76,7 +78,11 @@ class SequenceModel:
         positions: Sequence[int] | None = None,
         on_progress: Callable[[float], None] = lambda _: None,
     ) -> Float[Tensor, "positions vocabulary"]:
-        """Each position, from 1, is masked alone. One token comes before the first, so a position is its own index."""
+        """The logits at each position when it alone is masked.
+
+        Positions count from 1. One special token comes before the first residue, so a position is also its token's
+        index.
+        """
         tokens = self._tokens(sequence)
         logits = []
         wanted = torch.tensor(range(1, len(tokens) - 1) if positions is None else positions, device=self.device)

@@ -15,13 +15,16 @@ Pair = Float[Tensor, "batch residues residues pair"]
 TILE_VALUES = {"cpu": 1 << 18, "cuda": 1 << 25}
 
 
-def whole() -> bool:
-    """Autograd keeps every temporary and the compiler fuses them, so neither gains from tiles or can overwrite."""
+def untiled() -> bool:
+    """Whether the pair state must be handled in one piece, and never overwritten.
+
+    Autograd keeps every temporary and the compiler fuses them, so neither gains from tiles.
+    """
     return torch.is_grad_enabled() or torch.compiler.is_compiling()
 
 
 def tiles_of(count: int, tensor: Tensor, scale: int = 1) -> list[slice]:
-    """Slices of an axis of `tensor` that is `count` long: equal, and each about `scale` tiles."""
+    """Equal slices of an axis of `tensor` that is `count` long. Each slice holds about `scale` tiles of values."""
     tiles = math.ceil(tensor.numel() / (scale * TILE_VALUES[tensor.device.type]))
     step = math.ceil(count / tiles)
     return [slice(start, start + step) for start in range(0, count, step)]
@@ -32,6 +35,7 @@ def row_tiles(pair: Pair) -> list[slice]:
 
 
 def large_buffer(shape: tuple[int, ...], like: Tensor) -> Tensor:
+    """An uninitialised tensor with the type and device of `like`."""
     if not like.is_cpu:
         return like.new_empty(shape)
     # NumPy asks for huge pages, which fault in many times faster than the small ones that torch would get.
@@ -40,14 +44,14 @@ def large_buffer(shape: tuple[int, ...], like: Tensor) -> Tensor:
 
 def map_rows(pair: Pair, function: Callable[[Pair], Tensor]) -> Tensor:
     """`function(pair)`, for a function that treats rows separately."""
-    if whole():
+    if untiled():
         return function(pair)
     return torch.cat([function(pair[:, rows]) for rows in row_tiles(pair)], dim=1)
 
 
 def add_to_rows(pair: Pair, update: Callable[[Pair, slice], Tensor]) -> Pair:
-    """Add `update(tile, rows)` to each tile: in place, unless the state must stay `whole`."""
-    if whole():
+    """Add `update(tile, rows)` to each tile: in place, unless the state is `untiled`."""
+    if untiled():
         return pair + update(pair, slice(None))
     for rows in row_tiles(pair):
         tile = pair[:, rows]

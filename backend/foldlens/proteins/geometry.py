@@ -31,10 +31,15 @@ def frames(backbone: Backbone) -> Float[np.ndarray, "residues 3 3"]:
     return np.stack([x, np.cross(z, x), z], axis=-1)
 
 
+def ideal_beta_carbons(backbone: Backbone) -> Points:
+    """Where each residue's Cβ would lie with ideal geometry."""
+    ideal: np.ndarray = backbone[:, CA] + frames(backbone) @ IDEAL[3]
+    return ideal
+
+
 def beta_carbons(backbone: Backbone, sequence: str) -> Points:
     """The atoms that contacts are measured between: Cβ, placed ideally where it is missing, and Cα for glycine."""
-    ideal = backbone[:, CA] + frames(backbone) @ IDEAL[3]
-    beta = np.where(np.isnan(backbone[:, CB]), ideal, backbone[:, CB])
+    beta = np.where(np.isnan(backbone[:, CB]), ideal_beta_carbons(backbone), backbone[:, CB])
     return np.where(np.array([letter == "G" for letter in sequence])[:, None], backbone[:, CA], beta)
 
 
@@ -86,17 +91,21 @@ def superpose(model: Points, reference: Points) -> tuple[float, Callable[[np.nda
         [(index >= at) & (index < at + size) for size in sizes for at in range(0, length - size + 1, size // 2 or 1)],
         dtype=float,
     )
+
     for _ in range(20):
         weights /= weights.sum(1, keepdims=True)
-        starts = weights @ model
-        ends = weights @ reference
-        moving = model - starts[:, None]
-        fixed = reference - ends[:, None]
+        model_centres = weights @ model
+        reference_centres = weights @ reference
+        moving = model - model_centres[:, None]
+        fixed = reference - reference_centres[:, None]
         rotations = best_rotations((fixed * weights[..., None]).mT @ moving)
         terms = 1 / (1 + np.square(moving @ rotations.mT - fixed).sum(-1) / d0**2)
         weights = terms**2  # Least squares under these weights never lowers the score.
+
     best = terms.mean(1).argmax()
-    return float(terms[best].mean()), lambda atoms: (atoms - starts[best]) @ rotations[best].T + ends[best]
+    return float(
+        terms[best].mean()
+    ), lambda atoms: (atoms - model_centres[best]) @ rotations[best].T + reference_centres[best]
 
 
 def contact_precision(predicted: Float[np.ndarray, "residues residues"], beta: Points, separation: int = 24) -> float:

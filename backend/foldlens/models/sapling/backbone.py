@@ -24,49 +24,54 @@ _TOLERANCE = 0.02
 _LARGEST_MOVE = 0.4  # Å, like the tolerance.
 
 
-def _fit_planes(atoms: np.ndarray, planes: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The ideal planes, turned onto the atoms, about their centres."""
-    found = atoms[members]
+def _fit_planes(atoms: np.ndarray, planes: np.ndarray, plane_atoms: np.ndarray) -> np.ndarray:
+    """The ideal peptide planes, rotated to fit the atoms, with each plane's centre at the origin."""
+    found = atoms[plane_atoms]
     return planes @ best_rotations((found - found.mean(1, keepdims=True)).mT @ planes[:, :4]).mT  # type: ignore[no-any-return]
 
 
-def _idealise(atoms: np.ndarray, planes: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """Bond lengths and angles are distances between atoms; a flat peptide is a tetrahedron with no volume."""
+def _idealise(atoms: np.ndarray, planes: np.ndarray, plane_atoms: np.ndarray) -> np.ndarray:
+    """Move the atoms as little as possible to reach ideal geometry, by Newton's method.
+
+    Bond lengths and angles are held as distances between atoms, and a flat peptide as a tetrahedron with no volume.
+    """
     residues = np.arange(0, len(atoms), 3)[:, None]
     spans = [(residues + np.array(ends), np.full(len(residues), apart)) for *ends, apart in _WITHIN_RESIDUE]
     for ends in ([0, 2], [1, 2], [1, 3]):
-        spans.append((members[:, ends], np.linalg.norm(planes[:, ends[0]] - planes[:, ends[1]], axis=1)))
+        spans.append((plane_atoms[:, ends], np.linalg.norm(planes[:, ends[0]] - planes[:, ends[1]], axis=1)))
     pairs, ideal = map(np.concatenate, zip(*spans, strict=True))
-    rows = np.append(np.arange(len(pairs)).repeat(6), len(pairs) + np.arange(len(members)).repeat(12))
-    columns = (3 * np.append(pairs, members)[:, None] + np.arange(3)).ravel()
+    rows = np.append(np.arange(len(pairs)).repeat(6), len(pairs) + np.arange(len(plane_atoms)).repeat(12))
+    columns = (3 * np.append(pairs, plane_atoms)[:, None] + np.arange(3)).ravel()
+
     for _ in range(_NEWTON_STEPS):
         between = atoms[pairs[:, 1]] - atoms[pairs[:, 0]]
-        edges = atoms[members[:, 1:]] - atoms[members[:, :1]]
+        edges = atoms[plane_atoms[:, 1:]] - atoms[plane_atoms[:, :1]]
         faces = np.cross(np.roll(edges, -1, axis=1), np.roll(edges, -2, axis=1)) / 4
-        faults = np.append(np.linalg.norm(between, axis=1) - ideal, np.vecdot(faces[:, 0], edges[:, 0]))
-        if np.abs(faults).max() < _TOLERANCE:
+        violations = np.append(np.linalg.norm(between, axis=1) - ideal, np.vecdot(faces[:, 0], edges[:, 0]))
+        if np.abs(violations).max() < _TOLERANCE:
             break
+
         slopes = np.append(np.stack([-unit(between), unit(between)], 1), np.hstack([-faces.sum(1)[:, None], faces]))
-        jacobian = sparse.csr_array((slopes, (rows, columns)), (len(faults), atoms.size))
-        move = jacobian.T @ spsolve(jacobian @ jacobian.T + 1e-3 * sparse.eye_array(len(faults)), faults)
+        jacobian = sparse.csr_array((slopes, (rows, columns)), (len(violations), atoms.size))
+        move = jacobian.T @ spsolve(jacobian @ jacobian.T + 1e-3 * sparse.eye_array(len(violations)), violations)
         atoms = atoms - move.reshape(-1, 3) * min(1, _LARGEST_MOVE / np.abs(move).max())
     return atoms
 
 
 def build_backbone(sequence: str, ca: Points, axes: Float[np.ndarray, "residues 3 3"]) -> Backbone:
+    """N, Cα, C, O and Cβ of a connected chain, as near as possible to the given positions and frames."""
     length = len(sequence)
     start = (ca[:, None] + IDEAL[: C + 1] @ axes.mT).reshape(-1, 3)
-    members = 3 * np.arange(length - 1)[:, None] + np.arange(CA, CA + 4)
-    cis = (np.linalg.norm(np.diff(ca, axis=0), axis=1) < 3.2) & np.array(
-        [letter == "P" for letter in sequence[1:]], bool
-    )
+    plane_atoms = 3 * np.arange(length - 1)[:, None] + np.arange(CA, CA + 4)
+    before_proline = np.array([letter == "P" for letter in sequence[1:]], bool)
+    cis = before_proline & (np.linalg.norm(np.diff(ca, axis=0), axis=1) < 3.2)
     planes = np.where(cis[:, None, None], _CIS, _TRANS)
     planes -= planes[:, :4].mean(1, keepdims=True)
 
     # The normal equations, by diagonal: each plane ties its four atoms together, and springs tie each residue.
     bands = np.zeros((4, 3 * length))
     for gap in range(4):
-        np.add.at(bands[gap], members[:, : 4 - gap], 0.75 if gap == 0 else -0.25)
+        np.add.at(bands[gap], plane_atoms[:, : 4 - gap], 0.75 if gap == 0 else -0.25)
     for first, second, _ in _WITHIN_RESIDUE:
         bands[0].reshape(-1, 3)[:, [first, second]] += _SPRING
         bands[second - first, first::3] -= _SPRING
@@ -75,17 +80,18 @@ def build_backbone(sequence: str, ca: Points, axes: Float[np.ndarray, "residues 
     atoms = start
     for tether in _TETHERS:
         pull = tether * firmness[:, None] * start
-        np.add.at(pull, members, _fit_planes(atoms, planes, members)[:, :4])
+        np.add.at(pull, plane_atoms, _fit_planes(atoms, planes, plane_atoms)[:, :4])
         for first, second, distance in _WITHIN_RESIDUE:
             span = _SPRING * distance * unit(atoms[second::3] - atoms[first::3])
             pull[second::3] += span
             pull[first::3] -= span
-        atoms = solveh_banded(np.vstack([bands[0] + tether * firmness, bands[1:]])[: 3 * length], pull, lower=True)
+        tethered_bands = np.vstack([bands[0] + tether * firmness, bands[1:]])
+        atoms = solveh_banded(tethered_bands[: 3 * length], pull, lower=True)
 
-    atoms = _idealise(atoms, planes, members)
+    atoms = _idealise(atoms, planes, plane_atoms)
     backbone = np.full((length, 5, 3), np.nan)
     backbone[:, : C + 1] = atoms.reshape(-1, 3, 3)
-    fitted = _fit_planes(atoms, planes, members)
+    fitted = _fit_planes(atoms, planes, plane_atoms)
     turned = frames(backbone)
     backbone[:-1, O] = backbone[:-1, C] + fitted[:, 4] - fitted[:, 1]
     backbone[-1, O] = backbone[-1, CA] + turned[-1] @ _TRANS[4]

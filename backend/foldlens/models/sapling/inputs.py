@@ -13,7 +13,7 @@ LANGUAGE_MODEL_REVISION = "a695f6045e2e32885fa60af20c13cb35398ce30c"
 
 
 def compress(attention: Tensor) -> Tensor:
-    """Attention is mostly near zero, and what matters is how near."""
+    """Put attention on a log scale. Most weights are near zero, and the signal is in how near."""
     return attention.mul(100).log1p_()
 
 

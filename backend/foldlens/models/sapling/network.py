@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from foldlens.models.block import Block, Linear, Widths
 from foldlens.models.products import relu
-from foldlens.models.tiles import Pair, Single, row_tiles, whole
+from foldlens.models.tiles import Pair, Single, row_tiles, untiled
 from foldlens.proteins.sequences import ALPHABET
 
 BINS = 32
@@ -17,7 +17,7 @@ FIRST_EDGE = 3.0
 BIN_WIDTH = 0.75
 EDGES = FIRST_EDGE + BIN_WIDTH * torch.arange(1, BINS)
 ANGLE_BINS = 18
-_REACH = 32  # Separations beyond this share one embedding.
+_MAX_SEPARATION = 32  # Separations beyond this share one embedding.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Shape:
     pair: int = 64
     pair_head: int = 32
     channels: int = 48
-    """Of the language model's projected attention, its contact logit included."""
+    """How many channels the language model's attention is projected to, counting the contact logit."""
     language_width: int = 640
     language_maps: int = 600
 
@@ -60,12 +60,13 @@ class Network(nn.Module):
             nn.LayerNorm(shape.language_width), nn.Dropout(0.15), Linear(shape.language_width, shape.single)
         )
         self.from_maps = Linear(2 * shape.channels, hidden)
-        self.separation = nn.Embedding(2 * _REACH + 1, hidden)
+        self.separation = nn.Embedding(2 * _MAX_SEPARATION + 1, hidden)
         self.to_pair = Linear(hidden, shape.pair)
         self.blocks = nn.ModuleList(Block(shape.widths) for _ in range(shape.blocks))
         self.pair_head = nn.Sequential(nn.LayerNorm(shape.pair), Linear(shape.pair, 2 * BINS + 11))
         # Only training reads this head: φ, ψ and burial give the single track something of its own to learn.
         self.single_head = nn.Sequential(nn.LayerNorm(shape.single), Linear(shape.single, 3 * ANGLE_BINS))
+
         for embedding in (self.residue, self.separation):
             nn.init.normal_(embedding.weight, std=0.3)
         for name, parameter in self.blocks.named_parameters():
@@ -82,13 +83,16 @@ class Network(nn.Module):
         single = self.residue(residues) + self.from_language(hidden)
         # The contact logit, unlike the whitened channels, has a long tail.
         maps = torch.cat([maps[..., :-1], (maps[..., -1:] + 3).asinh()], dim=-1)
-        separation = (positions[:, None] - positions[:, :, None]).clamp(-_REACH, _REACH) + _REACH
+        separation = (positions[:, None] - positions[:, :, None]).clamp(
+            -_MAX_SEPARATION, _MAX_SEPARATION
+        ) + _MAX_SEPARATION
 
         def embed_rows(rows: slice) -> Pair:
             both_ways = torch.cat([maps[:, rows], maps[:, :, rows].transpose(1, 2)], dim=-1)
             return self.to_pair(relu(self.from_maps(both_ways) + self.separation(separation[:, rows]))).float()  # type: ignore[no-any-return]
 
-        return single, torch.cat([embed_rows(rows) for rows in ([slice(None)] if whole() else row_tiles(maps))], dim=1)
+        tiles = [slice(None)] if untiled() else row_tiles(maps)
+        return single, torch.cat([embed_rows(rows) for rows in tiles], dim=1)
 
     def geometry(self, pair: Tensor) -> Geometry:
         logits, offsets, log_scales = self.pair_head(pair).split([2 * BINS, 9, 2], dim=-1)

@@ -31,11 +31,9 @@ class Config(BaseModel, frozen=True):
 
 def save(folder: Path, config: Config, projection: MapProjection, network: Network) -> None:
     tensors = nn.ModuleDict({"projection": projection, "network": network}).state_dict()
+    stored = {name: (value.half() if name.startswith("network") else value).cpu() for name, value in tensors.items()}
     with atomic(folder / TENSORS) as partial:
-        save_file(
-            {name: (value.half() if name.startswith("network") else value).cpu() for name, value in tensors.items()},
-            partial,
-        )
+        save_file(stored, partial)
     write_text(folder / "config.json", config.model_dump_json(indent=2) + "\n")
 
 

@@ -18,7 +18,7 @@ from torch.nn import functional
 from foldlens.files import atomic
 from foldlens.models.language import LanguageModel
 from foldlens.models.sapling.inputs import MapProjection, compress
-from foldlens.models.sapling.training.team import Team
+from foldlens.models.sapling.training.team import WorkerGroup
 from foldlens.proteins.chains import Chain
 from foldlens.proteins.geometry import CA, LDDT_RADIUS, beta_carbons, distances, frames
 
@@ -28,7 +28,7 @@ _FIT_EPOCHS = 8
 _FIT_BATCH = 1024
 
 
-def _sample(language: LanguageModel, chain: Chain, random: np.random.Generator) -> tuple[Tensor, ...]:
+def _sample_pairs(language: LanguageModel, chain: Chain, random: np.random.Generator) -> tuple[Tensor, ...]:
     """Both directions' maps for some of a chain's pairs, with their separation, distance and local offsets."""
     ca = chain.backbone[:, CA]
     axes = frames(chain.backbone)
@@ -38,12 +38,14 @@ def _sample(language: LanguageModel, chain: Chain, random: np.random.Generator) 
     chosen = random.choice(len(i), min(_FIT_PAIRS, len(i)), replace=False, p=odds / odds.sum())
     ends = np.stack([i[chosen], j[chosen]], axis=1)
     others = ends[:, ::-1].copy()
+
     maps: list[Tensor] = []
     language.states(
         [chain.sequence],
         lambda _, layer: maps.append(compress(layer[0][:, ends, others]).half().cpu()),
         torch.from_numpy(chain.positions)[None],
     )
+
     offsets = np.einsum("pexy,pex->pey", axes[ends], ca[others] - ca[ends])
     return (
         torch.cat(maps).permute(1, 2, 0),
@@ -57,12 +59,13 @@ def fit_projection(language: LanguageModel, chains: Sequence[Chain], channels: i
     random = np.random.default_rng(seed)
     torch.manual_seed(seed)
     chosen = random.permutation(len(chains))[:_FIT_CHAINS]
-    samples = [_sample(language, chains[index], random) for index in track(chosen, "Sampling attention")]
+    samples = [_sample_pairs(language, chains[index], random) for index in track(chosen, "Sampling attention")]
     maps, separation, distance, offsets = map(torch.cat, zip(*samples, strict=True))
     del samples
-    some = maps[:: len(maps) // 50_000 + 1].flatten(0, 1).float()
-    mean = some.mean(0)
-    deviation = some.std(0) + 0.05
+
+    subsample = maps[:: len(maps) // 50_000 + 1].flatten(0, 1).float()
+    mean = subsample.mean(0)
+    deviation = subsample.std(0) + 0.05
 
     linear = nn.Linear(len(mean), channels - 1, bias=False)
     position = nn.Embedding(33, 32)
@@ -72,6 +75,7 @@ def fit_projection(language: LanguageModel, chains: Sequence[Chain], channels: i
     optimiser = torch.optim.AdamW(nn.ModuleList([linear, position, head]).parameters(), weight_decay=0.05, fused=True)
     batches = [batch for _ in range(_FIT_EPOCHS) for batch in torch.randperm(len(maps)).split(_FIT_BATCH)]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=len(batches) + 1, pct_start=0.1)
+
     for batch in track(batches, "Fitting the projection"):
         projected = linear((maps[batch].float() - mean) / deviation).flatten(1)
         logits, offset = head(torch.cat([projected, position(separation[batch])], dim=1)).split([32, 6], dim=1)
@@ -85,7 +89,7 @@ def fit_projection(language: LanguageModel, chains: Sequence[Chain], channels: i
 
     # Whitening makes every channel worth its 16 bits, and equally easy for the trunk to learn from.
     weight = linear.weight.detach() / deviation
-    values, vectors = torch.linalg.eigh(torch.cov(weight @ some.T))
+    values, vectors = torch.linalg.eigh(torch.cov(weight @ subsample.T))
     projection = MapProjection(len(mean), channels)
     projection.weight.copy_((vectors / (values + 1e-4 * values.max()).sqrt()).T @ weight)
     projection.bias.copy_(-projection.weight @ mean)
@@ -96,16 +100,16 @@ def cached_path(folder: Path, index: int) -> Path:
     return folder / "chains" / f"{index}.safetensors"
 
 
-def keep_projection(
-    folder: Path, language: LanguageModel, chains: Sequence[Chain], channels: int, seed: int, team: Team
+def load_or_fit_projection(
+    folder: Path, language: LanguageModel, chains: Sequence[Chain], channels: int, seed: int, workers: WorkerGroup
 ) -> MapProjection:
     """The projection in `folder`, which is fitted if there is none."""
     path = folder / "projection.safetensors"
-    if team.rank == 0 and not path.exists():
+    if workers.rank == 0 and not path.exists():
         fitted = fit_projection(language, [chain for chain in chains if not chain.held_out], channels, seed)
         with atomic(path) as partial:
             save_file(fitted.state_dict(), partial)
-    team.wait()
+    workers.wait()
     projection = MapProjection(language.layers * language.heads, channels)
     projection.load_state_dict(load_file(path))
     return projection
@@ -117,12 +121,13 @@ def fill_cache(
     projection: MapProjection,
     chains: Sequence[Chain],
     wanted: Sequence[int],
-    team: Team,
+    workers: WorkerGroup,
 ) -> None:
-    for index in track(team.share(wanted), "Caching the language model", disable=team.rank > 0):
+    """Store the language model's output for this worker's share of the `wanted` chains, and wait for the others."""
+    for index in track(workers.share(wanted), "Caching the language model", disable=workers.rank > 0):
         if not cached_path(folder, index).exists():
             chain = chains[index]
             states, maps = projection.read(language, [chain.sequence], torch.from_numpy(chain.positions)[None])
             with atomic(cached_path(folder, index)) as partial:
                 save_file({"hidden": states[-1][0].half(), "maps": maps[0].half()}, partial)
-    team.wait()
+    workers.wait()

@@ -40,7 +40,8 @@ class Crop(NamedTuple):
         return self.residues.shape[1]
 
 
-def _classes(chain: Chain, beta: np.ndarray) -> np.ndarray:
+def _residue_classes(chain: Chain, beta: np.ndarray) -> np.ndarray:
+    """For each residue, the bins of φ, ψ and neighbour count that the single head learns to predict."""
     bins = ((np.nan_to_num(torsions(chain.backbone)) / np.pi + 1) / 2 * ANGLE_BINS).astype(int) % ANGLE_BINS
     phi, psi = np.where(np.diff(chain.positions) == 1, bins, UNKNOWN)
     neighbours = ((distances(beta) < 10).sum(1) // 2).clip(max=ANGLE_BINS - 1)
@@ -68,7 +69,7 @@ def load_crop(folder: Path, index: int, chain: Chain, kept: np.ndarray) -> Crop:
             chain.backbone[:, : C + 1],
             beta.astype(np.float32),
             frames(chain.backbone),
-            _classes(chain, beta),
+            _residue_classes(chain, beta),
         )
     )
     return Crop(residues, positions, hidden[None].float(), maps[None].float(), atoms, beta_atoms, axes, classes)
@@ -79,16 +80,16 @@ class Cropper:
 
     def __init__(self, chains: Sequence[Chain]) -> None:
         members = Counter(chain.cluster for chain in chains)
-        self.lengths = lengths = np.array([len(chain.sequence) for chain in chains])
+        self.lengths = np.array([len(chain.sequence) for chain in chains])
         odds = np.array([0 if chain.held_out else members[chain.cluster] ** -0.5 for chain in chains])
-        odds = odds * lengths * (lengths >= SHORTEST)
+        odds = odds * self.lengths * (self.lengths >= SHORTEST)
         if not odds.any():
             raise Refusal(f"There is no chain of {SHORTEST} residues or more to train on.")
         self.odds = odds / odds.sum()
 
     def draw(self, longest: int, pairs: int, random: np.random.Generator) -> list[tuple[int, np.ndarray]]:
         """Chains and the residues to keep: enough crops to hold `pairs` pairs, in twos of equal size."""
-        # Whole vector registers, and few shapes for oneDNN to prepare.
+        # Multiples of 16 fill whole vector registers, and leave oneDNN few shapes to prepare kernels for.
         sizes = self.lengths.clip(max=longest) // 16 * 16
         crops: list[tuple[int, np.ndarray]] = []
         while sum(len(kept) ** 2 for _, kept in crops) < pairs:

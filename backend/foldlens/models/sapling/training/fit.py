@@ -19,7 +19,7 @@ from foldlens.models.products import choose_dtype
 from foldlens.models.sapling.network import Network
 from foldlens.models.sapling.training.crops import Crop, Cropper, load_crop
 from foldlens.models.sapling.training.losses import LOSS_WEIGHTS, losses
-from foldlens.models.sapling.training.team import Team
+from foldlens.models.sapling.training.team import WorkerGroup
 from foldlens.proteins.chains import Chain
 
 _CHECKPOINT_EVERY = 100
@@ -67,10 +67,11 @@ def chains_used(chains: Sequence[Chain], recipe: Recipe) -> list[int]:
 
 def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
     matrices = {weight for weight in network.blocks.parameters() if weight.ndim == 2 and min(weight.shape) > 8}
-    groups = [[weight for weight in network.parameters() if (weight in matrices) == muon] for muon in (True, False)]
+    for_muon = [weight for weight in network.parameters() if weight in matrices]
+    for_adam = [weight for weight in network.parameters() if weight not in matrices]
     return [
-        torch.optim.Muon(groups[0], weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(groups[1], betas=(0.9, 0.98), weight_decay=0.01, fused=True),
+        torch.optim.Muon(for_muon, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(for_adam, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
     ]
 
 
@@ -90,12 +91,13 @@ def _is_pairwise(tensor: Tensor) -> bool:
     return tensor.ndim == 4 and tensor.shape[1] == tensor.shape[2]
 
 
-def _measure(network: Network, device: torch.device, compiled: bool) -> Callable[[Crop], Tensor]:
+def _loss_function(network: Network, device: torch.device, compiled: bool) -> Callable[[Crop], Tensor]:
+    """A function that runs the network on a crop, and returns one value for each of `LOSS_WEIGHTS`."""
     functions: list[Callable[..., Any]] = [Network.embed, Block.forward, losses]
     embed, block_forward, score = map(_compiled, functions) if compiled else functions
     bf16 = choose_dtype("auto", device) == torch.bfloat16
 
-    def measure(crop: Crop) -> Tensor:
+    def crop_losses(crop: Crop) -> Tensor:
         crop = Crop(*(part.to(device) for part in crop))
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             single, pair = embed(network, crop.residues, crop.positions, crop.hidden, crop.maps)
@@ -104,21 +106,23 @@ def _measure(network: Network, device: torch.device, compiled: bool) -> Callable
             values: Tensor = score(network, single, pair, crop)
         return values
 
-    return measure
+    return crop_losses
 
 
 def _validate(network: Network, device: torch.device, folder: Path, chains: Sequence[Chain]) -> list[float]:
     """Mean losses over whole held-out chains."""
-    measure = _measure(network.eval(), device, compiled=False)
+    crop_losses = _loss_function(network.eval(), device, compiled=False)
     values = [
-        measure(load_crop(folder, index, chains[index], np.arange(len(chains[index].sequence)))).tolist()
+        crop_losses(load_crop(folder, index, chains[index], np.arange(len(chains[index].sequence)))).tolist()
         for index in _validation_chains(chains)
     ]
     network.train()
     return np.mean(values, axis=0).tolist() if values else []
 
 
-def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe, compiled: bool, team: Team) -> None:
+def fit(
+    folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe, compiled: bool, workers: WorkerGroup
+) -> None:
     """Train on the cache in `folder`, from its checkpoint if it has one. Losses go to its `log.jsonl`."""
     device = network.residue.weight.device
     optimisers = _optimisers(network, recipe)
@@ -131,22 +135,23 @@ def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe,
             part.load_state_dict(state)
 
     cropper = Cropper(chains)
-    measure = _measure(network, device, compiled)
+    crop_losses = _loss_function(network, device, compiled)
     weights = torch.tensor(list(LOSS_WEIGHTS.values()), device=device)
     recent = []
     clock = time.monotonic()
     steps = range(start, recipe.steps)
-    for step in track(steps, "Training", completed=start, total=recipe.steps, disable=team.rank > 0):
+    for step in track(steps, "Training", completed=start, total=recipe.steps, disable=workers.rank > 0):
         crops = recipe.draw(step, cropper)
         residues = sum(len(kept) for _, kept in crops)
         network.zero_grad()
         mean = torch.zeros_like(weights)
-        for place, (index, kept) in team.share(list(enumerate(crops))):
+        for place, (index, kept) in workers.share(list(enumerate(crops))):
             torch.manual_seed(np.random.default_rng([recipe.seed, step, place]).integers(2**62))
-            values = measure(load_crop(folder, index, chains[index], kept)) * (len(kept) / residues)
+            values = crop_losses(load_crop(folder, index, chains[index], kept)) * (len(kept) / residues)
             (values @ weights).backward()
             mean += values.detach()
-        team.add_up([mean, *(weight.grad for weight in network.parameters() if weight.grad is not None)])
+
+        workers.all_reduce([mean, *(weight.grad for weight in network.parameters() if weight.grad is not None)])
         recent.append(mean.tolist())
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True, foreach=True)
         for optimiser in optimisers:
@@ -154,7 +159,7 @@ def fit(folder: Path, chains: Sequence[Chain], network: Network, recipe: Recipe,
             optimiser.step()
 
         done = step + 1
-        if team.rank == 0 and (done % _CHECKPOINT_EVERY == 0 or done == recipe.steps):
+        if workers.rank == 0 and (done % _CHECKPOINT_EVERY == 0 or done == recipe.steps):
             entry = {"step": done, "seconds": time.monotonic() - clock, "losses": np.mean(recent, axis=0).tolist()}
             if done % _VALIDATE_EVERY == 0 or done == recipe.steps:
                 entry["held_out"] = _validate(network, device, folder, chains)

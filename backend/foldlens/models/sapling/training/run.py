@@ -12,15 +12,15 @@ from foldlens.models.language import LanguageModel
 from foldlens.models.products import choose_device, choose_dtype
 from foldlens.models.sapling import weights
 from foldlens.models.sapling.network import Network, Shape
-from foldlens.models.sapling.training.cache import fill_cache, keep_projection
+from foldlens.models.sapling.training.cache import fill_cache, load_or_fit_projection
 from foldlens.models.sapling.training.fit import Recipe, chains_used, fit
 from foldlens.models.sapling.training.losses import LOSS_WEIGHTS
-from foldlens.models.sapling.training.team import Team, run_team
+from foldlens.models.sapling.training.team import WorkerGroup, run_workers
 from foldlens.proteins.chains import Chain, read_chains
 
 
 def _train(
-    team: Team,
+    workers: WorkerGroup,
     *,
     chains: list[Chain],
     config: weights.Config,
@@ -32,15 +32,21 @@ def _train(
     compiled: bool,
 ) -> None:
     torch.manual_seed(recipe.seed)
-    projection, network = weights.load(start)[1:] if start else (None, Network(config.shape))
+    projection = None
+    if start:
+        _, projection, network = weights.load(start)
+    else:
+        network = Network(config.shape)
+
     dtype = choose_dtype("auto", device)
     language = LanguageModel.load(config.language_model, config.language_model_revision, device, dtype)
     if projection is None:
-        projection = keep_projection(work, language, chains, config.shape.channels, recipe.seed, team)
-    fill_cache(work, language, projection.to(device), chains, chains_used(chains, recipe), team)
+        projection = load_or_fit_projection(work, language, chains, config.shape.channels, recipe.seed, workers)
+    fill_cache(work, language, projection.to(device), chains, chains_used(chains, recipe), workers)
     del language
-    fit(work, chains, network.to(device).requires_grad_().train(), recipe, compiled, team)
-    if team.rank == 0:
+
+    fit(work, chains, network.to(device).requires_grad_().train(), recipe, compiled, workers)
+    if workers.rank == 0:
         weights.save(output, config, projection, network)
 
 
@@ -62,7 +68,8 @@ def train(
     lengths = [len(chain.sequence) for chain in chains if not chain.held_out]
     if not lengths:
         raise Refusal(f"{table} has no chain to train on.")
-    chains_used(chains, recipe)  # Refuses here, not in another process.
+    chains_used(chains, recipe)  # Called so that unusable chains are refused here, not in a worker process.
+
     training = {"data": checksum(table), "chains": len(lengths), **asdict(recipe)}
     if isinstance(start, Path):
         config = weights.load(start)[0]
@@ -71,12 +78,14 @@ def train(
     else:
         config = weights.Config(shape=start, trained_lengths=(0, 0))
     config = config.model_copy(update={"trained_lengths": (min(lengths), max(lengths)), "training": training})
+
     work = output / "work"
     where = choose_device(device)
     if not work.exists():
         require_empty(output)
     claim_folder(work, training | asdict(config.shape))
-    member = partial(
+
+    train_in_worker = partial(
         _train,
         chains=chains,
         config=config,
@@ -88,4 +97,5 @@ def train(
         compiled=compiled,
     )
     values = len(LOSS_WEIGHTS) + sum(weight.numel() for weight in Network(config.shape).parameters())
-    run_team(member, processes or (min(2, torch.get_num_threads()) if where.type == "cpu" else 1), values)
+    default_processes = min(2, torch.get_num_threads()) if where.type == "cpu" else 1
+    run_workers(train_in_worker, processes or default_processes, values)

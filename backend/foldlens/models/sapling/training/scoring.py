@@ -12,15 +12,18 @@ class Score(NamedTuple):
     id: str
     length: int
     contact_precision: float
-    """At L, of pairs 24 or more apart."""
+    """Precision at L, among pairs that are 24 or more apart in sequence."""
     tm_score: float
     lddt: float
     confidence: float
-    """The mean, from 0 to 100."""
+    """The model's mean confidence, from 0 to 100."""
 
 
 def score_chains(model: FoldingModel, chains: Sequence[Chain]) -> Iterator[Score]:
-    """Unbroken chains within the model's limit, shortest first. A broken one's sequence is not a real protein's."""
+    """Score the unbroken chains within the model's length limit, shortest first.
+
+    Chains with gaps are left out, because their sequence is not that of a real protein.
+    """
     chains = [chain for chain in chains if chain.unbroken and len(chain.sequence) <= model.info.max_length]
     for index, fold in model.fold_many([chain.sequence for chain in chains]):
         chain = chains[index]
