@@ -8,9 +8,8 @@ import torch
 import foldlens
 from benchmarks import peers
 from benchmarks.timing import header, row
-from foldlens.build.plan import SAMPLE_PAIRS
-from foldlens.build.sampling import pair_odds
-from foldlens.proteins.homology import hold_out
+from foldlens.build.sampling import sample_pairs
+from foldlens.proteins.homology import clusters, hold_out
 from foldlens.proteins.paths import read_input
 from tests.manual import ROOT
 
@@ -18,16 +17,18 @@ from tests.manual import ROOT
 SIZES = {"single.4": (512, 16, 2048), "pair.7": (1024, 8, 2048)}
 STEPS = 1000
 RATE = 1e-3
+PAIRS_PER_PROTEIN = 4000
 
 
 def sample_states() -> dict[str, list[torch.Tensor]]:
     """For each tap, the training rows and the held-out ones."""
     proteins = read_input(ROOT / "corpus/fitted.fasta").within("", 300).proteins
     sequences = [protein.sequence for protein in proteins]
-    held = hold_out(sequences, 0.25, np.random.default_rng(0))
+    random = np.random.default_rng(0)
+    held = hold_out(clusters(sequences), 0.25, random)
     rows = {tap: ([], []) for tap in SIZES}
     for index, fold in foldlens.load_model("sapling").fold_many(sequences, taps=SIZES):
-        pairs = pair_odds(fold).multinomial(min(SAMPLE_PAIRS, len(fold.sequence) ** 2))
+        pairs, _ = sample_pairs(fold, min(PAIRS_PER_PROTEIN, len(fold.sequence) ** 2), random)
         for tap, state in fold.states.items():
             rows[tap][int(held[index])].append(state.flatten(0, 1)[pairs] if state.ndim == 3 else state)
     return {tap: [torch.cat(side) for side in sides] for tap, sides in rows.items()}
