@@ -16,6 +16,7 @@ from foldlens.errors import Refusal
 Activation = Literal["none", "relu", "sigmoid"]
 
 _ONEDNN = torch.backends.mkldnn.is_available() and platform.machine().lower() in ("x86_64", "amd64")
+_NATIVE_BFLOAT16 = _ONEDNN and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 _PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 
 
@@ -34,7 +35,7 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
         if device.type == "cuda":
             native = torch.cuda.get_device_capability(device)[0] >= 8
         else:
-            native = _ONEDNN and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+            native = _NATIVE_BFLOAT16
         return torch.bfloat16 if native else torch.float32
     if precision not in _PRECISIONS:
         raise Refusal(f"Unknown precision {precision!r}: use auto, float32 or bfloat16.")
@@ -47,7 +48,9 @@ def needs_gradient(*tensors: Tensor) -> bool:
 
 
 def on_onednn(x: Tensor) -> bool:
-    return _ONEDNN and x.is_cpu and not torch.compiler.is_compiling()
+    """oneDNN refuses bf16 on a CPU with AVX2 alone, so bf16 goes to it only where the CPU has that type."""
+    supported = _NATIVE_BFLOAT16 if x.dtype == torch.bfloat16 else _ONEDNN
+    return supported and x.is_cpu and not torch.compiler.is_compiling()
 
 
 def _without_gaps(weight: Tensor) -> Tensor:
@@ -96,7 +99,7 @@ def product(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: Activat
 
 def gated_product(x: Tensor, weight: Tensor, bias: Tensor | None, gate: Tensor) -> Tensor:
     """`(x @ weight.T + bias) * gate`, in the weight's type."""
-    if not on_onednn(x) or needs_gradient(x, weight, gate):
+    if not on_onednn(weight) or needs_gradient(x, weight, gate):
         return product(x, weight, bias) * gate
     out: Tensor = torch.ops.mkldnn._linear_pointwise.binary(
         x.to(weight.dtype), gate, _without_gaps(weight), bias, "mul"
