@@ -1,5 +1,6 @@
 """One training step's gradients, by hand: one dense product, and everything after it sparse."""
 
+import warnings
 from typing import NamedTuple
 
 import torch
@@ -37,13 +38,17 @@ class Step:
         decoder = self._decoder[features]
         starts = self._starts[features.start : features.start + len(decoder) + 1]
         entries = slice(int(starts[0]), int(starts[-1]))
-        rows, values, starts = self._rows[entries], self._values[entries], starts[:-1] - entries.start
+        rows = self._rows[entries]
+        values = self._values[entries]
+        bounds = starts - entries.start
         bags = self._features[entries] - features.start
+        # Making the first sparse tensor warns that they are in beta, which a user can do nothing about.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            fired = torch.sparse_csr_tensor(bounds, rows, values, (len(decoder), len(self.error)))
         # Each entry's dot product of its row's error with its feature's direction, without gathering either.
-        d_values = torch.ops.aten._embedding_bag_per_sample_weights_backward(decoder, self.error, rows, starts, bags, 0)
-        d_values *= values.sign()
+        d_values = torch.sparse.sampled_addmm(fired, decoder, self.error.T, beta=0).values() * values.sign()
         return Weights(
-            functional.embedding_bag(rows, self.batch, starts, mode="sum", per_sample_weights=d_values),
+            functional.embedding_bag(rows, self.batch, bounds[:-1], mode="sum", per_sample_weights=d_values),
             decoder.new_zeros(len(decoder)).index_add_(0, bags, d_values),
-            functional.embedding_bag(rows, self.error, starts, mode="sum", per_sample_weights=values),
+            functional.embedding_bag(rows, self.error, bounds[:-1], mode="sum", per_sample_weights=values),
         )
