@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENVIRONMENT := .venv/.installed
 MODULES := frontend/node_modules/.package-lock.json
-PAGES := backend/foldlens/api/pages/index.html
+PAGES := backend/foldlens/server/pages/index.html
 SCHEMA := frontend/src/api/schema.d.ts
 BUNDLED := backend/foldlens/bundled
 
@@ -70,6 +70,6 @@ $(MODULES): frontend/package-lock.json
 $(PAGES): $(MODULES) frontend/index.html frontend/vite.config.ts $(filter-out $(SCHEMA),$(shell find frontend/src -type f))
 	cd frontend && npm run build
 
-$(SCHEMA): $(ENVIRONMENT) $(MODULES) $(wildcard backend/foldlens/api/*.py backend/foldlens/results/*.py backend/foldlens/atlas/*.py)
-	$(BIN)/python -c 'import json, foldlens.api.app as app; print(json.dumps(app.api_only().openapi()))' > frontend/openapi.json
+$(SCHEMA): $(ENVIRONMENT) $(MODULES) $(wildcard backend/foldlens/*.py backend/foldlens/*/*.py)
+	$(BIN)/python -c 'import json, foldlens.server.app as app; print(json.dumps(app.api_only().openapi()))' > frontend/openapi.json
 	cd frontend && npm run types

@@ -10,8 +10,8 @@ from transformers import AutoTokenizer, EsmForMaskedLM
 import foldlens
 from benchmarks.timing import DEVICE, header, row
 from foldlens.models.products import use_fast_products
-from foldlens.models.sapling.training.scoring import score_chains
-from foldlens.proteins.chains import Chain, read_chains
+from foldlens.models.sapling.training.scores import score_chains
+from foldlens.proteins.chain_table import Chain, read_chains
 from foldlens.proteins.geometry import beta_carbons, contact_precision
 
 PEER = "facebook/esm2_t33_650M_UR50D"

@@ -17,11 +17,11 @@ from transformers.models.esm.modeling_esmfold import EsmFoldTriangularSelfAttent
 import foldlens
 from benchmarks.timing import AUTO, best_seconds, best_seconds_of, header, row
 from benchmarks.trunk import our_block, states, their_block
-from foldlens.circuits.attribution import Path, Target, gauss_legendre, midpoints
+from foldlens.circuits.attribution import AttributionPath, Target, gauss_legendre, midpoints
 from foldlens.circuits.estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
 from foldlens.models.trunk import State, run_blocks
 from foldlens.proteins.sequences import Protein
-from foldlens.results.taps import TRUNK_TRACKS, Tap
+from foldlens.taps import TRUNK_TRACKS, Tap
 
 SOURCE_BLOCK = 2
 TARGET_BLOCK = 4
@@ -30,9 +30,9 @@ STRONGEST = 100
 LENGTH = 40
 
 
-def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
+def captum_seconds(encoder, encoded, source, target) -> tuple[float, float]:
     """Captum's time for one target: by the paper's recipe, and at its best settings. The weights do not matter."""
-    widths = annotator.model.widths
+    widths = encoder.model.widths
     real = encoded.fold.states
     config = TrunkConfig(
         sequence_state_dim=widths.single,
@@ -40,10 +40,10 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
         sequence_head_width=widths.single_head,
         pairwise_head_width=widths.pair_head,
     )
-    block = EsmFoldTriangularSelfAttentionBlock(config).eval().requires_grad_(False).to(annotator.model.device)
+    block = EsmFoldTriangularSelfAttentionBlock(config).eval().requires_grad_(False).to(encoder.model.device)
 
     code = encoded.codes[source]
-    decoder = annotator.dictionaries[source].W_dec
+    decoder = encoder.dictionaries[source].W_dec
     dense = code.values.new_zeros(*code.values.shape[:-1], len(decoder)).scatter_(-1, *code)[None]
 
     def function(run, codes):
@@ -53,7 +53,7 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
         tracks[source.track] = tracks[source.track] + (codes - dense) @ decoder
         for _ in range(TARGET_BLOCK - SOURCE_BLOCK):
             tracks = dict(zip(TRUNK_TRACKS, run(*tracks.values()), strict=True))
-        reader = annotator.dictionaries[target.tap].encoder[target.feature]
+        reader = encoder.dictionaries[target.tap].encoder[target.feature]
         return tracks[target.tap.track][:, target.sites].sum(1) @ reader
 
     def attribute(run, batch):
@@ -66,8 +66,8 @@ def captum_seconds(annotator, encoded, source, target) -> tuple[float, float]:
     return times["paper"], min(times.values())
 
 
-def compare(annotator, proteins, source, tap, count) -> None:
-    size = annotator.dictionaries[tap].features
+def compare(encoder, proteins, source, tap, count) -> None:
+    size = encoder.dictionaries[tap].features
     totals = np.stack([one.codes[tap].matrix(size).sum(0) for one in proteins]).T
     features = np.random.default_rng(0).permutation(np.flatnonzero((totals > 0).sum(1) >= FEWEST_PROTEINS))[:count]
 
@@ -77,7 +77,7 @@ def compare(annotator, proteins, source, tap, count) -> None:
         for number, one in enumerate(proteins):
             if here := [feature for feature in features if number in chosen[feature]]:
                 targets = [Target.where_it_fires(tap, feature, one.codes[tap]) for feature in here]
-                path = Path(annotator.model.blocks, annotator.dictionaries, one.fold.states, source, targets)
+                path = AttributionPath(encoder.model.blocks, encoder.dictionaries, one.fold.states, source, targets)
                 for feature, edges in zip(here, path.edges(points).cpu().numpy(), strict=True):
                     found[feature].append(edges)
         estimates = [estimate_edges(np.stack(found[one]), chosen[one], totals[one]) for one in features]
@@ -98,7 +98,7 @@ def compare(annotator, proteins, source, tap, count) -> None:
     cases = [(number, feature) for feature in features for number in everywhere[feature]]
     number, feature = cases[0]
     typical = Target.where_it_fires(tap, feature, proteins[number].codes[tap])
-    paper, tuned = (len(cases) * seconds for seconds in captum_seconds(annotator, proteins[number], source, typical))
+    paper, tuned = (len(cases) * seconds for seconds in captum_seconds(encoder, proteins[number], source, typical))
     row(
         f"{source.track} to {tap.track}",
         *(f"{len(best & some) / STRONGEST:.0%}" for some in found),
@@ -122,8 +122,10 @@ def time_wide_pass(length: int = 48, span: int = 12, rounds: int = 3) -> None:
 if __name__ == "__main__":
     targets, count = map(int, sys.argv[1:] or (64, 24))
     atlas = foldlens.open_atlas(precision="float32")
-    shortest = sorted((one for one in atlas.sequences() if len(one[1]) >= LENGTH), key=lambda one: len(one[1]))[:count]
-    encoded = [atlas.annotator.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
+    shortest = sorted(
+        (one for one in atlas.stores.proteins.sequences() if len(one[1]) >= LENGTH), key=lambda one: len(one[1])
+    )[:count]
+    encoded = [atlas.analyzer.encoder.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
     print(
         f"Blocks {SOURCE_BLOCK} to {TARGET_BLOCK}, fp32. "
         "Captum's times are scaled up from one case, since all have one length.\n"
@@ -141,5 +143,7 @@ if __name__ == "__main__":
     )
     for source_track in TRUNK_TRACKS:
         for track in TRUNK_TRACKS:
-            compare(atlas.annotator, encoded, Tap(source_track, SOURCE_BLOCK), Tap(track, TARGET_BLOCK), targets // 2)
+            compare(
+                atlas.analyzer.encoder, encoded, Tap(source_track, SOURCE_BLOCK), Tap(track, TARGET_BLOCK), targets // 2
+            )
     time_wide_pass()

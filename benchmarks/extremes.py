@@ -25,7 +25,7 @@ def timed(work, *arguments, **options) -> str:
 
 def new_sequences(length: int, count: int = 1) -> list[str]:
     """Stretches of the bundled proteins joined end to end, from a new place at every call."""
-    letters = "".join(sequence for _, sequence in foldlens.open_atlas().sequences())
+    letters = "".join(sequence for _, sequence in foldlens.open_atlas().stores.proteins.sequences())
     return [letters[at : at + length] for at in np.random.default_rng().integers(len(letters) - length, size=count)]
 
 

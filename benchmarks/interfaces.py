@@ -38,7 +38,7 @@ def time_annotation(client, page) -> None:
             """Never the same sequence twice, since the server would answer from its cache."""
             return work("".join(random.choice(list(ALPHABET[:20]), length)))
 
-        warm = [atlas.annotator.model.fold, atlas.annotate, partial(commands.finished, client), through_page]
+        warm = [atlas.analyzer.encoder.model.fold, atlas.annotate, partial(commands.finished, client), through_page]
         cold = seconds(partial(on_new_sequence, partial(commands.foldlens, "annotate", check=True)), 1)
         row(length, *(seconds(partial(on_new_sequence, work)) for work in warm), cold)
 
@@ -46,7 +46,7 @@ def time_annotation(client, page) -> None:
 def time_experiments(client) -> None:
     """Time explaining each tap's strongest feature, on 150 residues of a real protein that is already folded."""
     atlas = foldlens.open_atlas()
-    sequence = next(one for _, one in atlas.sequences() if len(one) >= 150)[:150]
+    sequence = next(one for _, one in atlas.stores.proteins.sequences() if len(one) >= 150)[:150]
     features = commands.finished(client, sequence)["result"]["proteins"][0]["features"]
     row("a repeated submission of 150 residues, over HTTP", seconds(partial(commands.finished, client, sequence)))
     atlas.annotate(sequence)

@@ -14,10 +14,10 @@ from sqlalchemy import text
 
 import foldlens
 from benchmarks.timing import header, row
-from foldlens.build import plan, reusing
-from foldlens.build.crew import hire
 from foldlens.catalog.broker import WORK, Broker
 from foldlens.catalog.jobs import open_jobs
+from foldlens.pipeline import plan, reuse
+from foldlens.pipeline.runners import hire
 from foldlens.proteins.sequences import Protein
 from foldlens.settings import Settings
 from tests.commands import COMMAND, contents, wait_for
@@ -34,9 +34,9 @@ def peptide(length: int) -> str:
 
 def fold_seconds(atlas, jobs, folder: Path, corpus: list[Protein]) -> float:
     plan._SHARD_PROTEINS = 2
-    planned = plan.plan_indexing(atlas, folder, atlas.annotator.model, corpus, atlas.manifest.options)
-    reusing.copy_fitted(atlas, folder)
-    with hire(planned, atlas.annotator.model, Progress(disable=True), jobs, 0) as crew:
+    planned = plan.plan_indexing(atlas.stores, folder, atlas.analyzer.encoder.model, corpus, atlas.manifest.options)
+    reuse.copy_fitted(atlas, folder)
+    with hire(planned, atlas.analyzer.encoder.model, Progress(disable=True), jobs, 0) as crew:
         start = time.perf_counter()
         crew.run(["index"])
         return time.perf_counter() - start

@@ -13,7 +13,7 @@ from sparsify import SparseCoder, SparseCoderConfig
 from torch import Tensor
 
 import foldlens
-from foldlens.results.features import ACTIVE
+from foldlens.taps import ACTIVE
 
 Trained = Callable[[Tensor], tuple[Tensor, Tensor]]
 

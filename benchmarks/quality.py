@@ -8,9 +8,9 @@ import torch
 import foldlens
 from benchmarks import peers
 from benchmarks.timing import header, row
-from foldlens.build.sampling import sample_pairs
+from foldlens.pipeline.state_samples import sample_pairs
 from foldlens.proteins.homology import clusters, hold_out
-from foldlens.proteins.paths import read_input
+from foldlens.proteins.input_files import read_input
 from tests.manual import ROOT
 
 # Features, k and batch size.

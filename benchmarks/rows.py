@@ -10,8 +10,8 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from benchmarks.timing import header, row
-from foldlens.atlas import layout
-from foldlens.atlas.rows import Groups, OnDisk, numbered, read_whole, take
+from foldlens.storage import layout
+from foldlens.storage.rows import Groups, OnDisk, numbered, read_whole, take
 
 ATLAS = layout.BUNDLED
 KEYS = 30

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from foldlens.atlas import layout
-from foldlens.atlas.manifest import read_manifest
+from foldlens.storage import layout
+from foldlens.storage.manifest import read_manifest
 
 BLOCKS = (0, 12, 24, 36, 47)
 SIZES = {"single": 8192, "pair": 4096}

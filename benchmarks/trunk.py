@@ -21,7 +21,7 @@ def their_block() -> torch.nn.Module:
 
 
 def our_block(theirs: torch.nn.Module, dtype: torch.dtype) -> Block:
-    return block_from_checkpoint(copy.deepcopy(theirs.state_dict()), WIDTHS).multiply_in(dtype)
+    return block_from_checkpoint(copy.deepcopy(theirs.state_dict()), WIDTHS).set_product_dtype(dtype)
 
 
 def states(length: int) -> tuple[torch.Tensor, torch.Tensor]:

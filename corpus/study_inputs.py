@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import foldlens
-from foldlens.proteins.chains import read_chains
-from foldlens.proteins.paths import read_corpus
-from foldlens.studies.fitted import fitted_proteins
-from foldlens.studies.sampling import sample_proteins
+from foldlens.proteins.chain_table import read_chains
+from foldlens.proteins.input_files import read_corpus
+from foldlens.studies.exclusion import fitted_proteins
+from foldlens.studies.samples import sample_proteins
 
 LONGEST = 250
 

@@ -4,11 +4,11 @@ from rich.progress import Progress
 from transformers import EsmForMaskedLM
 
 import foldlens
-from foldlens.atlas.manifest import Options
-from foldlens.build.run import Source, build_atlas
 from foldlens.catalog.database import open_catalog
-from foldlens.proteins.reading import read_contents
+from foldlens.pipeline.build import Source, build_atlas
+from foldlens.proteins.inputs import read_contents
 from foldlens.settings import Settings
+from foldlens.storage.manifest import Options
 from tests.lab import Postgres
 from tests.samples import flat_file, random_esmfold, randomise, small_esmfold_config
 from tests.servers import local_server

@@ -8,7 +8,7 @@ from pathlib import Path
 import gemmi
 import numpy as np
 
-from foldlens.atlas.reader import Atlas
+from foldlens.atlas.atlas import Atlas
 from tests.samples import UBIQUITIN
 
 ROOT = Path(__file__).parents[1]
@@ -37,11 +37,13 @@ def cache_as(cache, repository, commit, folder):
 def write_inputs(folder, count):
     """The bundled atlas's shortest proteins. Its predictions stand in for structures, and every label is made up."""
     atlas, random = Atlas(), np.random.default_rng(0)
-    proteins = sorted((row for row in atlas.sequences() if len(row[1]) >= 25), key=lambda row: len(row[1]))[:count]
+    proteins = sorted((row for row in atlas.proteins.sequences() if len(row[1]) >= 25), key=lambda row: len(row[1]))[
+        :count
+    ]
     (folder / "protein.fasta").write_text(f">ubiquitin\n{UBIQUITIN}\n")
     (folder / "structures").mkdir()
     for name, _ in proteins:
-        structure = gemmi.read_structure_string(atlas.protein(name).mmcif)
+        structure = gemmi.read_structure_string(atlas.proteins.folded(name).mmcif)
         (folder / "structures" / f"{name}.pdb").write_text(
             structure.make_pdb_string(gemmi.PdbWriteOptions(minimal=True))
         )

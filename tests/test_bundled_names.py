@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import foldlens
-from foldlens.proteins.paths import read_corpus
+from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import corpus_checksum
 
 CORPUS = Path(__file__).parents[1] / "corpus"

@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 from huggingface_hub import constants, hf_hub_download
 from typer.testing import CliRunner
 
-from foldlens.atlas.reader import Atlas
+from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.scores import describe_scores, with_range
 from foldlens.cli import serve
 from foldlens.cli.main import app
@@ -71,7 +71,7 @@ def test_the_printed_figures_are_the_bundled_atlass():
     atlas = Atlas()
     assert "| lm.30 |" in describe_scores(atlas)
     assert describe_scores(atlas).strip() in (ROOT / "docs/scores.md").read_text(encoding="utf-8")
-    stored = {(with_range(row), with_range(row.paper)) for study in atlas.studies() for row in study.rows}
+    stored = {(with_range(row), with_range(row.paper)) for study in atlas.studies.all() for row in study.rows}
     page = (ROOT / "docs/evidence.md").read_text(encoding="utf-8")
     printed = re.findall(r"^\|[^|]+\| (-?\d+\.[^|]*) \| ([^|]*?) ?\|$", page, re.MULTILINE)
     assert len(printed) > 30

@@ -69,7 +69,7 @@ def test_a_download_shows_its_progress_and_a_model_that_cannot_be_had_says_what_
         import foldlens
         from foldlens import downloads
         from foldlens.models.language import LanguageModel, torch
-        downloads._WORTH_SHOWING = 10_000
+        downloads._MIN_BYTES_SHOWN = 10_000
         with downloads.watching_downloads(lambda size, share: print(size, share)):
             LanguageModel.load("lab/model", None, torch.device("cpu"), torch.float32)
         LanguageModel.load("lab/absent", None, torch.device("cpu"), torch.float32)"""

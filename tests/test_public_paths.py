@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import foldlens
-from foldlens.atlas.layout import BUNDLED
+from foldlens.storage.layout import BUNDLED
 
 
 @pytest.fixture(params=[str, Path])

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from foldlens.annotation.opening import open_atlas
-    from foldlens.atlas.requests import Scaling
+    from foldlens.circuits.records import Scaling
     from foldlens.dictionaries.saelens import load_dictionary, save_dictionary
     from foldlens.dictionaries.training import train_dictionary
     from foldlens.errors import Refusal
-    from foldlens.models.loading import load_model
+    from foldlens.facade import open_atlas
+    from foldlens.models.loader import load_model
     from foldlens.models.sequence_model import SequenceModel
 
 __all__ = [
@@ -26,10 +26,10 @@ __all__ = [
 _HOMES = {
     "Refusal": "errors",
     "SequenceModel": "models.sequence_model",
-    "Scaling": "atlas.requests",
+    "Scaling": "circuits.records",
     "load_dictionary": "dictionaries.saelens",
-    "load_model": "models.loading",
-    "open_atlas": "annotation.opening",
+    "load_model": "models.loader",
+    "open_atlas": "facade",
     "save_dictionary": "dictionaries.saelens",
     "train_dictionary": "dictionaries.training",
 }

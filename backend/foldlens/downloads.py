@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-_WORTH_SHOWING = 1_000_000  # Bytes.
+_MIN_BYTES_SHOWN = 1_000_000  # Bytes.
 _watchers: list[Callable[[int, float], None]] = []
 
 
@@ -23,7 +23,7 @@ def watching_downloads(watcher: Callable[[int, float], None]) -> Iterator[None]:
 
 class DownloadBar(tqdm):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        options["disable"] = (options.get("total") or 0) < _WORTH_SHOWING
+        options["disable"] = (options.get("total") or 0) < _MIN_BYTES_SHOWN
         options["mininterval"] = 0.2 if sys.stderr.isatty() else 1
         options["miniters"] = 1
         super().__init__(*arguments, **options)

@@ -21,7 +21,7 @@ def test_annotate_works_with_a_read_only_home_and_shows_the_edits_that_it_can_re
     feature = small_atlas.annotate(SEQUENCE).proteins[0].features[0]
     written, home = tmp_path / "written", tmp_path / "read only?"
     engine = open_catalog(Settings(home=written))
-    Edits(engine, small_atlas).add(feature.id, "Edited")
+    Edits(engine).add(small_atlas.feature(feature.id).dictionary, feature.id, "Edited")
     if catalog != "left open":  # Then the edit is still in SQLite's log, as it is after a server is killed.
         engine.dispose()
     shutil.copytree(written, home, ignore=shutil.ignore_patterns("*") if catalog == "absent" else None)

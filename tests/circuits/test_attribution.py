@@ -8,9 +8,9 @@ from captum.attr import IntegratedGradients
 
 import foldlens
 from foldlens.circuits import attribution
-from foldlens.circuits.attribution import Path, Target, gauss_legendre, midpoints
+from foldlens.circuits.attribution import AttributionPath, Target, gauss_legendre, midpoints
 from foldlens.dictionaries.dictionary import Code, Dictionary
-from foldlens.results.taps import Tap
+from foldlens.taps import Tap
 from tests.samples import PEPTIDES, relative_error
 
 TRACKS = ("single", "pair")
@@ -32,7 +32,7 @@ def dictionaries(states):
 def integrated_gradients(blocks, dictionaries, states, source, features, points):
     codes = {tap: dictionaries[tap].encode(states[str(tap)]) for tap, _ in features}
     targets = [Target.where_it_fires(tap, feature, codes[tap]) for tap, feature in features]
-    return Path(blocks, dictionaries, states, source, targets).edges(points)
+    return AttributionPath(blocks, dictionaries, states, source, targets).edges(points)
 
 
 @pytest.mark.parametrize(("source", "tap"), ROUTES, ids=str)

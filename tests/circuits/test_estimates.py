@@ -3,9 +3,9 @@ import pytest
 import torch
 
 from foldlens.circuits.ablation import control_ratios, matched_direction
-from foldlens.circuits.biochemistry import End, judge
+from foldlens.circuits.biochemistry import EdgeEnd, judge_edge
 from foldlens.circuits.estimates import choose_proteins, estimate_edges
-from foldlens.results.circuit import Ablation
+from foldlens.circuits.records import Ablation
 
 
 def test_a_real_edge_stands_clear_with_a_true_error_and_noise_rarely_does():
@@ -54,11 +54,11 @@ def test_a_planted_ratio_is_inside_its_interval():
 
 
 def residue(letter):
-    return End("single", "Any", "chemical", "identity", letter)
+    return EdgeEnd("single", "Any", "chemical", "identity", letter)
 
 
 def concept(track, label, category):
-    return End(track, label, category, "concept", "A")
+    return EdgeEnd(track, label, category, "concept", "A")
 
 
 @pytest.mark.parametrize(
@@ -79,9 +79,9 @@ def concept(track, label, category):
         ),
         (concept("single", "Buried", "burial"), concept("single", "Packed", "contact"), "supported"),
         (concept("pair", "", "helix packing"), concept("pair", "", "beta-sheet pairing"), "unsupported"),
-        (End("single", "unexplained", None, None, "G"), residue("G"), "no claim"),
+        (EdgeEnd("single", "unexplained", None, None, "G"), residue("G"), "no claim"),
     ],
 )
 def test_a_verdict_is_the_same_in_both_directions(one, other, verdict):
-    assert judge(one, other) == judge(other, one)
-    assert judge(one, other)[0] == verdict
+    assert judge_edge(one, other) == judge_edge(other, one)
+    assert judge_edge(one, other)[0] == verdict

@@ -10,9 +10,9 @@ import typer
 from typer.testing import CliRunner
 
 from foldlens import open_atlas
-from foldlens.annotation.annotator import Annotator
+from foldlens.analysis.analyzer import Analyzer
+from foldlens.analysis.exports import WRITERS
 from foldlens.cli.main import app
-from foldlens.results.files import WRITERS
 from foldlens.settings import Settings
 from tests.commands import COMMAND, finished, foldlens, serving, wait_for
 from tests.samples import PEPTIDES, UBIQUITIN, flat_file
@@ -51,8 +51,10 @@ def test_a_querys_proteins_are_indexed_with_another_atlass_dictionaries(small_at
     new = open_atlas(tmp_path / "new")
     assert (new.manifest.key != small_atlas.manifest.key, new.manifest.corpus.files) == (True, ["UniProt: x"])
     assert new.flow() == small_atlas.flow()
-    assert {edge["example"] for edge in new.edge_rows()} - {None} <= {"P01542", "P01501", "P0CG48"}
-    kept = {(edge["source"], edge["target"]) for edge in small_atlas.edge_rows() if edge["example"] == "P01542"}
+    assert {edge["example"] for edge in new.stores.circuits.rows()} - {None} <= {"P01542", "P01501", "P0CG48"}
+    kept = {
+        (edge["source"], edge["target"]) for edge in small_atlas.stores.circuits.rows() if edge["example"] == "P01542"
+    }
     assert {new.edge(*edge).example for edge in kept} == {"P01542"}
     listed = [ranked for ranked in small_atlas.annotate(UBIQUITIN).proteins[0].features[::10] if ranked.atlas_max]
     assert len(listed) > 5
@@ -85,8 +87,8 @@ def test_a_batch_that_was_stopped_keeps_its_finished_results_and_goes_on(small_a
         assert len(folded) != 3
         return real(self, protein)
 
-    real, folded = Annotator.annotate_one, []
-    monkeypatch.setattr(Annotator, "annotate_one", fold_two)
+    real, folded = Analyzer.annotate_one, []
+    monkeypatch.setattr(Analyzer, "annotate_one", fold_two)
     assert (run().exit_code, sorted(path.name for path in tmp_path.glob("*.cif"))) == (1, ["a.cif", "b.cif"])
     assert "a different input" in str(run(">a\nWWWWW").exception)
     assert [protein["id"] for protein in json.loads(run().stdout)["proteins"]] == ["a", "b", "c"]
@@ -134,7 +136,7 @@ def test_a_dead_worker_is_replaced_and_none_outlives_a_killed_server(small_atlas
 
 
 def test_browsing_imports_no_torch():
-    code = "import sys, foldlens.cli.main, foldlens.api.app; foldlens.open_atlas(); print('torch' in sys.modules)"
+    code = "import sys, foldlens.cli.main, foldlens.server.app; foldlens.open_atlas(); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

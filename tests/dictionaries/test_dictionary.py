@@ -6,7 +6,7 @@ from sae_lens import SAE
 from torch.testing import assert_close
 
 import foldlens
-from foldlens.dictionaries.firing import PAIR_SITES, Firing
+from foldlens.dictionaries.activations import PAIR_SITES, Firing
 from foldlens.dictionaries.topk import top_k
 
 

@@ -42,7 +42,7 @@ def test_any_tiling_of_a_padded_batch_equals_transformers(ours, theirs, monkeypa
     single, pair = states(batch=2)
     lengths = [23, 17]
     mask = torch.arange(23) < torch.tensor(lengths)[:, None]
-    found = ours.multiply_in(dtype).to(device)(single.to(device), pair.to(device, copy=True), mask.to(device))
+    found = ours.set_product_dtype(dtype).to(device)(single.to(device), pair.to(device, copy=True), mask.to(device))
     assert {track.dtype for track in found} == {torch.float32}
     for index, end in enumerate(lengths):
         expected = theirs(single[index, None, :end], pair[index, None, :end, :end])
@@ -112,7 +112,7 @@ def test_no_tensor_is_cubic_in_the_length(ours, dtype, backward, monkeypatch):
     length = 256
     inputs = [track.requires_grad_(backward) for track in states(length=length)]
     with torch.set_grad_enabled(backward), LargestTensor() as watcher:
-        _, pair = ours.multiply_in(dtype)(*inputs)
+        _, pair = ours.set_product_dtype(dtype)(*inputs)
         if backward:
             pair.sum().backward()
     assert length**2 < watcher.largest < length**3 / 2

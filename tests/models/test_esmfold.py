@@ -8,7 +8,7 @@ from transformers.models.esm.openfold_utils import residue_constants
 
 import foldlens
 from foldlens.models import memory
-from foldlens.models.checking import run_reference
+from foldlens.models.esmfold_check import run_reference
 from foldlens.proteins.sequences import ALPHABET, residue_ids
 from tests.samples import DEVICES, SHARED, UBIQUITIN, needs_shared, relative_error, small_esmfold_config
 

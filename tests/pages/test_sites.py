@@ -9,7 +9,7 @@ import gemmi
 import pytest
 from playwright.sync_api import expect
 
-from foldlens.atlas.fetching import atlas_folder
+from foldlens.storage.locations import atlas_folder
 from tests.commands import finished, serving
 from tests.pages.looking import pixels, serious_violations
 from tests.samples import PEPTIDES

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from foldlens import Refusal
-from foldlens.proteins.paths import read_corpus, read_input
+from foldlens.proteins.input_files import read_corpus, read_input
 
 FOLDER = Path(__file__).parents[1] / "awkward"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())

@@ -4,8 +4,8 @@ import pytest
 
 from foldlens import Refusal
 from foldlens.files import write_text
-from foldlens.proteins.paths import read_corpus
-from foldlens.proteins.reading import read_contents
+from foldlens.proteins.input_files import read_corpus
+from foldlens.proteins.inputs import read_contents
 
 SEQUENCE = "MKLLACDHNGSCKWEH"
 

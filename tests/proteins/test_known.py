@@ -9,9 +9,9 @@ from Bio import SeqIO
 from Bio.SeqFeature import ExactPosition
 
 from foldlens import Refusal
-from foldlens.proteins.known import SITE_TYPES, TYPE_OF
-from foldlens.proteins.paths import read_corpus, read_input
-from foldlens.proteins.reading import read_contents
+from foldlens.proteins.input_files import read_corpus, read_input
+from foldlens.proteins.inputs import read_contents
+from foldlens.proteins.known_sites import SITE_TYPES, TYPE_OF
 from tests.samples import SHARED, flat_file, needs_shared
 
 FOLDER = SHARED / "files" / "uniprot"

@@ -11,10 +11,10 @@ import pytest
 import yaml
 
 from foldlens import Refusal
-from foldlens.proteins import http_client
-from foldlens.proteins.identifiers import is_identifier, read_or_fetch
-from foldlens.proteins.paths import read_input
-from foldlens.proteins.services import Services
+from foldlens.proteins.input_files import read_input
+from foldlens.proteins.services import http_client
+from foldlens.proteins.services.databases import Services
+from foldlens.proteins.services.identifiers import is_identifier, read_or_fetch
 from tests.samples import SHARED, needs_shared
 from tests.servers import Reply
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from foldlens import Refusal
-from foldlens.proteins.structures import read_chains
+from foldlens.proteins.formats.structures.chains import read_chains
 
 AWKWARD = Path(__file__).parents[1] / "awkward"
 EXPECTED = json.loads((AWKWARD / "expected.json").read_text())

@@ -5,8 +5,8 @@ import pytest
 from Bio.Data.PDBData import protein_letters_3to1_extended
 
 from foldlens import Refusal
-from foldlens.proteins.paths import read_corpus, read_input
-from foldlens.proteins.reading import read_contents
+from foldlens.proteins.input_files import read_corpus, read_input
+from foldlens.proteins.inputs import read_contents
 from tests.samples import SHARED, needs_shared
 
 FOLDER = SHARED / "files" / "structures"

@@ -16,13 +16,14 @@ from rich.progress import Progress
 from sqlalchemy import MetaData, create_engine, text
 
 import foldlens
-from foldlens.api.app import create_app
-from foldlens.atlas.manifest import read_manifest
-from foldlens.atlas.reader import Atlas
-from foldlens.build.run import Source, index_again
+from foldlens.atlas.atlas import Atlas
+from foldlens.catalog.edits import Edits
 from foldlens.catalog.jobs import open_jobs
 from foldlens.catalog.leases import Leases
+from foldlens.pipeline.build import Source, index_again
 from foldlens.proteins.sequences import Protein
+from foldlens.server.app import create_app
+from foldlens.storage.manifest import read_manifest
 from foldlens_workers.worker import Worker
 
 HERE = Path(__file__).parent
@@ -79,7 +80,10 @@ def serve(released, catalog_settings):
     def start(*folders):
         jobs = open_jobs(catalog_settings)
         engines.append(jobs.engine)
-        return TestClient(create_app(list(map(Atlas, folders)), jobs, catalog_settings), base_url="http://localhost")
+        return TestClient(
+            create_app([Atlas(folder, Edits(jobs.engine)) for folder in folders], jobs, catalog_settings),
+            base_url="http://localhost",
+        )
 
     yield start
     for engine in engines:
@@ -179,7 +183,7 @@ def test_the_released_atlas_opens_whole():
     features = atlas.features(limit=1000).items
     assert {feature.id.rpartition(".")[0] for feature in features} == set(atlas.manifest.dictionaries)
     assert all(atlas.feature(feature.id).labels for feature in features)
-    assert len(atlas.edge_rows()) == atlas.manifest.circuit.edges > 0
+    assert len(atlas.stores.circuits.rows()) == atlas.manifest.circuit.edges > 0
     assert atlas.detectors.items
     indexed = atlas.protein("hairpin")
     assert atlas.annotate(indexed.sequence).proteins[0].plddt == pytest.approx(indexed.plddt, abs=0.2)

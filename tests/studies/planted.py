@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from foldlens.proteins.known import SITE_TYPES
+from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET, Protein
-from foldlens.results.taps import Tap
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.findings import Finding
-from foldlens.studies.sampling import RELATIONS
+from foldlens.studies.samples import RELATIONS
+from foldlens.taps import Tap
 
 PROTEINS, LENGTH, PAIRS, WIDTH, FEATURES, K = 36, 40, 120, 8, 24, 3
 SINGLE, PAIR, LANGUAGE = Tap("single", 1), Tap("pair", 1), Tap("lm", 2)

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from foldlens import Refusal
-from foldlens.atlas import layout
-from foldlens.atlas.fitted import read_fitted, write_fitted
-from foldlens.atlas.reader import Atlas
-from foldlens.build.reusing import copy_fitted
+from foldlens.atlas.atlas import Atlas
+from foldlens.atlas.fitted_proteins import read_fitted, write_fitted
+from foldlens.pipeline.reuse import copy_fitted
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.sketches import CLASSES, digest, resembling, sketch
-from foldlens.studies.fitted import FittedProteins, fitted_proteins
+from foldlens.storage import layout
+from foldlens.studies.exclusion import FittedProteins, fitted_proteins
 from tests.samples import UBIQUITIN
 
 LETTERS = list("".join(CLASSES))

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from foldlens import Refusal
-from foldlens.atlas.reader import Atlas
-from foldlens.labels.environment import measure_residues
+from foldlens.atlas.atlas import Atlas
+from foldlens.features.residue_properties import measure_residues
 from foldlens.proteins.geometry import CA, distances
+from foldlens.proteins.inputs import read_contents
 from foldlens.proteins.numbers import NumberColumn
-from foldlens.proteins.reading import read_contents
 from foldlens.studies.inputs import Inputs
 from foldlens.studies.probes import probe, split
-from foldlens.studies.sampling import RELATIONS, sample_pairs
+from foldlens.studies.samples import RELATIONS, sample_pairs
 from tests.manual import write_inputs
 from tests.servers import Reply
 
@@ -130,7 +130,7 @@ def test_codes_that_disagree_or_stop_short_give_no_label(read):
 
 
 def test_a_prediction_is_no_experimental_structure_even_by_id(server):
-    server.routes["/download/1ABC.cif"] = Reply(Atlas().protein("P68871").mmcif)
+    server.routes["/download/1ABC.cif"] = Reply(Atlas().proteins.folded("P68871").mmcif)
     with pytest.raises(Refusal, match="No protein of --structures"):
         Inputs().add_proteins("structures", ["1abc"])
 
@@ -144,7 +144,7 @@ def test_a_chain_of_only_c_alpha_is_left_out(tmp_path):
 
 
 def test_sampled_pairs_are_what_their_relation_says_and_separation_tells_nothing():
-    (protein,) = read_contents(Atlas().protein("P00323").mmcif).proteins
+    (protein,) = read_contents(Atlas().proteins.folded("P00323").mmcif).proteins
     backbone = protein.structure.backbone
     residues = measure_residues(protein, backbone)
     drawn = sample_pairs(residues, backbone[:, CA], np.random.default_rng(0))

@@ -5,12 +5,12 @@ import pytest
 import torch
 from scipy import sparse
 
-from foldlens.circuits.biochemistry import End
+from foldlens.circuits.records import Ablation
 from foldlens.dictionaries.dictionary import Dictionary
-from foldlens.labels.environment import STRAND
-from foldlens.proteins.known import SITE_TYPES
+from foldlens.features.label_records import End
+from foldlens.features.residue_properties import STRAND
+from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.results.circuit import Ablation
 from foldlens.studies import (
     circuit,
     detection,
@@ -24,7 +24,7 @@ from foldlens.studies import (
     variants,
 )
 from foldlens.studies.findings import Lacking
-from foldlens.studies.sampling import RELATIONS
+from foldlens.studies.samples import RELATIONS
 from tests.studies.planted import FEATURES, LANGUAGE, LENGTH, PAIR, PROTEINS, SINGLE, Planted, estimates, holds
 
 ACTIVE_SITE = SITE_TYPES.index("active_site")

@@ -1,8 +1,10 @@
-from foldlens.atlas import layout
-from foldlens.atlas.reader import Atlas
+from types import SimpleNamespace
+
+from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.scores import describe_study
-from foldlens.atlas.studies import read_study
-from foldlens.results.studies import Figure, Row, Study
+from foldlens.atlas.study_records import Figure, Row, Study
+from foldlens.atlas.study_store import StudyStore
+from foldlens.storage import layout
 
 
 def test_a_stored_study_serves_no_row_of_too_few_clusters_and_does_not_say_plddt(tmp_path):
@@ -17,7 +19,7 @@ def test_a_stored_study_serves_no_row_of_too_few_clusters_and_does_not_say_plddt
     stored = Study(name="detection", title="", model="sapling", figures=[figure], rows=rows)
     path.write_text(stored.model_dump_json(), encoding="utf-8")
 
-    study = read_study(tmp_path, Atlas().manifest, "detection")
+    study = StudyStore(SimpleNamespace(path=tmp_path, manifest=Atlas().manifest)).one("detection")
     assert [row.series for row in study.rows] == ["confidence < 70", "shuffled"]
     assert study.figures[0].missing[1].endswith("disulfide, all calls has 1; disulfide, confidence ≥ 70 has 5.")
     assert "pLDDT" not in describe_study(study)
@@ -25,6 +27,6 @@ def test_a_stored_study_serves_no_row_of_too_few_clusters_and_does_not_say_plddt
 
 def test_the_bundled_circuit_study_says_which_features_it_counts():
     atlas = Atlas()
-    reached = len({row["target"] for row in atlas.edge_rows()})
-    routes = read_study(atlas.folder, atlas.manifest, "circuit").figures[0]
+    reached = len({row["target"] for row in atlas.circuits.rows()})
+    routes = atlas.studies.one("circuit").figures[0]
     assert f"into {reached:,} of the {atlas.manifest.circuit.targets:,} features that were traced" in routes.data

@@ -16,11 +16,11 @@ from rich.progress import Progress
 from sqlalchemy import text
 from threadpoolctl import threadpool_limits
 
-from foldlens.build import plan
-from foldlens.build.run import Source, build_atlas
 from foldlens.catalog.broker import WORK, Broker
 from foldlens.catalog.jobs import open_jobs
-from foldlens.proteins.reading import read_contents
+from foldlens.pipeline import plan
+from foldlens.pipeline.build import Source, build_atlas
+from foldlens.proteins.inputs import read_contents
 from foldlens.settings import Settings
 from tests.commands import COMMAND, contents, finished, foldlens, wait_for
 from tests.lab import Postgres, Process, Redis, Server, lab_environment, required

@@ -9,14 +9,14 @@ import threading
 import time
 from importlib import import_module
 
-from foldlens.annotation.opening import open_atlas
 from foldlens.catalog.broker import WORK, open_broker
 from foldlens.catalog.database import open_catalog
 from foldlens.catalog.leases import Leases
 from foldlens.catalog.tables import ANY_BUILD
 from foldlens.errors import Refusal
+from foldlens.facade import open_atlas
 from foldlens.logs import log, start_logging
-from foldlens.results.provenance import installed_version
+from foldlens.provenance import installed_version
 from foldlens.settings import Settings
 from foldlens_workers.worker import Worker
 
@@ -46,7 +46,7 @@ def main() -> None:
     )
     threading.Thread(target=worker.keep_alive, args=[orders["alive"]], daemon=True).start()
     # Importing torch takes seconds, which the first submission should not pay. Weights wait until they are needed.
-    import_module("foldlens.annotation.annotator")
+    import_module("foldlens.analysis.analyzer")
 
     def work() -> None:
         worker.drain()

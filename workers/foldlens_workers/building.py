@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from foldlens_workers.tasks import Arguments, Report
 
 if TYPE_CHECKING:
-    from foldlens.build.workshop import Workshop
+    from foldlens.pipeline.context import BuildContext
 
 _REPORT_SECONDS = 0.5
 
@@ -17,7 +17,7 @@ class Builder:
 
     def __init__(self, device: str) -> None:
         self._device = device
-        self._open: tuple[Path, Workshop] | None = None
+        self._open: tuple[Path, BuildContext] | None = None
 
     def tidy(self) -> None:
         """Free the memory of a build that has ended."""
@@ -25,13 +25,13 @@ class Builder:
             self._open = None
 
     def do(self, arguments: Arguments, report: Report) -> str:
-        from foldlens.build.stages import do_unit
-        from foldlens.build.workshop import open_workshop
+        from foldlens.pipeline.context import open_context
+        from foldlens.pipeline.stages import do_unit
 
         path, done, reported = Path(arguments["orders"]), 0, time.monotonic()
         if not self._open or self._open[0] != path:
             self._open = None
-            self._open = path, open_workshop(path, self._device)
+            self._open = path, open_context(path, self._device)
 
         def advance() -> None:
             nonlocal done, reported

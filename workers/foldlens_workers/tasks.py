@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from foldlens.annotation.opening import OpenAtlas
-from foldlens.atlas.requests import Scaling
-from foldlens.proteins.reading import Reading
+from foldlens.circuits.records import Scaling
+from foldlens.facade import AtlasFacade
+from foldlens.proteins.inputs import Reading
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.uploads import Upload
-from foldlens.results.mutations import MAX_LENGTH
+from foldlens.provenance import SCORER_MAX_LENGTH
 
 Report = Callable[[str, float], None]
 """Takes the stage, in words, and the share of the job that is done. It raises if the job has been cancelled."""
@@ -37,48 +37,48 @@ def _read(upload: Upload, report: Report, *, structures: bool) -> Reading:
     return reading.result()
 
 
-def _load(atlas: OpenAtlas, report: Report, then: str) -> None:
+def _load(atlas: AtlasFacade, report: Report, then: str) -> None:
     report("Loading the model", 0)
-    _ = atlas.annotator
+    _ = atlas.analyzer.encoder
     report(then, 0)
 
 
-def annotate(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+def annotate(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
     reading = _read(Upload(**arguments), report, structures=True)
     _load(atlas, report, "Folding")
-    return atlas.annotator.annotate(reading, lambda share: report("Folding", share))
+    return atlas.analyzer.annotate(reading, lambda share: report("Folding", share))
 
 
-def inspect(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+def inspect(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
     _load(atlas, report, "Folding")
     protein = Protein(**arguments["protein"])
     return atlas.inspect(protein, arguments["features"], arguments["site"], depth=arguments["depth"])
 
 
-def explain(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+def explain(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
     _load(atlas, report, "Tracing")
     return atlas.explain(Protein(**arguments["protein"]), arguments["feature"], arguments["site"])
 
 
-def ablate(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+def ablate(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
     _load(atlas, report, "Ablating")
     return atlas.ablate(arguments["source"], arguments["target"], *(Protein(**one) for one in arguments["proteins"]))
 
 
-def steer(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+def steer(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
     _load(atlas, report, "Folding")
     return atlas.steer(Protein(**arguments["protein"]), [Scaling(**one) for one in arguments["scalings"]])
 
 
-def mutations(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
-    protein = _read(Upload(**arguments), report, structures=False).only(atlas.manifest.scorer, MAX_LENGTH)
+def mutations(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
+    protein = _read(Upload(**arguments), report, structures=False).only(atlas.manifest.scorer, SCORER_MAX_LENGTH)
     report("Loading the model", 0)
-    _ = atlas.scorer
+    _ = atlas.analyzer.scorer
     report("Scoring", 0)
     return atlas.mutations(protein, on_progress=lambda share: report("Scoring", share))
 
 
-def variants(atlas: OpenAtlas, arguments: Arguments, report: Report) -> BaseModel:
+def variants(atlas: AtlasFacade, arguments: Arguments, report: Report) -> BaseModel:
     upload = Upload(**{name: arguments[name] for name in Upload.model_fields})
     protein = _read(upload, report, structures=False).only(atlas.model.name, atlas.model.max_length)
     _load(atlas, report, "Folding")

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from foldlens.annotation.opening import OpenAtlas
 from foldlens.catalog.database import UNAVAILABLE
 from foldlens.catalog.leases import Leases, Stopped
 from foldlens.catalog.tables import Job, Queue
 from foldlens.downloads import watching_downloads
 from foldlens.errors import Refusal
+from foldlens.facade import AtlasFacade
 from foldlens.logs import log, log_failure
 from foldlens_workers.building import Builder
 from foldlens_workers.tasks import TASKS, Report
@@ -54,7 +54,7 @@ class Worker:
     def __init__(
         self,
         leases: Leases,
-        atlases: Mapping[str, OpenAtlas],
+        atlases: Mapping[str, AtlasFacade],
         device: str = "auto",
         wake: Callable[[Queue], None] | None = None,
     ) -> None:

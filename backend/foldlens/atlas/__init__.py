@@ -1,1 +1,1 @@
-"""An atlas's manifest and tables."""
+"""An open atlas: one read-only store for each subject, and its exports."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from foldlens.atlas.reader import Atlas
+from foldlens.atlas.atlas import Atlas
 
 Format = Literal["csv", "parquet"]
 Table = Literal["features", "edges", "flow"]
@@ -25,12 +25,14 @@ def _flow_rows(atlas: Atlas) -> list[dict[str, Any]]:
         {f"{end}_{name}": value for end in ("source", "target") for name, value in getattr(link, end)}
         | link.model_dump(exclude={"source", "target"})
         | {"model": atlas.model.name}
-        for link in atlas.flow().links
+        for link in atlas.circuits.flow().links
     ]
 
 
 def export_table(atlas: Atlas, name: Table, kind: Format) -> bytes:
-    rows = {"features": Atlas.feature_rows, "edges": Atlas.edge_rows, "flow": _flow_rows}[name](atlas)
+    rows = (
+        _flow_rows(atlas) if name == "flow" else atlas.features.rows() if name == "features" else atlas.circuits.rows()
+    )
     file = io.BytesIO()
     if kind == "parquet":
         pq.write_table(pa.Table.from_pylist(rows), file, compression="zstd")

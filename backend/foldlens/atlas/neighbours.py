@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pyarrow as pa
 
-from foldlens.results.taps import Tap
+from foldlens.taps import Tap
 
 
 def pooling_tap(taps: Iterable[Tap]) -> Tap:

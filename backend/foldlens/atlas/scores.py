@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from foldlens.atlas.reader import Atlas
-from foldlens.results.circuit import Circuit
-from foldlens.results.sites import Outcome, SingleFeature
-from foldlens.results.studies import Reported, Row, Study
+from foldlens.atlas.atlas import Atlas
+from foldlens.atlas.study_records import Reported, Row, Study
+from foldlens.sites.records import Outcome, SingleFeature
+from foldlens.storage.manifest import Circuit
 
 
 def _cell(value: object) -> str:
@@ -63,7 +63,7 @@ def describe_study(study: Study) -> str:
 
 
 def describe_scores(atlas: Atlas) -> str:
-    manifest, detectors = atlas.manifest, atlas.detectors.items
+    manifest, detectors = atlas.manifest, atlas.sites.detectors.items
     sample, reports = manifest.sample, {one.type: one.report for one in detectors if one.report}
     lines = [
         f"{atlas.model.name}: {sample.proteins:,} proteins in {sample.clusters:,} homology clusters "

@@ -14,7 +14,7 @@ from foldlens.catalog.broker import open_broker
 from foldlens.catalog.database import clock, exclusive, open_catalog
 from foldlens.catalog.tables import UNFINISHED, Job, Queue, Worker, more_urgent
 from foldlens.errors import NotFound, Refusal
-from foldlens.results.provenance import installed_version
+from foldlens.provenance import installed_version
 from foldlens.settings import LEASE_SECONDS, Settings
 
 MAX_WAITING = 200

@@ -10,9 +10,9 @@ from itertools import combinations, islice
 from sqlalchemy import Engine, select
 from sqlalchemy.orm import Session
 
-from foldlens.atlas.manifest import Manifest, key_of_atlas, key_of_dictionaries
 from foldlens.catalog.database import exclusive
 from foldlens.catalog.tables import ANY_BUILD, AtlasKey, Job, View
+from foldlens.storage.manifest import Manifest, key_of_atlas, key_of_dictionaries
 
 Dictionaries = dict[str, str]
 """Each tap's, by checksum."""

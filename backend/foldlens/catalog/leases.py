@@ -9,7 +9,7 @@ from sqlalchemy.orm import sessionmaker
 
 from foldlens.catalog.database import clock
 from foldlens.catalog.tables import QUEUES, Job, Queue, Worker, more_urgent
-from foldlens.results.provenance import installed_version
+from foldlens.provenance import installed_version
 from foldlens.settings import LEASE_SECONDS
 
 MAX_ATTEMPTS = 3

@@ -6,14 +6,14 @@ import time
 from sqlalchemy import ColumnElement, Engine, delete, func, select, tuple_
 from sqlalchemy.orm import Session
 
-from foldlens.atlas.reader import Atlas
+from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.database import exclusive
 from foldlens.catalog.edits import one_line
 from foldlens.catalog.keys import KnownKeys
 from foldlens.catalog.tables import View
+from foldlens.circuits.view_records import Arrangement, SavedView
 from foldlens.errors import NotFound
-from foldlens.results.features import Page
-from foldlens.results.views import Arrangement, SavedView
+from foldlens.records import Page
 
 
 def _saved(view: View) -> SavedView:
@@ -43,7 +43,7 @@ class Views:
     def add(self, name: str, arrangement: Arrangement) -> SavedView:
         """A view that is already saved under this name is not saved again."""
         for feature in arrangement.nodes:
-            self._atlas.dictionary_of(feature)  # Refuses one that the atlas lacks.
+            self._atlas.features.dictionary_of(feature)  # Refuses one that the atlas lacks.
         view = View(
             id=secrets.token_hex(8),
             dictionaries=self._atlas.manifest.dictionaries_key,

@@ -1,1 +1,1 @@
-"""Edges between features."""
+"""Edges between features, and the experiments that test them: explanation, ablation and steering."""

@@ -12,12 +12,16 @@ from torch.nn import functional
 from foldlens import bootstrap
 from foldlens.bootstrap import Estimate
 from foldlens.circuits.attribution import Target
+from foldlens.circuits.records import Ablation, Case, EdgeTest
 from foldlens.dictionaries.dictionary import Code, Dictionary
+from foldlens.dictionaries.encoder import Encoder
+from foldlens.errors import Refusal
 from foldlens.models.fold import Fold
 from foldlens.models.model import FoldingModel
 from foldlens.models.trunk import State, run_blocks
-from foldlens.results.circuit import Ablation, Ratio
-from foldlens.results.taps import TRUNK_TRACKS, Tap, parse_feature
+from foldlens.proteins.sequences import Protein
+from foldlens.storage.manifest import Ratio
+from foldlens.taps import TRUNK_TRACKS, Tap, parse_feature
 
 _RESAMPLES = 2000
 
@@ -86,6 +90,19 @@ def ablate(
         random_shift=random_shift,
         matched_shift=matched_shift,
     )
+
+
+def ablate_edge(encoder: Encoder, proteins: Sequence[Protein], source: str, target: str) -> EdgeTest:
+    """Test an edge on each of the proteins where both its ends fire."""
+    cases = []
+    for protein in proteins:
+        _, fold, codes = encoder.encode(protein)
+        if found := ablate(encoder.model, encoder.dictionaries, fold, codes, source, target):
+            cases.append(Case(protein=protein.id, **dict(found)))
+    if not cases:
+        names = " or ".join(protein.id for protein in proteins)
+        raise Refusal(f"{source} and {target} do not both fire on {names}: choose another protein.")
+    return EdgeTest(provenance=encoder.provenance, source=source, target=target, cases=cases)
 
 
 def mean_ablation(cases: Sequence[Ablation]) -> Ablation:

@@ -25,8 +25,7 @@ from foldlens.errors import Refusal
 from foldlens.models.block import Block
 from foldlens.models.memory import available_bytes
 from foldlens.models.trunk import BlockFunction, State, run_blocks
-from foldlens.results.features import ACTIVE
-from foldlens.results.taps import TRUNK_TRACKS, Tap
+from foldlens.taps import ACTIVE, TRUNK_TRACKS, Tap
 
 Points = Sequence[tuple[float, float]]
 """Places on the path, each with its weight in the integral."""
@@ -73,7 +72,7 @@ class Target(NamedTuple):
         return centred.sum(0) @ dictionary.encoder[self.feature] + len(centred) * dictionary.b_enc[self.feature]
 
 
-class Path:
+class AttributionPath:
     """The straight line from an empty code to the real one, at the source tap of one protein.
 
     `states` must hold both tracks at the source's block.

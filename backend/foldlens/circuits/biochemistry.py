@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from foldlens.atlas import layout
-from foldlens.results.circuit import Verdict
-from foldlens.results.labels import Category, Kind
+from foldlens.circuits.records import Verdict
+from foldlens.features.label_records import Category, Kind
+from foldlens.storage import layout
 
 _RULES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _CATEGORIES_WITHOUT_RULES = (None, "mixed/other", "chemical", "positional")
 _NEGATED_WORD = re.compile(r"\b(no|not|outside) \S+")
 
 
-class End(NamedTuple):
+class EdgeEnd(NamedTuple):
     """What the rules need to know about the feature at one end of an edge."""
 
     track: str
@@ -32,12 +32,14 @@ class End(NamedTuple):
         return self.residue if self.kind == "identity" and self.track == "single" else None
 
 
-def read_ends(folder: Path) -> dict[str, End]:
+def read_edge_ends(folder: Path) -> dict[str, EdgeEnd]:
     """Every listed feature, by id. Measured labels are used, so that everyone who opens the atlas gets one verdict."""
     labels = pq.read_table(layout.label_set(folder, 0), columns=["id", "label", "category", "kind"])
     residues = pq.read_table(folder / layout.EVIDENCE, columns=["id", "dominant_residue"])
     return {
-        row["id"]: End(row["id"].partition(".")[0], row["label"], row["category"], row["kind"], row["dominant_residue"])
+        row["id"]: EdgeEnd(
+            row["id"].partition(".")[0], row["label"], row["category"], row["kind"], row["dominant_residue"]
+        )
         for row in labels.join(residues, "id").to_pylist()
     }
 
@@ -46,7 +48,7 @@ def _verdict(holds: bool, rule: str, denial: str) -> tuple[Verdict, str]:
     return ("supported", rule) if holds else ("unsupported", denial)
 
 
-def _favoured_word(residue: str, end: End) -> str | None:
+def _favoured_word(residue: str, end: EdgeEnd) -> str | None:
     """A word in the end's label or category that names something which this residue type is known to favour."""
     text = _NEGATED_WORD.sub("", f"{end.label} {end.category}".lower())
     for stem in _RULES["residues"].get(residue, "").split():
@@ -55,7 +57,7 @@ def _favoured_word(residue: str, end: End) -> str | None:
     return None
 
 
-def judge(one: End, other: End) -> tuple[Verdict, str]:
+def judge_edge(one: EdgeEnd, other: EdgeEnd) -> tuple[Verdict, str]:
     """The verdict and its rule. Neither depends on the edge's direction or sign."""
     one, other = sorted((one, other), key=lambda end: (not end.identity, end.track == "pair", end.category or ""))
     if other.identity:

@@ -21,7 +21,7 @@ from foldlens.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from foldlens.results.annotation import AnnotatedProtein, Annotation
+    from foldlens.analysis.records import AnnotatedProtein, Annotation
 
 _SHOWN_PER_TAP = 3
 
@@ -80,21 +80,21 @@ def annotate(
     device: Device = "auto",
 ) -> None:
     """Fold proteins, call their functional sites, and rank the features that fire on them."""
-    from foldlens.annotation.batch import Batch, joined_json, one_by_one
-    from foldlens.annotation.opening import open_atlas
+    from foldlens.analysis.batch import Batch, joined_json, one_by_one
+    from foldlens.facade import open_atlas
     from foldlens.proteins.sequences import corpus_checksum
 
     if output:
         Batch.check(output)
     opened = open_atlas(atlas, model=model, precision=precision, device=device)
     reading = opened.read(given, chain=chain, force_protein=force_protein)
-    annotator = opened.annotator
+    analyzer = opened.analyzer
     settings: dict[str, object] = {
         "input": corpus_checksum(reading.proteins),
-        "atlas": annotator.provenance.model_dump(),
+        "atlas": analyzer.encoder.provenance.model_dump(),
     }
     batch = Batch(output, settings) if output else None
-    annotate_one = partial(batch.result, annotate=annotator.annotate_one) if batch else annotator.annotate_one
+    annotate_one = partial(batch.result, annotate=analyzer.annotate_one) if batch else analyzer.annotate_one
     results = one_by_one(reading, annotate_one)
     if as_json:
         for piece in joined_json(results, reading.refused):

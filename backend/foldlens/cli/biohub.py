@@ -16,11 +16,11 @@ def biohub(
     force_protein: ForceProtein = False,
 ) -> None:
     """Send sequences to Biohub's managed ESMC, and print their ranked features as JSON."""
-    from foldlens.annotation.batch import one_by_one
-    from foldlens.annotation.biohub import Biohub
-    from foldlens.proteins.paths import read_input
-    from foldlens.results.provenance import installed_version
-    from foldlens.results.remote import RemoteAnnotation, RemoteProvenance
+    from foldlens.analysis.batch import one_by_one
+    from foldlens.analysis.biohub import Biohub
+    from foldlens.analysis.biohub_records import RemoteAnnotation, RemoteProvenance
+    from foldlens.proteins.input_files import read_input
+    from foldlens.provenance import installed_version
 
     client = Biohub(dictionary)
     reading = read_input(given, chain=chain, force_protein=force_protein, structures=False)

@@ -20,7 +20,7 @@ from foldlens.cli.options import (
 from foldlens.errors import Refusal
 
 if TYPE_CHECKING:
-    from foldlens.proteins.reading import Reading
+    from foldlens.proteins.inputs import Reading
 
 
 _INDEXING = (
@@ -34,9 +34,9 @@ def _typed(context: typer.Context) -> set[str]:
 
 
 def _gather(paths: list[Path], query: str | None, limit: int, force_protein: bool) -> tuple["Reading", list[str]]:
-    from foldlens.proteins.paths import read_corpus
-    from foldlens.proteins.reading import Reading, distinct
-    from foldlens.proteins.services import Services
+    from foldlens.proteins.input_files import read_corpus
+    from foldlens.proteins.inputs import Reading, distinct
+    from foldlens.proteins.services.databases import Services
 
     own = read_corpus(paths, force_protein=force_protein)
     names = [path.name for path in paths]
@@ -101,11 +101,11 @@ def build(
 ) -> None:
     """Fold a corpus, train dictionaries, fit labels and detectors, index the proteins and trace edges."""
 
-    from foldlens.atlas.manifest import PRESETS, Options
-    from foldlens.atlas.reader import Atlas
+    from foldlens.atlas.atlas import Atlas
     from foldlens.atlas.scores import describe_scores
-    from foldlens.proteins.paths import read_corpus
-    from foldlens.proteins.reading import Reading
+    from foldlens.proteins.input_files import read_corpus
+    from foldlens.proteins.inputs import Reading
+    from foldlens.storage.manifest import PRESETS, Options
 
     if dictionaries and (fitting := sorted(_typed(context) - set(_INDEXING.split()))):
         raise Refusal(f"--{fitting[0].replace('_', '-')} has no effect with --dictionaries, which fits nothing.")
@@ -119,9 +119,9 @@ def build(
     known = read_corpus(reference, force_protein=force_protein).required() if reference else Reading()
     report(known.passed_over)
 
-    from foldlens.build.run import Source, build_atlas, check_destination, index_again
-    from foldlens.dictionaries.importing import import_dictionary
-    from foldlens.models.checking import checked_model
+    from foldlens.dictionaries.foreign_formats import import_dictionary
+    from foldlens.models.esmfold_check import checked_model
+    from foldlens.pipeline.build import Source, build_atlas, check_destination, index_again
     from foldlens.settings import Settings
 
     check_destination(output)

@@ -14,7 +14,7 @@ def check(
     device: Device = "auto",
 ) -> None:
     """Fold ubiquitin through our trunk and through transformers' own, and compare them. It exits 1 if they differ."""
-    from foldlens.models.checking import check_model
+    from foldlens.models.esmfold_check import check_model
     from foldlens.settings import Settings
 
     result, _ = check_model(model, precision, device, Settings().checks)

@@ -7,18 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from foldlens.cli.options import REFUSED, AtlasFolder, printable, progress_bars, report
+from foldlens.cli.options import REFUSED, AtlasArgument, printable, progress_bars, report
 from foldlens.errors import Refusal
 
 if TYPE_CHECKING:
-    from foldlens.labels.written import Interview
+    from foldlens.features.written_labels.questionnaire import Questionnaire
 
 
-def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: int, confirmed: bool) -> list[str]:
-    from foldlens.labels.answers import estimate_tokens
-    from foldlens.labels.prompts import Picks
+def _ask(
+    questionnaire: "Questionnaire", base_url: str, key: str | None, concurrency: int, confirmed: bool
+) -> list[str]:
+    from foldlens.features.written_labels.answers import estimate_tokens
+    from foldlens.features.written_labels.prompts import Picks
 
-    first = interview.unanswered()
+    first = questionnaire.unanswered()
     namings = [prompt for prompt in first if prompt.reply is not Picks]
     report(
         [
@@ -34,26 +36,26 @@ def _ask(interview: "Interview", base_url: str, key: str | None, concurrency: in
     failed = 0
     with progress_bars() as progress:
         for title, quizzes in (("Naming", False), ("Scoring", True)):
-            prompts = [prompt for prompt in interview.unanswered() if (prompt.reply is Picks) == quizzes]
+            prompts = [prompt for prompt in questionnaire.unanswered() if (prompt.reply is Picks) == quizzes]
             advance = partial(progress.advance, progress.add_task(title, total=len(prompts)))
-            failed += interview.answers.ask(prompts, base_url, key, concurrency, advance)
+            failed += questionnaire.answers.ask(prompts, base_url, key, concurrency, advance)
     return [f"{failed:,} prompt(s) got no valid reply: repeat the command to try them again."] if failed else []
 
 
-def _export(interview: "Interview", path: Path) -> str:
-    waiting = interview.unanswered()
+def _export(questionnaire: "Questionnaire", path: Path) -> str:
+    waiting = questionnaire.unanswered()
     if not waiting:
         return (
-            f"{interview.answers.model} has already answered every prompt for the {len(interview.evidence):,} "
+            f"{questionnaire.answers.model} has already answered every prompt for the {len(questionnaire.evidence):,} "
             f"feature(s) that can be named, so {path} was not written."
         )
-    interview.answers.export(waiting, path)
+    questionnaire.answers.export(waiting, path)
     return f"Wrote {len(waiting):,} prompt(s) to {path}."
 
 
 def label(
     model: Annotated[str, typer.Option(help="The language model's name. Each label is shown with it.")],
-    atlas: AtlasFolder = None,
+    atlas: AtlasArgument = None,
     base_url: Annotated[str | None, typer.Option(help="An OpenAI-compatible endpoint, usually ending in /v1.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Label a copy of the atlas, made here.")] = None,
     export_prompts: Annotated[
@@ -70,12 +72,12 @@ def label(
     yes: Annotated[bool, typer.Option("--yes", help="Send without asking, after the estimate.")] = False,
 ) -> None:
     """Have a language model name features, and score its names on held-out sites."""
-    from foldlens.atlas.growing import check_growable, growable
-    from foldlens.atlas.reader import Atlas
+    from foldlens.atlas.atlas import Atlas
+    from foldlens.atlas.extension import add_label_set, check_growable, growable
+    from foldlens.features.label_records import GOOD_FIT
+    from foldlens.features.written_labels.answers import Answers
+    from foldlens.features.written_labels.questionnaire import Questionnaire, choose_features
     from foldlens.files import require_new
-    from foldlens.labels.answers import Answers
-    from foldlens.labels.written import Interview, add_label_set, choose_features
-    from foldlens.results.labels import GOOD_FIT
     from foldlens.settings import Settings
 
     if not (base_url or export_prompts or import_answers):
@@ -88,24 +90,27 @@ def label(
     if export_prompts:
         require_new(export_prompts)
 
-    features = choose_features(opened, query, track, block or (), shuffled=shuffle)
-    interview = Interview(opened, Answers(settings.home, model), features, limit, swapped=swapped)
+    features = choose_features(opened.features, query, track, block or (), shuffled=shuffle)
+    questionnaire = Questionnaire(opened.features, Answers(settings.home, model), features, limit, swapped=swapped)
     refused = []
     if import_answers:
-        refused += interview.answers.take(import_answers, {prompt.key: prompt for prompt in interview.prompts()})
+        refused += questionnaire.answers.take(
+            import_answers, {prompt.key: prompt for prompt in questionnaire.prompts()}
+        )
     if base_url:
         key = settings.label_key.get_secret_value() if settings.label_key else None
-        refused += _ask(interview, base_url, key, concurrency, yes)
+        refused += _ask(questionnaire, base_url, key, concurrency, yes)
     if export_prompts:
-        typer.echo(printable(_export(interview, export_prompts)))
-    if adding and (rows := interview.labels()):
+        typer.echo(printable(_export(questionnaire, export_prompts)))
+    if adding and (rows := questionnaire.labels()):
         add_label_set(growable(opened, output), rows)
         scores = [row["score"] for row in rows if "score" in row]
         typer.echo(
             printable(
-                f"{model} named {len(rows):,} of {len(interview.evidence):,} features in {output or opened.folder}. "
+                f"{model} named {len(rows):,} of {len(questionnaire.evidence):,} features "
+                f"in {output or opened.folder}. "
                 f"{len(scores):,} are scored, and the {sum(score >= GOOD_FIT for score in scores):,} at {GOOD_FIT} "
-                f"or more now lead. {len(interview.unanswered()):,} prompt(s) are open."
+                f"or more now lead. {len(questionnaire.unanswered()):,} prompt(s) are open."
             )
         )
     elif adding:

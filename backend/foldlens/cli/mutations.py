@@ -19,7 +19,7 @@ from foldlens.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from foldlens.results.mutations import Mutations, Variants
+    from foldlens.mutations.records import Mutations, Variants
 
 _SHOWN = 10
 
@@ -70,8 +70,8 @@ def mutations(
     device: Device = "auto",
 ) -> None:
     """Score every substitution with a language model, or compare chosen variants' folds with the wild type's."""
-    from foldlens.annotation.opening import open_atlas
-    from foldlens.results.mutations import Mutations, Variants
+    from foldlens.facade import open_atlas
+    from foldlens.mutations.records import Mutations, Variants
 
     opened = open_atlas(atlas, scorer=model, precision=precision, device=device)
     result: Mutations | Variants

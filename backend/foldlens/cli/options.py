@@ -8,7 +8,7 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from foldlens.build.crew import Hands
+    from foldlens.pipeline.runners import Hands
 
 Input = Annotated[
     str,
@@ -16,7 +16,7 @@ Input = Annotated[
 ]
 AtlasOption = Annotated[Path | None, typer.Option(help="An atlas's folder; by default, the bundled one.")]
 Atlases = Annotated[list[Path] | None, typer.Option(help="Repeat for each atlas; by default, the bundled one.")]
-AtlasFolder = Annotated[Path | None, typer.Argument(help="An atlas's folder; by default, the bundled one.")]
+AtlasArgument = Annotated[Path | None, typer.Argument(help="An atlas's folder; by default, the bundled one.")]
 Chain = Annotated[str | None, typer.Option(help="A structure's chain, by author id.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON.")]
 Precision = Annotated[str, typer.Option(help="auto, float32 or bfloat16. auto is bfloat16 where the hardware has it.")]

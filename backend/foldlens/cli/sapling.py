@@ -45,9 +45,9 @@ def score(
     """Print one line of JSON for each unbroken chain: how near the model's fold is to the experiment."""
     import json
 
-    from foldlens.models.loading import load_model
-    from foldlens.models.sapling.training.scoring import score_chains
-    from foldlens.proteins.chains import read_chains
+    from foldlens.models.loader import load_model
+    from foldlens.models.sapling.training.scores import score_chains
+    from foldlens.proteins.chain_table import read_chains
 
     chosen = [chain for chain in read_chains(chains) if chain.held_out or not held_out]
     for row in score_chains(load_model(model, precision=precision, device=device), chosen):

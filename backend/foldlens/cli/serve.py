@@ -28,14 +28,17 @@ def serve(
 
     import uvicorn
 
-    from foldlens.api.app import create_app
+    from foldlens.catalog.edits import Edits
     from foldlens.catalog.jobs import open_jobs
     from foldlens.logs import start_logging
+    from foldlens.server.app import create_app
     from foldlens.settings import Settings
 
-    settings, atlases = Settings(), open_atlases(atlas)
+    settings = Settings()
     start_logging(settings.log_level)
-    app = create_app(atlases, open_jobs(settings), settings, host)
+    jobs = open_jobs(settings)
+    atlases = open_atlases(atlas, Edits(jobs.engine))
+    app = create_app(atlases, jobs, settings, host)
     for opened in atlases:
         threading.Thread(target=opened.prepare, daemon=True).start()
     try:

@@ -40,20 +40,20 @@ def study(
     device: Device = "auto",
 ) -> None:
     """Run the paper's evaluations on an atlas, and store them for its Evidence page. Repeat a command to resume it."""
-    from foldlens.annotation.opening import open_atlas
-    from foldlens.atlas.growing import check_growable, growable
+    from foldlens.atlas.atlas import Atlas
+    from foldlens.atlas.extension import check_growable, growable
     from foldlens.atlas.scores import describe_study
-    from foldlens.proteins.paths import read_corpus
-    from foldlens.proteins.reading import Reading
-    from foldlens.results.features import Page
-    from foldlens.results.studies import STUDIES, Study
+    from foldlens.atlas.study_records import STUDIES, Study
+    from foldlens.proteins.input_files import read_corpus
+    from foldlens.proteins.inputs import Reading
+    from foldlens.records import Page
     from foldlens.settings import Settings
-    from foldlens.studies.fitted import fitted_proteins
+    from foldlens.studies.exclusion import fitted_proteins
     from foldlens.studies.inputs import Inputs
 
     if unknown := [name for name in names or [] if name not in STUDIES]:
         raise Refusal(f"There is no study {unknown[0]!r}. The studies are {', '.join(STUDIES)}.")
-    opened, inputs = open_atlas(atlas), Inputs()
+    opened, inputs = Atlas(atlas), Inputs()
     check_growable(opened, output)
     for role, given in (("structures", structures), ("annotated", annotated), ("panel", panel)):
         if given:
@@ -68,11 +68,12 @@ def study(
     named = read_corpus(reference, force_protein=True).required() if reference else Reading()
     report(inputs.passed_over + named.passed_over)
 
-    from foldlens.studies.bench import Bench
-    from foldlens.studies.run import add_study, run_study
+    from foldlens.analysis.analyzer import Analyzer
+    from foldlens.studies.context import StudyContext
+    from foldlens.studies.runner import add_study, run_study
 
     folder, done = growable(opened, output).folder, []
-    opened = open_atlas(folder, model=model, scorer=scorer, precision=precision, device=device)
+    analyzer = Analyzer(Atlas(folder), model, scorer, precision, device)
     fitted = None
     if not include_fitted:
         fitted = fitted_proteins(opened, named.proteins, [path.name for path in reference or []])
@@ -80,9 +81,11 @@ def study(
         if fitted.unchecked and not reference:
             report(["Name those proteins with --reference, to have them and their homologues left out."])
     with progress_bars() as progress:
-        bench = Bench(opened, inputs, fitted, Settings().home.expanduser() / "folds", progress, proteins, max_length)
-        for name in bench.each("Studies", [name for name in STUDIES if not names or name in names]):
-            done.append(add_study(folder, run_study(bench, name)))
+        context = StudyContext(
+            analyzer, inputs, fitted, Settings().home.expanduser() / "folds", progress, proteins, max_length
+        )
+        for name in context.each("Studies", [name for name in STUDIES if not names or name in names]):
+            done.append(add_study(folder, run_study(context, name)))
     if as_json:
         typer.echo(Page[Study](items=done, total=len(done)).model_dump_json())
     else:

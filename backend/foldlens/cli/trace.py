@@ -30,22 +30,22 @@ def trace(
     device: Device = "auto",
 ) -> None:
     """Trace an atlas's circuit again, with more time or more proteins."""
-    from foldlens.atlas.reader import Atlas
+    from foldlens.atlas.atlas import Atlas
     from foldlens.atlas.scores import describe_circuit
     from foldlens.errors import Refusal
-    from foldlens.proteins.paths import read_corpus
-    from foldlens.proteins.reading import Reading
+    from foldlens.proteins.input_files import read_corpus
+    from foldlens.proteins.inputs import Reading
 
     opened = Atlas(atlas)
-    if opened.read_only:
+    if opened.files.read_only:
         raise Refusal(f"This atlas is read-only: copy {opened.folder}, and trace the copy.")
     others = read_corpus(reference).required() if reference else Reading()
     report(others.passed_over + others.refused)
 
-    from foldlens.annotation.annotator import Annotator
-    from foldlens.build.run import trace_again
+    from foldlens.analysis.analyzer import Analyzer
+    from foldlens.pipeline.build import trace_again
 
-    loaded = Annotator(opened, model, precision, device).model
+    loaded = Analyzer(opened, model, precision=precision, device=device).encoder.model
     options = opened.manifest.options.model_copy(update={"edge_minutes": edge_minutes, "edge_proteins": edge_proteins})
     usable = others.within(loaded.info.name, loaded.info.max_length).proteins
     with progress_bars() as progress:

@@ -15,15 +15,16 @@ from foldlens.cli.options import Atlases, Device, MovedModel, Precision
 from foldlens.errors import Refusal
 
 if TYPE_CHECKING:
-    from foldlens.atlas.reader import Atlas
+    from foldlens.atlas.atlas import Atlas
+    from foldlens.features.store import EditSource
 
 _RESTART_SECONDS = 1.0
 
 
-def open_atlases(folders: list[Path] | None) -> list["Atlas"]:
-    from foldlens.atlas.reader import Atlas
+def open_atlases(folders: list[Path] | None, edits: "EditSource | None" = None) -> list["Atlas"]:
+    from foldlens.atlas.atlas import Atlas
 
-    return [Atlas(folder) for folder in folders] if folders else [Atlas()]
+    return [Atlas(folder, edits) for folder in folders] if folders else [Atlas(None, edits)]
 
 
 def _start(orders: dict[str, Any]) -> "subprocess.Popen[str]":

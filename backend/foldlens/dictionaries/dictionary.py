@@ -13,7 +13,7 @@ from torch.nn import functional
 from foldlens.dictionaries.topk import top_k
 from foldlens.errors import Refusal
 from foldlens.models.products import product
-from foldlens.results.features import ACTIVE
+from foldlens.taps import ACTIVE
 
 # Scores computed before their top k is taken.
 _TILE_SCORES = {"cpu": 1 << 22, "cuda": 1 << 27}

@@ -6,10 +6,10 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from foldlens.atlas.layout import DICTIONARY_CONFIG, DICTIONARY_WEIGHTS
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.errors import Refusal
 from foldlens.files import atomic, write_text
+from foldlens.storage.layout import DICTIONARY_CONFIG, DICTIONARY_WEIGHTS
 
 
 def _folder(given: str | Path) -> Path:

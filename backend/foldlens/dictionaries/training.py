@@ -20,7 +20,7 @@ from foldlens.dictionaries.step import Step, Weights
 from foldlens.errors import Refusal
 from foldlens.models.products import choose_device, choose_dtype
 from foldlens.models.tiles import tiles_of
-from foldlens.results.features import ACTIVE
+from foldlens.taps import ACTIVE
 
 _ADAM: dict[str, Any] = {
     "beta1": 0.9,

@@ -179,7 +179,7 @@ class Block(nn.Module):
         self.column_attention = Attention(widths.pair, widths.pair_head, widths.pair)
         self.pair_mlp = Mlp(widths.pair)
 
-    def multiply_in(self, dtype: torch.dtype) -> "Block":
+    def set_product_dtype(self, dtype: torch.dtype) -> "Block":
         """Convert the linear layers to `dtype`, in place. The norms stay in fp32."""
         for module in self.modules():
             if isinstance(module, Linear):

@@ -22,7 +22,7 @@ from foldlens.models.products import product
 from foldlens.models.trunk import State
 from foldlens.proteins.geometry import CA, IDEAL, C
 from foldlens.proteins.sequences import ALPHABET, residue_ids
-from foldlens.results.provenance import ModelInfo
+from foldlens.provenance import ModelInfo
 
 REPOSITORY = "facebook/esmfold_v1"
 REVISION = "75a3841ee059df2bf4d56688166c8fb459ddd97a"
@@ -72,7 +72,7 @@ class EsmFold(FoldingModel):
         self.language = LanguageModel(network.esm, device, dtype)
         reference_blocks = network.trunk.blocks
         self.blocks = [
-            block_from_checkpoint(reference_blocks.pop(0).state_dict(), self.widths).multiply_in(dtype).to(device)
+            block_from_checkpoint(reference_blocks.pop(0).state_dict(), self.widths).set_product_dtype(dtype).to(device)
             for _ in range(len(reference_blocks))
         ]
         self._network = network.to(device)

@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from foldlens.proteins.geometry import CA, CONTACT_DISTANCE
-from foldlens.results.provenance import ModelInfo
+from foldlens.provenance import ModelInfo
 
 
 class Distogram(NamedTuple):

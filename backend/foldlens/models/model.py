@@ -14,8 +14,8 @@ from foldlens.models.language import LanguageModel
 from foldlens.models.memory import require_memory
 from foldlens.models.trunk import Splice, State, run_blocks
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence, residue_ids
-from foldlens.results.provenance import ModelInfo
-from foldlens.results.taps import TRUNK_TRACKS, Tap
+from foldlens.provenance import ModelInfo
+from foldlens.taps import TRUNK_TRACKS, Tap
 
 # Padded pairs in one batch. On a CPU, batching helps only short proteins, where reading the weights dominates.
 BATCH_PAIRS = {"cpu": 20_000, "cuda": 600_000}

@@ -32,10 +32,7 @@ def choose_device(name: str = "auto") -> torch.device:
 def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     """The type of the heavy products. `auto` is bf16 only where instructions for it exist: emulating it is slower."""
     if precision == "auto":
-        if device.type == "cuda":
-            native = torch.cuda.get_device_capability(device)[0] >= 8
-        else:
-            native = _NATIVE_BFLOAT16
+        native = torch.cuda.get_device_capability(device)[0] >= 8 if device.type == "cuda" else _NATIVE_BFLOAT16
         return torch.bfloat16 if native else torch.float32
     if precision not in _PRECISIONS:
         raise Refusal(f"Unknown precision {precision!r}: use auto, float32 or bfloat16.")

@@ -12,10 +12,10 @@ from transformers import EsmcForMaskedLM, EsmcTokenizer, EsmForMaskedLM
 from foldlens.errors import Refusal
 from foldlens.models.checkpoints import load_whole
 from foldlens.models.language import TOKENS
-from foldlens.models.locating import locate
+from foldlens.models.locations import locate
 from foldlens.models.products import choose_device, choose_dtype, use_fast_products
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence
-from foldlens.results.mutations import MAX_LENGTH, ScorerInfo
+from foldlens.provenance import SCORER_MAX_LENGTH, ScorerInfo
 
 # Tokens in one batch of masked copies. On a CPU, enough to amortise reading the weights, and few enough for the cache.
 _BATCH_TOKENS = {"cpu": 768, "cuda": 32_768}
@@ -54,7 +54,7 @@ class SequenceModel:
 
     def _tokens(self, text: str) -> Tensor:
         sequence, _ = clean_sequence(text, force_protein=True)
-        check_length(Protein("The sequence", sequence), self.info.name, MAX_LENGTH)
+        check_length(Protein("The sequence", sequence), self.info.name, SCORER_MAX_LENGTH)
         return torch.tensor([self._ids[token] for token in ("<cls>", *sequence, "<eos>")], device=self.device)
 
     @torch.no_grad()

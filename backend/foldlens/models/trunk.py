@@ -8,7 +8,7 @@ from torch import Tensor
 
 from foldlens.models.block import Mask
 from foldlens.models.tiles import Pair, Single
-from foldlens.results.taps import TRUNK_TRACKS, Tap
+from foldlens.taps import TRUNK_TRACKS, Tap
 
 Splice = Callable[[Tensor], Tensor]
 BlockFunction = Callable[[Single, Pair, Mask], tuple[Single, Pair]]

@@ -1,39 +1,38 @@
-"""What a file format is given, and what it hands back: named letters, not yet checked."""
+"""A folded protein, as users receive it."""
 
-from typing import NamedTuple
-
-from foldlens.errors import Refusal
-from foldlens.proteins.coordinates import Coordinates
-from foldlens.proteins.known import Known
-
-HEAD = 100_000
-"""A format shows itself within this many characters of a text's start."""
+from foldlens.proteins.known_sites import SiteType
+from foldlens.records import Record
 
 
-class NotProteinData(Refusal):
-    """A file of some other kind, as opposed to a faulty file of proteins. In a folder it is passed over."""
+class Activations(Record):
+    """A feature's sites on one protein, strongest first. A pair feature keeps only its strongest."""
+
+    i: list[int]
+    """Positions, from 1."""
+    j: list[int] | None
+    """For a pair feature, each site's other position."""
+    values: list[float]
 
 
-class Document(NamedTuple):
-    """A decoded input, with the user's choices on how to read it."""
+class Recorded(Record):
+    """A site that the input's UniProt entry records."""
 
-    text: str
-    stem: str = "structure"
-    """Names a structure's chains."""
-    chain: str | None = None
-    every_chain: bool = False
-    force_protein: bool = False
+    type: SiteType
+    start: int
+    end: int
+    partner: int | None
 
 
-class Entry(NamedTuple):
+class FoldedProtein(Record):
     id: str
     name: str
-    letters: str
-    notes: tuple[str, ...] = ()
-    fault: str | None = None
-    """Why the entry cannot be used, if its format's reader already knows."""
-    known: Known = Known()
-    structure: Coordinates | None = None
-    origin: str = ""
-    sites_only: bool = False
-    """The entry has no letters: its known sites belong to the protein of the same id."""
+    sequence: str
+    plddt: list[float]
+    """From 0 to 100. The model's `confidence` says what it measures."""
+    ca: list[list[float]]
+    """x, y and z of each Cα, in Å."""
+    mmcif: str
+    contacts: Activations
+    """Pairs with i < j whose Cβ atoms are within 8 Å with a probability over 0.2, and that probability."""
+    known_sites: list[Recorded]
+    notes: list[str]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from foldlens.errors import Refusal
 from foldlens.proteins import notation
 from foldlens.proteins.coordinates import Coordinates
-from foldlens.proteins.known import Known
+from foldlens.proteins.known_sites import Known
 
 ALPHABET = "ARNDCQEGHILKMFPSTWYVX"
 """In the order of ESMFold's input ids."""

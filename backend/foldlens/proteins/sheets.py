@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from foldlens.errors import Refusal
+from foldlens.proteins.inputs import read_text
 from foldlens.proteins.numbers import NumberColumn
-from foldlens.proteins.reading import read_text
 
 Parsed = TypeVar("Parsed")
 _SHOWN_FAULTS = 10

@@ -8,7 +8,7 @@ import zlib
 from bs4 import UnicodeDammit
 
 from foldlens.errors import Refusal
-from foldlens.proteins.records import NotProteinData
+from foldlens.proteins.formats.entries import NotProteinData
 
 # Files that may well hold proteins, by their first bytes.
 _CONTAINERS = {

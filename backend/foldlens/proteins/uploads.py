@@ -1,22 +1,14 @@
 """Input as it travels in a request and then in a job."""
 
 import base64
-from typing import Annotated, Literal
-
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from typing import Literal
 
 from foldlens.errors import Refusal
-from foldlens.proteins.identifiers import parse_identifier, read_or_fetch
-from foldlens.proteins.reading import Reading, read_contents
+from foldlens.proteins.inputs import Reading, read_contents
+from foldlens.proteins.services.identifiers import parse_identifier, read_or_fetch
+from foldlens.records import Body, Text
 
 _MAX_TEXT = 100_000_000  # Bytes, once decompressed.
-
-# JSON can carry half of a surrogate pair; a reply cannot.
-Text = Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class Upload(Body):

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from foldlens import bootstrap
-from foldlens.annotation.annotator import Annotator
 from foldlens.circuits.ablation import ablate, against_control
-from foldlens.circuits.biochemistry import End, judge, read_ends
+from foldlens.circuits.biochemistry import EdgeEnd, judge_edge, read_edge_ends
+from foldlens.circuits.records import Ablation, Route
+from foldlens.dictionaries.encoder import Encoder
 from foldlens.proteins.sequences import Protein
-from foldlens.results.circuit import Ablation, Route
-from foldlens.results.taps import parse_feature
-from foldlens.studies.bench import Bench
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking, spread
-from foldlens.studies.observing import Arrays
+from foldlens.studies.observations import Arrays
+from foldlens.taps import parse_feature
 
 _ABLATED_PROTEINS, _CASES_AN_EDGE = 40, 4
 _STRONGEST = 1000
@@ -46,12 +46,12 @@ def route_of(source: str, target: str) -> str:
     return f"{source.partition('.')[0]} to {target.partition('.')[0]}"
 
 
-def _edge_rows(bench: Bench) -> list[dict[str, Any]]:
-    if not (rows := bench.atlas.edge_rows()):
+def _edge_rows(context: StudyContext) -> list[dict[str, Any]]:
+    if not (rows := context.atlas.circuits.rows()):
         raise Lacking("It needs edges, from `foldlens trace`.")
     reached = len({row["target"] for row in rows})
-    traced = bench.atlas.manifest.circuit.targets
-    bench.data = f"the atlas's {len(rows):,} edges, into {reached:,} of the {traced:,} features that were traced"
+    traced = context.atlas.manifest.circuit.targets
+    context.data = f"the atlas's {len(rows):,} edges, into {reached:,} of the {traced:,} features that were traced"
     return rows
 
 
@@ -64,8 +64,8 @@ def route_shares(edges: Edges) -> Findings:
         )
 
 
-def routes(bench: Bench) -> Findings:
-    yield from route_shares(Edges.of(_edge_rows(bench)))
+def routes(context: StudyContext) -> Findings:
+    yield from route_shares(Edges.of(_edge_rows(context)))
 
 
 def ablation_ratios(cases: Sequence[tuple[str, str, Ablation]]) -> Findings:
@@ -78,33 +78,35 @@ def ablation_ratios(cases: Sequence[tuple[str, str, Ablation]]) -> Findings:
                     yield Finding("ablation_wins", route, series, found[1])
 
 
-def _ablate_on(annotator: Annotator, protein: Protein, edges: Sequence[tuple[str, str]]) -> Arrays:
-    _, fold, codes = annotator.encode(protein)
-    found = {edge: ablate(annotator.model, annotator.dictionaries, fold, codes, *edge) for edge in edges}
+def _ablate_on(encoder: Encoder, protein: Protein, edges: Sequence[tuple[str, str]]) -> Arrays:
+    _, fold, codes = encoder.encode(protein)
+    found = {edge: ablate(encoder.model, encoder.dictionaries, fold, codes, *edge) for edge in edges}
     return {" ".join(edge): np.array(case.model_dump_json()) for edge, case in found.items() if case}
 
 
-def ablation(bench: Bench) -> Findings:
-    tested = {(row["source"], row["target"]): 0 for row in _edge_rows(bench) if row["effect"] is not None}
-    cases, proteins = [], bench.any_proteins(_ABLATED_PROTEINS)
-    for place, protein in enumerate(bench.each("Ablating", proteins)):
+def ablation(context: StudyContext) -> Findings:
+    tested = {(row["source"], row["target"]): 0 for row in _edge_rows(context) if row["effect"] is not None}
+    cases, proteins = [], context.any_proteins(_ABLATED_PROTEINS)
+    for place, protein in enumerate(context.each("Ablating", proteins)):
         # An edge is due another case at even steps through the proteins, each edge starting at its own.
         due = [
             edge
             for start, (edge, done) in enumerate(sorted(tested.items()))
             if done * len(proteins) + start % len(proteins) <= place * _CASES_AN_EDGE and done < _CASES_AN_EDGE
         ]
-        found = bench.kept(f"ablate {protein.sequence} {due}", partial(_ablate_on, bench.atlas.annotator, protein, due))
+        found = context.kept(
+            f"ablate {protein.sequence} {due}", partial(_ablate_on, context.analyzer.encoder, protein, due)
+        )
         for name, case in found.items():
             source, target = name.split()
             tested[source, target] += 1
             cases.append((source, target, Ablation.model_validate_json(str(case))))
-    bench.data = f"{len(cases):,} cases of {len(tested):,} edges, on {bench.data}"
+    context.data = f"{len(cases):,} cases of {len(tested):,} edges, on {context.data}"
     yield from ablation_ratios(cases)
 
 
-def support(edges: Edges, ends: Mapping[str, End]) -> Findings:
-    verdict, random = cache(lambda source, target: judge(ends[source], ends[target])[0]), np.random.default_rng(0)
+def support(edges: Edges, ends: Mapping[str, EdgeEnd]) -> Findings:
+    verdict, random = cache(lambda source, target: judge_edge(ends[source], ends[target])[0]), np.random.default_rng(0)
 
     def counted(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         verdicts = np.array(list(map(verdict, edges.sources[rows], targets)))
@@ -123,8 +125,8 @@ def support(edges: Edges, ends: Mapping[str, End]) -> Findings:
             yield Finding("biochemistry", route, "shuffled edges", spread(rates))
 
 
-def biochemistry(bench: Bench) -> Findings:
-    yield from support(Edges.of(_edge_rows(bench)), read_ends(bench.atlas.folder))
+def biochemistry(context: StudyContext) -> Findings:
+    yield from support(Edges.of(_edge_rows(context)), read_edge_ends(context.atlas.folder))
 
 
 PARTS = {routes: ["routes"], ablation: ["ablation", "ablation_wins"], biochemistry: ["biochemistry"]}

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from foldlens.dictionaries.dictionary import Code
 from foldlens.proteins.sequences import Protein
-from foldlens.results.taps import Tap
-from foldlens.studies.sampling import RELATIONS, Relation
+from foldlens.studies.samples import RELATIONS, Relation
+from foldlens.taps import Tap
 
 
 @dataclass(frozen=True)

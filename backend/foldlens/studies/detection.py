@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from foldlens import bootstrap
-from foldlens.annotation.mutations import residue_entropy
 from foldlens.models.sequence_model import SequenceModel
-from foldlens.proteins.known import SITE_TYPES
-from foldlens.results.taps import Tap
-from foldlens.studies.bench import Bench
+from foldlens.mutations.landscapes import residue_entropy
+from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.studies.cohort import Cohort
-from foldlens.studies.detecting import Detection
+from foldlens.studies.context import StudyContext
+from foldlens.studies.detector_scores import Detection
 from foldlens.studies.findings import Finding, Findings, Lacking
-from foldlens.studies.observing import Arrays, seeded
-from foldlens.studies.sampling import POINT_SITES
+from foldlens.studies.observations import Arrays, seeded
+from foldlens.studies.samples import POINT_SITES
+from foldlens.taps import Tap
 
 _CONFIDENT = 70
 _MASKED_SITES, _MASKED_OTHERS = 8, 10
@@ -45,9 +45,9 @@ def best_features(cohort: Cohort, tap: Tap) -> Findings:
                 yield Finding("localisation", task.name, "share significant", task.significant(scores))
 
 
-def features(bench: Bench) -> Findings:
-    tap = bench.taps("single")[-1]
-    yield from best_features(bench.cohort("annotated"), tap)
+def features(context: StudyContext) -> Findings:
+    tap = context.taps("single")[-1]
+    yield from best_features(context.cohort("annotated"), tap)
 
 
 def _conservation(scorer: SequenceModel, sequence: str, sites: np.ndarray) -> Arrays:
@@ -84,17 +84,17 @@ def beside_baselines(cohort: Cohort, taps: Mapping[str, Tap], conservation: Arra
                     yield Finding("panel", f"{task.name}, raw", f"trunk feature, {side}", estimate)
 
 
-def panel(bench: Bench) -> Findings:
-    taps, cohort = {"trunk feature": bench.taps("single")[-1]}, bench.cohort("panel")
+def panel(context: StudyContext) -> Findings:
+    taps, cohort = {"trunk feature": context.taps("single")[-1]}, context.cohort("panel")
     try:
-        taps["language-model feature"] = bench.taps("lm")[-1]
+        taps["language-model feature"] = context.taps("lm")[-1]
     except Lacking as lacking:
         yield lacking
-    scorer, parts = bench.atlas.scorer, []
-    for protein in bench.each("Masking", cohort.proteins):
+    scorer, parts = context.analyzer.scorer, []
+    for protein in context.each("Masking", cohort.proteins):
         sites = np.asarray(protein.known.marks(len(protein.sequence))[:, POINT_SITES].any(1))
         name = f"conservation {scorer.info.model_dump_json()} {protein.sequence} {np.flatnonzero(sites).tolist()}"
-        parts.append(bench.kept(name, partial(_conservation, scorer, protein.sequence, sites)))
+        parts.append(context.kept(name, partial(_conservation, scorer, protein.sequence, sites)))
     yield from beside_baselines(cohort, taps, {how: np.concatenate([one[how] for one in parts]) for how in parts[0]})
 
 
@@ -124,10 +124,10 @@ def checked_calls(cohort: Cohort) -> Findings:
             )
 
 
-def calls(bench: Bench) -> Findings:
-    if not any(detector.called for detector in bench.atlas.detectors.items):
+def calls(context: StudyContext) -> Findings:
+    if not any(detector.called for detector in context.atlas.sites.detectors.items):
         raise Lacking("The atlas calls no type of site.")
-    yield from checked_calls(bench.cohort("unannotated"))
+    yield from checked_calls(context.cohort("unannotated"))
 
 
 PARTS = {features: ["raw", "within_type", "localisation"], panel: ["panel"], calls: ["calls"]}

@@ -7,18 +7,18 @@ import numpy as np
 import torch
 
 from foldlens import bootstrap
-from foldlens.annotation.annotator import Annotator
 from foldlens.bootstrap import Estimate
 from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.encoder import Encoder
 from foldlens.dictionaries.training import learning_rate_for, train_dictionary
 from foldlens.proteins.geometry import lddt
 from foldlens.proteins.sequences import Protein
-from foldlens.results.taps import TRUNK_TRACKS, Tap
-from foldlens.studies.bench import Bench
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking
-from foldlens.studies.observing import Arrays
+from foldlens.studies.observations import Arrays
 from foldlens.studies.probes import require_groups, split
+from foldlens.taps import TRUNK_TRACKS, Tap
 
 _SWEEP = (16, 32, 64, 128)
 _BATCH = 2048
@@ -36,14 +36,14 @@ def _even_sample(cohort: Cohort, tap: Tap) -> tuple[np.ndarray, np.ndarray]:
     return cohort[f"{tap} state"][rows], cohort.groups(name)[rows]
 
 
-def variance(bench: Bench) -> Findings:
-    cohort = bench.observed(bench.any_proteins())
-    for tap, dictionary in bench.atlas.annotator.dictionaries.items():
+def variance(context: StudyContext) -> Findings:
+    cohort = context.observed(context.any_proteins())
+    for tap, dictionary in context.analyzer.encoder.dictionaries.items():
         if dictionary.standardised:
             yield Lacking(f"The dictionary at {tap} rebuilds z-scores, not the state.")
         else:
             yield Finding("variance", tap, "these proteins", explained_variance(dictionary, *_even_sample(cohort, tap)))
-        if (held := bench.atlas.manifest.dictionaries[str(tap)].explained_variance) is not None:
+        if (held := context.atlas.manifest.dictionaries[str(tap)].explained_variance) is not None:
             yield Finding("variance", tap, "held out in the build", Estimate(held))
 
 
@@ -63,33 +63,33 @@ def sweep_at(
             yield Finding("sweep", tap, f"k = {k}", explained_variance(trained, states[held], groups[held]))
 
 
-def sweep(bench: Bench) -> Findings:
-    taps, cohort = bench.taps("single"), bench.observed(bench.any_proteins())
-    steps, device = bench.atlas.manifest.options.min_steps, str(bench.atlas.annotator.model.device)
-    for tap in bench.each("Training", taps):
-        yield from sweep_at(tap, *_even_sample(cohort, tap), bench.sizes[tap], steps, device)
+def sweep(context: StudyContext) -> Findings:
+    taps, cohort = context.taps("single"), context.observed(context.any_proteins())
+    steps, device = context.atlas.manifest.options.min_steps, str(context.analyzer.encoder.model.device)
+    for tap in context.each("Training", taps):
+        yield from sweep_at(tap, *_even_sample(cohort, tap), context.sizes[tap], steps, device)
 
 
-def splice_in(annotator: Annotator, dictionaries: Mapping[Tap, Dictionary], protein: Protein) -> Arrays:
+def splice_in(encoder: Encoder, dictionaries: Mapping[Tap, Dictionary], protein: Protein) -> Arrays:
     """By tap: the lDDT, to the plain fold, of a fold with the reconstruction and of one with the mean alone."""
-    _, fold, _ = annotator.encode(protein)
+    _, fold, _ = encoder.encode(protein)
     found = {}
     for tap, dictionary in dictionaries.items():
         state = fold.states[str(tap)]
         stand_ins = dictionary.decode(dictionary.encode(state)), dictionary.mean.expand_as(state)
-        folds = (annotator.model.resume(fold.sequence, tap.block, fold.states | {str(tap): one}) for one in stand_ins)
+        folds = (encoder.model.resume(fold.sequence, tap.block, fold.states | {str(tap): one}) for one in stand_ins)
         found[str(tap)] = np.array([lddt(one.ca.numpy(), fold.ca.numpy()).mean() for one in folds])
     return found
 
 
-def splicing(bench: Bench) -> Findings:
-    if not (taps := [tap for tap in bench.sizes if tap.track in TRUNK_TRACKS]):
+def splicing(context: StudyContext) -> Findings:
+    if not (taps := [tap for tap in context.sizes if tap.track in TRUNK_TRACKS]):
         raise Lacking("The atlas has no dictionary in the trunk.")
-    annotator = bench.atlas.annotator
-    dictionaries = {tap: annotator.dictionaries[tap] for tap in taps}
+    encoder = context.analyzer.encoder
+    dictionaries = {tap: encoder.dictionaries[tap] for tap in taps}
     scores = [
-        bench.kept(f"splice {protein.sequence}", partial(splice_in, annotator, dictionaries, protein))
-        for protein in bench.each("Splicing", bench.any_proteins(_SPLICED_PROTEINS))
+        context.kept(f"splice {protein.sequence}", partial(splice_in, encoder, dictionaries, protein))
+        for protein in context.each("Splicing", context.any_proteins(_SPLICED_PROTEINS))
     ]
     for tap in taps:
         columns = np.stack([one[str(tap)] for one in scores]).T

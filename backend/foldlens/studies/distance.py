@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foldlens import bootstrap
-from foldlens.results.taps import Tap
-from foldlens.studies.bench import Bench
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings
 from foldlens.studies.probes import Block, bounded, probe, require_groups
+from foldlens.taps import Tap
 
 
 def distances(cohort: Cohort, taps: Sequence[Tap]) -> Findings:
@@ -30,9 +30,9 @@ def distances(cohort: Cohort, taps: Sequence[Tap]) -> Findings:
         yield Finding("distance", item, series, bootstrap.interval(bootstrap.r_squared(predicted, apart), groups))
 
 
-def distance(bench: Bench) -> Findings:
-    taps = bench.taps("pair")
-    yield from distances(bench.cohort("structures"), taps)
+def distance(context: StudyContext) -> Findings:
+    taps = context.taps("pair")
+    yield from distances(context.cohort("structures"), taps)
 
 
 PARTS = {distance: ["distance"]}

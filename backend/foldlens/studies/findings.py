@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foldlens.bootstrap import Estimate
-from foldlens.results.taps import Tap
+from foldlens.taps import Tap
 
 
 class Finding(NamedTuple):

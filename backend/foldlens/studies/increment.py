@@ -6,13 +6,13 @@ import numpy as np
 from scipy import sparse
 
 from foldlens import bootstrap
-from foldlens.results.taps import Tap
-from foldlens.studies.bench import Bench
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking, spread
 from foldlens.studies.probes import probe
 from foldlens.studies.properties import Property, Task, pairs_with, residues_with
-from foldlens.studies.sampling import Relation
+from foldlens.studies.samples import Relation
+from foldlens.taps import Tap
 
 _SHUFFLES = 4
 _RELATIONS: tuple[Relation, ...] = ("residue contact", "ladder continuation", "strand orientation")
@@ -57,23 +57,23 @@ def of_residues(figure: str, cohort: Cohort, layer: Tap, tap: Tap, names: Sequen
         yield from increments(figure, name, language[task.rows], code[task.rows], task)
 
 
-def relations(bench: Bench) -> Findings:
-    tap = bench.taps("pair")[-1]
-    yield from of_relations(bench.cohort("structures"), tap, _RELATIONS)
+def relations(context: StudyContext) -> Findings:
+    tap = context.taps("pair")[-1]
+    yield from of_relations(context.cohort("structures"), tap, _RELATIONS)
 
 
-def _last_taps(bench: Bench) -> tuple[Tap, Tap]:
-    tap = bench.taps("single")[-1]
-    return Tap("lm", bench.atlas.annotator.model.layers), tap
+def _last_taps(context: StudyContext) -> tuple[Tap, Tap]:
+    tap = context.taps("single")[-1]
+    return Tap("lm", context.analyzer.encoder.model.layers), tap
 
 
-def shapes(bench: Bench) -> Findings:
-    yield from of_residues("shapes", bench.cohort("structures"), *_last_taps(bench), ("strand", "burial"))
+def shapes(context: StudyContext) -> Findings:
+    yield from of_residues("shapes", context.cohort("structures"), *_last_taps(context), ("strand", "burial"))
 
 
-def sites(bench: Bench) -> Findings:
+def sites(context: StudyContext) -> Findings:
     names: tuple[Property, ...] = ("metal binding", "active site", "ligand binding")
-    yield from of_residues("sites", bench.cohort("annotated"), *_last_taps(bench), names)
+    yield from of_residues("sites", context.cohort("annotated"), *_last_taps(context), names)
 
 
 PARTS = {

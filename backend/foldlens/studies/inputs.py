@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from foldlens.errors import Refusal
-from foldlens.proteins.identifiers import is_identifier, read_or_fetch
-from foldlens.proteins.paths import read_corpus
+from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import Protein, clean_sequence
+from foldlens.proteins.services.identifiers import is_identifier, read_or_fetch
 from foldlens.proteins.sheets import Sheet, first_cell, read_sheet
 from foldlens.proteins.variants import Substitution, parse_measured, wild_type
 

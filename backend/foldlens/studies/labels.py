@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from foldlens import bootstrap
-from foldlens.atlas.reader import Atlas
-from foldlens.results.labels import SWAPPED, UNEXPLAINED
-from foldlens.results.taps import Tap, parse_feature
-from foldlens.studies.bench import Bench
+from foldlens.atlas.atlas import Atlas
+from foldlens.features.label_records import SWAPPED, UNEXPLAINED
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking, spread
 from foldlens.studies.probes import probe
 from foldlens.studies.properties import pairs_with
-from foldlens.studies.sampling import Relation
+from foldlens.studies.samples import Relation
+from foldlens.taps import Tap, parse_feature
 
 _GEOMETRY, _SEQUENCE = ("contact", "burial"), ("chemical", "positional")
 _FEWEST = 3
@@ -37,7 +37,7 @@ class Named(NamedTuple):
 
 
 def _named(atlas: Atlas, swapped: bool) -> list[Named]:
-    rows = [row for row in atlas.written_labels() if row["origin"].endswith(SWAPPED) == swapped]
+    rows = [row for row in atlas.features.written_labels() if row["origin"].endswith(SWAPPED) == swapped]
     newest = {row["id"]: row for row in rows if not row["id"].startswith("lm")}
     return [
         Named(
@@ -53,11 +53,11 @@ def _named(atlas: Atlas, swapped: bool) -> list[Named]:
     ]
 
 
-def _written(bench: Bench) -> list[Named]:
-    if not (named := _named(bench.atlas, swapped=False)):
+def _written(context: StudyContext) -> list[Named]:
+    if not (named := _named(context.atlas, swapped=False)):
         raise Lacking("It needs a language model's labels, from `foldlens label`.")
-    origins = [origin for origin in bench.atlas.manifest.label_sets[1:] if not origin.endswith(SWAPPED)]
-    bench.data = f"{len(named):,} labels, by {', '.join(dict.fromkeys(origins))}"
+    origins = [origin for origin in context.atlas.manifest.label_sets[1:] if not origin.endswith(SWAPPED)]
+    context.data = f"{len(named):,} labels, by {', '.join(dict.fromkeys(origins))}"
     return named
 
 
@@ -79,8 +79,8 @@ def withheld_checks(named: Sequence[Named]) -> Findings:
             )
 
 
-def withheld(bench: Bench) -> Findings:
-    yield from withheld_checks(_written(bench))
+def withheld(context: StudyContext) -> Findings:
+    yield from withheld_checks(_written(context))
 
 
 def geometry_share(named: Sequence[Named]) -> bootstrap.Estimate:
@@ -89,19 +89,19 @@ def geometry_share(named: Sequence[Named]) -> bootstrap.Estimate:
     return bootstrap.mean(geometric, np.arange(len(geometric)))
 
 
-def shares(bench: Bench) -> Findings:
-    named = _written(bench)
+def shares(context: StudyContext) -> Findings:
+    named = _written(context)
     for track in ("single", "pair"):
         yield Finding("shares", f"{track} track", "", geometry_share([one for one in named if one.tap.track == track]))
         for tap in sorted({one.tap for one in named if one.tap.track == track}):
             yield Finding("shares", tap, "", geometry_share([one for one in named if one.tap == tap]))
 
 
-def swapped_prompts(bench: Bench) -> Findings:
-    own, swapped = _written(bench), _named(bench.atlas, swapped=True)
+def swapped_prompts(context: StudyContext) -> Findings:
+    own, swapped = _written(context), _named(context.atlas, swapped=True)
     if not (both := {one[:2] for one in own} & {one[:2] for one in swapped}):
         raise Lacking("It needs the same features named again, by `foldlens label --swapped`.")
-    bench.data = f"{len(both):,} features with both labels"
+    context.data = f"{len(both):,} features with both labels"
     for track in ("single", "pair"):
         for series, named in (("its own question", own), ("the other track's", swapped)):
             some = [one for one in named if one.tap.track == track and one[:2] in both]
@@ -143,10 +143,10 @@ def dissociation_at(cohort: Cohort, tap: Tap, labels: Mapping[int, str]) -> Find
         )
 
 
-def dissociation(bench: Bench) -> Findings:
-    if not (named := [one for one in _written(bench) if one.tap.track == "pair"]):
+def dissociation(context: StudyContext) -> Findings:
+    if not (named := [one for one in _written(context) if one.tap.track == "pair"]):
         raise Lacking("It needs a language model's labels of pair features.")
-    cohort = bench.cohort("structures")
+    cohort = context.cohort("structures")
     for tap in sorted({one.tap for one in named}):
         yield from dissociation_at(cohort, tap, {one.feature: one.label for one in named if one.tap == tap})
 

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss
 
-from foldlens.results.studies import FEWEST_GROUPS
+from foldlens.atlas.study_records import FEWEST_GROUPS
 from foldlens.studies.findings import Lacking
 
 Block: TypeAlias = np.ndarray | sparse.sparray

@@ -4,11 +4,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from foldlens.labels.environment import BURIED, STRAND
-from foldlens.proteins.known import SITE_TYPES
+from foldlens.features.residue_properties import BURIED, STRAND
+from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.probes import bounded, require_groups
-from foldlens.studies.sampling import POINT_SITES, Relation
+from foldlens.studies.samples import POINT_SITES, Relation
 
 Property = Literal["strand", "burial", "functional site", "active site", "metal binding", "ligand binding"]
 

@@ -9,17 +9,18 @@ from scipy import sparse
 from torch import Tensor
 
 from foldlens import bootstrap
-from foldlens.annotation.annotator import Annotator
-from foldlens.circuits.attribution import Path, gauss_legendre
+from foldlens.circuits.attribution import AttributionPath, gauss_legendre
 from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.encoder import Encoder
+from foldlens.features.search import Search
 from foldlens.models.model import FoldingModel
 from foldlens.proteins.sequences import Protein
-from foldlens.results.taps import Tap, parse_feature
-from foldlens.studies.bench import Bench
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking
-from foldlens.studies.observing import Arrays
+from foldlens.studies.observations import Arrays
 from foldlens.studies.probes import bounded, probe, require_groups
+from foldlens.taps import Tap, parse_feature
 
 _ATTRIBUTED_PROTEINS, _STEPS = 40, 6
 
@@ -71,15 +72,15 @@ def concepts_by_accuracy(cohort: Cohort, tap: Tap, concepts: Mapping[int, str]) 
     )
 
 
-def _concepts_at(bench: Bench, tap: Tap) -> dict[int, str]:
-    features = bench.atlas.features(track=tap.track, block=tap.block, limit=2**31).items
+def _concepts_at(context: StudyContext, tap: Tap) -> dict[int, str]:
+    features = context.atlas.features.search(Search(track=tap.track, block=tap.block), limit=2**31).items
     return {parse_feature(feature.id)[1]: feature.concept for feature in features if feature.concept}
 
 
-def probes(bench: Bench) -> Findings:
-    taps, cohort = bench.taps("single"), bench.cohort("structures")
+def probes(context: StudyContext) -> Findings:
+    taps, cohort = context.taps("single"), context.cohort("structures")
     yield from quality_probes(cohort, taps)
-    yield from concepts_by_accuracy(cohort, taps[-1], _concepts_at(bench, taps[-1]))
+    yield from concepts_by_accuracy(cohort, taps[-1], _concepts_at(context, taps[-1]))
 
 
 class Likelihood(NamedTuple):
@@ -93,10 +94,12 @@ class Likelihood(NamedTuple):
         return (self.chances * self.model.distogram(state).logits.float().log_softmax(-1)).sum(-1).mean()
 
 
-def attribute_output(annotator: Annotator, source: Tap, protein: Protein) -> Arrays:
-    model, (_, fold, codes) = annotator.model, annotator.encode(protein)
+def attribute_output(encoder: Encoder, source: Tap, protein: Protein) -> Arrays:
+    model, (_, fold, codes) = encoder.model, encoder.encode(protein)
     output = Likelihood(Tap("pair", len(model.blocks) - 1), model, fold.distogram.logits.float().softmax(-1))
-    edges = Path(model.blocks, annotator.dictionaries, fold.states, source, [output]).edges(gauss_legendre(_STEPS))
+    edges = AttributionPath(model.blocks, encoder.dictionaries, fold.states, source, [output]).edges(
+        gauss_legendre(_STEPS)
+    )
     return {"mass": edges[0].cpu().numpy(), "activation": codes[source].matrix(edges.shape[1]).sum(0)}
 
 
@@ -112,18 +115,18 @@ def mass_over_share(masses: np.ndarray, activations: np.ndarray, concepts: Mappi
     )
 
 
-def attribution(bench: Bench) -> Findings:
-    taps, annotator = bench.taps("single"), bench.atlas.annotator
-    source, last = taps[(len(taps) - 1) // 2], Tap("pair", len(annotator.model.blocks) - 1)
-    if last not in bench.sizes or source.block == last.block:
+def attribution(context: StudyContext) -> Findings:
+    taps, encoder = context.taps("single"), context.analyzer.encoder
+    source, last = taps[(len(taps) - 1) // 2], Tap("pair", len(encoder.model.blocks) - 1)
+    if last not in context.sizes or source.block == last.block:
         raise Lacking(f"It needs dictionaries at {last} and on the single track before it.")
     found = [
-        bench.kept(f"output {source} {protein.sequence}", partial(attribute_output, annotator, source, protein))
-        for protein in bench.each("Attributing", bench.any_proteins(_ATTRIBUTED_PROTEINS))
+        context.kept(f"output {source} {protein.sequence}", partial(attribute_output, encoder, source, protein))
+        for protein in context.each("Attributing", context.any_proteins(_ATTRIBUTED_PROTEINS))
     ]
-    bench.data = f"{source}, on {bench.data}"
+    context.data = f"{source}, on {context.data}"
     masses, activations = (np.stack([one[name] for one in found]) for name in ("mass", "activation"))
-    yield from mass_over_share(masses, activations, _concepts_at(bench, source))
+    yield from mass_over_share(masses, activations, _concepts_at(context, source))
 
 
 PARTS = {probes: ["confidence", "accuracy", "concepts"], attribution: ["attribution"]}

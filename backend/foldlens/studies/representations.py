@@ -9,15 +9,15 @@ from torch import Tensor
 from torch.nn import functional
 
 from foldlens import bootstrap
-from foldlens.annotation.annotator import Annotator
 from foldlens.dictionaries.dictionary import Dictionary
-from foldlens.results.taps import Tap
-from foldlens.studies.bench import Bench
+from foldlens.dictionaries.encoder import Encoder
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking, spread
-from foldlens.studies.observing import Arrays, language_taps
+from foldlens.studies.observations import Arrays, language_taps
 from foldlens.studies.probes import probe, require_groups
 from foldlens.studies.properties import Property, residues_with
+from foldlens.taps import Tap
 
 _CKA_RESIDUES, _SUBSAMPLES = 9000, 5
 _RECYCLED_PROTEINS = 20
@@ -53,9 +53,9 @@ def similarities(cohort: Cohort, layers: Sequence[Tap], blocks: Sequence[Tap]) -
         yield Finding("cka_by_depth", block, str(layer), spread([table[layer, block] for table in tables]))
 
 
-def cka(bench: Bench) -> Findings:
-    blocks, cohort = bench.taps("single"), bench.observed(bench.any_proteins())
-    yield from similarities(cohort, language_taps(bench.atlas.annotator.model.layers), blocks)
+def cka(context: StudyContext) -> Findings:
+    blocks, cohort = context.taps("single"), context.observed(context.any_proteins())
+    yield from similarities(cohort, language_taps(context.analyzer.encoder.model.layers), blocks)
 
 
 def agreement(dictionary: Dictionary, one: Tensor, other: Tensor) -> np.ndarray:
@@ -66,18 +66,18 @@ def agreement(dictionary: Dictionary, one: Tensor, other: Tensor) -> np.ndarray:
     return np.array([float(functional.cosine_similarity(one, other).mean()), jaccard.mean()])
 
 
-def _recycled(annotator: Annotator, taps: Sequence[Tap], sequence: str) -> Arrays:
-    folds = [annotator.model.fold(sequence, recycles, map(str, taps)) for recycles in (1, 3)]
-    return {str(tap): agreement(annotator.dictionaries[tap], *(one.states[str(tap)] for one in folds)) for tap in taps}
+def _recycled(encoder: Encoder, taps: Sequence[Tap], sequence: str) -> Arrays:
+    folds = [encoder.model.fold(sequence, recycles, map(str, taps)) for recycles in (1, 3)]
+    return {str(tap): agreement(encoder.dictionaries[tap], *(one.states[str(tap)] for one in folds)) for tap in taps}
 
 
-def recycling(bench: Bench) -> Findings:
-    taps, annotator = bench.taps("single"), bench.atlas.annotator
-    if not annotator.model.default_recycles:
-        raise Lacking(f"It needs a model that recycles, and {bench.atlas.model.name} folds in one pass.")
+def recycling(context: StudyContext) -> Findings:
+    taps, encoder = context.taps("single"), context.analyzer.encoder
+    if not encoder.model.default_recycles:
+        raise Lacking(f"It needs a model that recycles, and {context.atlas.model.name} folds in one pass.")
     scores = [
-        bench.kept(f"recycles {protein.sequence}", partial(_recycled, annotator, taps, protein.sequence))
-        for protein in bench.each("Recycling", bench.any_proteins(_RECYCLED_PROTEINS))
+        context.kept(f"recycles {protein.sequence}", partial(_recycled, encoder, taps, protein.sequence))
+        for protein in context.each("Recycling", context.any_proteins(_RECYCLED_PROTEINS))
     ]
     for tap in taps:
         for series, column in zip(("cosine", "Jaccard"), np.stack([one[str(tap)] for one in scores]).T, strict=True):
@@ -91,17 +91,17 @@ def by_depth(figure: str, cohort: Cohort, name: Property, taps: Sequence[Tap]) -
         yield Finding(figure, tap, "", bootstrap.interval(bootstrap.auroc(predicted, truth), groups))
 
 
-def _depths(bench: Bench) -> list[Tap]:
-    blocks = bench.taps("single")
-    return [*language_taps(bench.atlas.annotator.model.layers), *blocks]
+def _depths(context: StudyContext) -> list[Tap]:
+    blocks = context.taps("single")
+    return [*language_taps(context.analyzer.encoder.model.layers), *blocks]
 
 
-def sites_by_depth(bench: Bench) -> Findings:
-    yield from by_depth("sites_by_depth", bench.cohort("annotated"), "functional site", _depths(bench))
+def sites_by_depth(context: StudyContext) -> Findings:
+    yield from by_depth("sites_by_depth", context.cohort("annotated"), "functional site", _depths(context))
 
 
-def burial_by_depth(bench: Bench) -> Findings:
-    yield from by_depth("burial_by_depth", bench.cohort("structures"), "burial", _depths(bench))
+def burial_by_depth(context: StudyContext) -> Findings:
+    yield from by_depth("burial_by_depth", context.cohort("structures"), "burial", _depths(context))
 
 
 PARTS = {

@@ -8,11 +8,11 @@ from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
 from foldlens import bootstrap
-from foldlens.results.taps import Tap
-from foldlens.studies.bench import Bench
 from foldlens.studies.cohort import Cohort
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking
 from foldlens.studies.probes import require_groups
+from foldlens.taps import Tap
 
 _POOLINGS = ("mean and max", "standardised", "binary")
 
@@ -55,9 +55,9 @@ def retrieved(cohort: Cohort, taps: tuple[Tap, Tap], classes: Sequence[Mapping[s
             yield Finding(figure, level, "a random neighbour", chance)
 
 
-def retrieval(bench: Bench) -> Findings:
-    taps, cohort = (bench.taps("single")[-1], bench.taps("lm")[-1]), bench.cohort("classes")
-    yield from retrieved(cohort, taps, [bench.inputs.classes[protein.sequence] for protein in cohort.proteins])
+def retrieval(context: StudyContext) -> Findings:
+    taps, cohort = (context.taps("single")[-1], context.taps("lm")[-1]), context.cohort("classes")
+    yield from retrieved(cohort, taps, [context.inputs.classes[protein.sequence] for protein in cohort.proteins])
 
 
 PARTS = {retrieval: ["gap", "unrelated"]}

@@ -7,19 +7,19 @@ import numpy as np
 from scipy import sparse
 
 from foldlens import bootstrap
-from foldlens.annotation.comparing import disruption
-from foldlens.annotation.mutations import log_likelihood_ratio
-from foldlens.annotation.opening import OpenAtlas
+from foldlens.analysis.analyzer import Analyzer
 from foldlens.dictionaries.dictionary import Code
-from foldlens.labels.auroc import mean_auroc
+from foldlens.mutations.comparison import disruption
+from foldlens.mutations.landscapes import log_likelihood_ratio
 from foldlens.proteins.homology import clusters
 from foldlens.proteins.variants import Substitution, mutate
-from foldlens.results.taps import Tap
-from foldlens.studies.bench import Bench
+from foldlens.sites.auroc import mean_auroc
+from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, Lacking
 from foldlens.studies.inputs import Variant
-from foldlens.studies.observing import Arrays, seeded
+from foldlens.studies.observations import Arrays, seeded
 from foldlens.studies.probes import bounded, probe, require_groups, split
+from foldlens.taps import Tap
 
 _A_CLASS = 5  # Variants of each class in a protein. Each takes a fold.
 _FOLDS = 3
@@ -30,19 +30,19 @@ def _some(sequence: str, variants: Sequence[Variant]) -> list[Variant]:
     return [one for harmful in (True, False) for one in [one for one in shuffled if one.harmful == harmful][:_A_CLASS]]
 
 
-def _score(atlas: OpenAtlas, taps: Mapping[str, Tap], sequence: str, changes: Sequence[Substitution]) -> Arrays:
-    annotator, trunk = atlas.annotator, taps["trunk code disruption"]
+def _score(analyzer: Analyzer, taps: Mapping[str, Tap], sequence: str, changes: Sequence[Substitution]) -> Arrays:
+    encoder, trunk = analyzer.encoder, taps["trunk code disruption"]
 
     def encoded(letters: str) -> dict[Tap, Code]:
-        states = annotator.model.fold(letters, annotator.provenance.recycles, map(str, taps.values())).states
-        return {tap: annotator.dictionaries[tap].encode(states[str(tap)]) for tap in taps.values()}
+        states = encoder.model.fold(letters, encoder.provenance.recycles, map(str, taps.values())).states
+        return {tap: encoder.dictionaries[tap].encode(states[str(tap)]) for tap in taps.values()}
 
     wild, rows = encoded(sequence), []
     for change in changes:
         mutant = encoded(mutate(sequence, [change]))
         row = {"feature density": float(wild[trunk].values[change.position - 1].sum())}
-        row |= {name: disruption(atlas, wild, mutant, [tap]) for name, tap in taps.items()}
-        rows.append(row | {"masked likelihood": -log_likelihood_ratio(atlas.scorer, sequence, [change])})
+        row |= {name: disruption(encoder.dictionaries, wild, mutant, [tap]) for name, tap in taps.items()}
+        rows.append(row | {"masked likelihood": -log_likelihood_ratio(analyzer.scorer, sequence, [change])})
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
@@ -56,22 +56,22 @@ def ranked_variants(scores: Arrays, truth: np.ndarray, proteins: np.ndarray, gro
         yield Finding("variants", name, "within a protein", bootstrap.mean(np.array(within), owners))
 
 
-def labelled(bench: Bench) -> Findings:
-    taps = {"trunk code disruption": bench.taps("single")[-1]}
+def labelled(context: StudyContext) -> Findings:
+    taps = {"trunk code disruption": context.taps("single")[-1]}
     try:
-        taps["language-model code disruption"] = bench.taps("lm")[-1]
+        taps["language-model code disruption"] = context.taps("lm")[-1]
     except Lacking as lacking:
         yield lacking
-    sequences = [protein.sequence for protein in bench.proteins("variants")]
-    chosen = {sequence: _some(sequence, bench.inputs.variants["variants"][sequence]) for sequence in sequences}
-    parts, scorer = [], bench.atlas.scorer.info.model_dump_json()
-    for sequence in bench.each("Folding variants", sequences):
+    sequences = [protein.sequence for protein in context.proteins("variants")]
+    chosen = {sequence: _some(sequence, context.inputs.variants["variants"][sequence]) for sequence in sequences}
+    parts, scorer = [], context.analyzer.scorer.info.model_dump_json()
+    for sequence in context.each("Folding variants", sequences):
         changes = [variant.change for variant in chosen[sequence]]
-        compute = partial(_score, bench.atlas, taps, sequence, changes)
-        parts.append(bench.kept(f"variants {scorer} {sequence} {changes}", compute))
+        compute = partial(_score, context.analyzer, taps, sequence, changes)
+        parts.append(context.kept(f"variants {scorer} {sequence} {changes}", compute))
     truth = np.array([variant.harmful for some in chosen.values() for variant in some])
     proteins = np.arange(len(chosen)).repeat([len(some) for some in chosen.values()])
-    bench.data = f"{len(truth):,} variants in {bench.data}"
+    context.data = f"{len(truth):,} variants in {context.data}"
     scores = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     yield from ranked_variants(scores, truth, proteins, clusters(sequences)[proteins])
 
@@ -95,16 +95,16 @@ def predicted_scans(code: sparse.csr_array, truth: np.ndarray, groups: np.ndarra
             yield Finding("scans", item, series, bootstrap.interval(bootstrap.auroc(scores, truth), groups))
 
 
-def scans(bench: Bench) -> Findings:
-    tap, cohort = bench.taps("single")[-1], bench.cohort("scans")
+def scans(context: StudyContext) -> Findings:
+    tap, cohort = context.taps("single")[-1], context.cohort("scans")
     firsts = np.cumsum([0, *(len(protein.sequence) for protein in cohort.proteins)])
     found = [
         (first + variant.change.position - 1, variant.harmful)
         for first, protein in zip(firsts, cohort.proteins, strict=False)
-        for variant in bench.inputs.variants["scans"][protein.sequence]
+        for variant in context.inputs.variants["scans"][protein.sequence]
     ]
     rows, truth = np.array(found)[bounded(np.arange(len(found)))].T
-    bench.data = f"{len(rows):,} substitutions in {bench.data}"
+    context.data = f"{len(rows):,} substitutions in {context.data}"
     yield from predicted_scans(cohort.code(tap)[rows], truth > 0, cohort.groups()[rows])
 
 

@@ -15,7 +15,7 @@ from foldlens.models.sapling.network import Shape
 from foldlens.models.sapling.training import fit
 from foldlens.models.sapling.training.crops import two_segments
 from foldlens.models.sapling.training.run import train
-from foldlens.proteins.chains import read_chains
+from foldlens.proteins.chain_table import read_chains
 from tests.samples import UBIQUITIN
 
 SHAPE = Shape(blocks=1, single=32, pair=16, pair_head=16, channels=4)

@@ -16,8 +16,8 @@ from foldlens.models.sapling.coordinates import expected_lddt, place_residues
 from foldlens.models.sapling.network import EDGES, Geometry
 from foldlens.models.trunk import State
 from foldlens.proteins.geometry import CA
-from foldlens.results.provenance import ModelInfo
-from foldlens.results.taps import Tap
+from foldlens.provenance import ModelInfo
+from foldlens.taps import Tap
 
 
 def structure_from(sequence: str, geometry: Geometry) -> Structure:
@@ -48,7 +48,7 @@ class Sapling(FoldingModel):
         self.language = LanguageModel.load(config.language_model, config.language_model_revision, device, dtype)
         self.projection = projection.to(device)
         self.network = network.to(device)
-        self.blocks = [block.multiply_in(dtype) for block in network.blocks]  # type: ignore[operator]
+        self.blocks = [block.set_product_dtype(dtype) for block in network.blocks]  # type: ignore[operator]
 
     def check_recycles(self, recycles: int | None) -> int:
         if recycles:

@@ -21,7 +21,7 @@ from foldlens.proteins.formats import (
     uniprot_xml,
     unsupported,
 )
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.formats.entries import Document, Entry
 
 
 class Format(Protocol):

@@ -3,7 +3,7 @@
 import re
 
 from foldlens.proteins.formats import fasta, seqio
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
 
 _TITLE = re.compile(
     r"^[ \t]*(?:CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign|T-COFFEE|Biopython)\b.*(?:alignment|format)).*$",

@@ -4,7 +4,7 @@ import re
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import seqio
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
 
 _LOCUS = re.compile(r"^LOCUS +\S.* (?:aa|bp)\b", re.MULTILINE)
 

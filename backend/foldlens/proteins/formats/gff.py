@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import fasta
+from foldlens.proteins.formats.entries import Document, Entry
 from foldlens.proteins.formats.uniprot_fields import ligand_in
-from foldlens.proteins.known import SITE_TYPES, Written, exact, gather, type_of
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.known_sites import SITE_TYPES, Written, exact, gather, type_of
 
 _START = re.compile(r"\s*## ?gff|(?:#.*\n|\n)*(?:[^\t\n]+\t){3}[0-9]+\t[0-9]+\t[^\t\n]+\t[-+.?]\t[.012]\s")
 _SEQUENCES = re.compile(r"^##FASTA|^(?=>)", re.MULTILINE)

@@ -2,7 +2,7 @@
 
 import re
 
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.formats.entries import Document, Entry
 
 _ATOMS = re.compile(r"^[ \t]*_atom_site\.", re.MULTILINE)
 
@@ -12,6 +12,6 @@ def matches(text: str) -> bool:
 
 
 def read(document: Document) -> list[Entry]:
-    from foldlens.proteins.structures import read_chains  # Biotite is slow to import.
+    from foldlens.proteins.formats.structures.chains import read_chains  # Biotite is slow to import.
 
     return read_chains(document.text, document.stem, mmcif=True, chain=document.chain, every_chain=document.every_chain)

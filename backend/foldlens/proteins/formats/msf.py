@@ -3,7 +3,7 @@
 import re
 
 from foldlens.proteins.formats import seqio
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
 
 _TITLE = re.compile(r"\bMSF: +[0-9]+ +Type: ")
 

@@ -3,7 +3,7 @@
 import re
 
 from foldlens.proteins.formats import seqio
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.formats.entries import Document, Entry
 
 
 def matches(text: str) -> bool:

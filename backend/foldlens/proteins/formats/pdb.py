@@ -2,7 +2,7 @@
 
 import re
 
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.formats.entries import Document, Entry
 
 # An atom's x is in columns 31 to 38. A line with coordinates elsewhere is still meant as an atom.
 _ATOM = re.compile(
@@ -16,7 +16,7 @@ def matches(text: str) -> bool:
 
 
 def read(document: Document) -> list[Entry]:
-    from foldlens.proteins.structures import read_chains  # Biotite is slow to import.
+    from foldlens.proteins.formats.structures.chains import read_chains  # Biotite is slow to import.
 
     return read_chains(
         document.text, document.stem, mmcif=False, chain=document.chain, every_chain=document.every_chain

@@ -5,7 +5,7 @@ import re
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import seqio
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.formats.entries import Document, Entry
 
 _COUNTS = re.compile(r"\s*([0-9]{1,9})[ \t]+([0-9]{1,9})(?:[ \t]+[IS])?[ \t]*\n")
 _RULER = re.compile(r"^[ \t]*[0-9][0-9 \t]*$", re.MULTILINE)

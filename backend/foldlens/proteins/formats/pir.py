@@ -3,7 +3,7 @@
 import re
 
 from foldlens.proteins.formats import seqio
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
 
 _HEADER = re.compile(r"^>(?:P1|F1|D1|DL|DC|RL|RC|N3|XX);", re.MULTILINE)
 _COMMENT = re.compile(r"^[CR];.*\n?", re.MULTILINE)

@@ -5,7 +5,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from foldlens.errors import Refusal
-from foldlens.proteins.records import Entry
+from foldlens.proteins.formats.entries import Entry
 
 if TYPE_CHECKING:
     from Bio.SeqRecord import SeqRecord

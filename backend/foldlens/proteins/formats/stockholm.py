@@ -4,7 +4,7 @@ import re
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import fasta, seqio
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
 
 _TITLE = re.compile(r"# STOCKHOLM 1\.0")
 

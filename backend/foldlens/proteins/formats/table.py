@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import fasta, plain, prose, uniprot_fields
+from foldlens.proteins.formats.entries import HEAD, Document, Entry, NotProteinData
 from foldlens.proteins.notation import is_three_letter
-from foldlens.proteins.records import HEAD, Document, Entry, NotProteinData
 from foldlens.proteins.sequences import is_nucleotides
 
 _DELIMITERS = "\t,;| "

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import seqio
-from foldlens.proteins.known import Known, Written, exact, gather, types_in
-from foldlens.proteins.records import Entry
+from foldlens.proteins.formats.entries import Entry
+from foldlens.proteins.known_sites import Known, Written, exact, gather, types_in
 
 if TYPE_CHECKING:
     from Bio.SeqRecord import SeqRecord

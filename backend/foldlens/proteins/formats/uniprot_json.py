@@ -6,8 +6,8 @@ from typing import Any
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import uniprot_fields
-from foldlens.proteins.known import Known, Written, gather, types_in
-from foldlens.proteins.records import Document, Entry
+from foldlens.proteins.formats.entries import Document, Entry
+from foldlens.proteins.known_sites import Known, Written, gather, types_in
 
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _RESULTS = re.compile(r'\s*\{\s*"results"\s*:\s*\[')

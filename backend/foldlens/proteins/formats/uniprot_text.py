@@ -4,7 +4,7 @@ import re
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import seqio, uniprot_fields
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
 
 _FIRST_LINE = re.compile(r"^ID   \S+ .* AA\.", re.MULTILINE)
 

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import seqio, uniprot_fields
-from foldlens.proteins.known import Written, exact, gather
-from foldlens.proteins.records import HEAD, Document, Entry
+from foldlens.proteins.formats.entries import HEAD, Document, Entry
+from foldlens.proteins.known_sites import Written, exact, gather
 
 
 def matches(text: str) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import fasta
-from foldlens.proteins.records import HEAD, Document, Entry, NotProteinData
+from foldlens.proteins.formats.entries import HEAD, Document, Entry, NotProteinData
 
 
 class _Kind(NamedTuple):

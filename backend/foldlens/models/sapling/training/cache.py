@@ -18,8 +18,8 @@ from torch.nn import functional
 from foldlens.files import atomic
 from foldlens.models.language import LanguageModel
 from foldlens.models.sapling.inputs import MapProjection, compress
-from foldlens.models.sapling.training.team import WorkerGroup
-from foldlens.proteins.chains import Chain
+from foldlens.models.sapling.training.processes import WorkerGroup
+from foldlens.proteins.chain_table import Chain
 from foldlens.proteins.geometry import CA, LDDT_RADIUS, beta_carbons, distances, frames
 
 _FIT_CHAINS = 500

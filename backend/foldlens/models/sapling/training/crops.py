@@ -13,7 +13,7 @@ from torch import Tensor
 from foldlens.errors import Refusal
 from foldlens.models.sapling.network import ANGLE_BINS
 from foldlens.models.sapling.training.cache import cached_path
-from foldlens.proteins.chains import Chain
+from foldlens.proteins.chain_table import Chain
 from foldlens.proteins.geometry import C, beta_carbons, distances, frames, torsions
 from foldlens.proteins.sequences import residue_ids
 

@@ -19,8 +19,8 @@ from foldlens.models.products import choose_dtype
 from foldlens.models.sapling.network import Network
 from foldlens.models.sapling.training.crops import Crop, Cropper, load_crop
 from foldlens.models.sapling.training.losses import LOSS_WEIGHTS, losses
-from foldlens.models.sapling.training.team import WorkerGroup
-from foldlens.proteins.chains import Chain
+from foldlens.models.sapling.training.processes import WorkerGroup
+from foldlens.proteins.chain_table import Chain
 
 _CHECKPOINT_EVERY = 100
 _VALIDATE_EVERY = 1000

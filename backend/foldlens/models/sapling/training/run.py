@@ -15,8 +15,8 @@ from foldlens.models.sapling.network import Network, Shape
 from foldlens.models.sapling.training.cache import fill_cache, load_or_fit_projection
 from foldlens.models.sapling.training.fit import Recipe, chains_used, fit
 from foldlens.models.sapling.training.losses import LOSS_WEIGHTS
-from foldlens.models.sapling.training.team import WorkerGroup, run_workers
-from foldlens.proteins.chains import Chain, read_chains
+from foldlens.models.sapling.training.processes import WorkerGroup, run_workers
+from foldlens.proteins.chain_table import Chain, read_chains
 
 
 def _train(

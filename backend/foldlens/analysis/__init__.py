@@ -1,0 +1,1 @@
+"""The Analyzer: the loaded model, one folded protein, and the questions about it."""

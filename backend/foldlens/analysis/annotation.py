@@ -1,0 +1,30 @@
+"""Fold one protein as an atlas's own were folded, call its sites, and rank the features that fire on it."""
+
+from foldlens.analysis.records import AnnotatedProtein, Annotation
+from foldlens.analysis.supplied_structure import given_structure, numbering
+from foldlens.atlas.atlas import Atlas
+from foldlens.atlas.neighbours import pooling_tap
+from foldlens.dictionaries.activations import Firing
+from foldlens.dictionaries.encoder import Encoder
+from foldlens.features.ranking import pooled, rank, ranked_sites
+from foldlens.models.fold_records import folded_protein
+from foldlens.proteins.sequences import Protein
+from foldlens.sites.caller import SiteCaller
+
+
+def annotate_protein(atlas: Atlas, encoder: Encoder, caller: SiteCaller, protein: Protein) -> Annotation:
+    _, fold, codes = encoder.encode(protein)
+    firings = {tap: Firing(code, encoder.dictionaries[tap].features) for tap, code in codes.items()}
+    # Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap.
+    rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
+    ranked = [row for tap in firings for row in ranked_sites(tap, firings[tap], rankings[tap])]
+    annotated = AnnotatedProtein(
+        **dict(folded_protein(protein.noted(*caller.notes), fold)),
+        features=atlas.features.ranked(ranked),
+        rankings=list(rankings.values()),
+        sites=caller.sites(fold, codes, protein.structure),
+        numbering=numbering(protein.structure) if protein.structure else None,
+        structure=given_structure(protein.structure, fold) if protein.structure else None,
+        similar=atlas.proteins.similar(pooled(firings[pooling_tap(firings)])),
+    )
+    return Annotation(provenance=encoder.provenance, detectors=caller.coverage, proteins=[annotated], refused=[])

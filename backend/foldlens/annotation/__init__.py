@@ -1,1 +1,0 @@
-"""One protein in, one annotated result out."""

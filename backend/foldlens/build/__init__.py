@@ -1,1 +1,0 @@
-"""The stages of an atlas, as plain functions over shards."""

@@ -1,0 +1,1 @@
+"""Features: their evidence, labels and concepts, and how they are searched and ranked."""

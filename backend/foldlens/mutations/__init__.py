@@ -1,0 +1,1 @@
+"""Mutations: landscapes of every substitution, and variants refolded beside the wild type."""

@@ -1,0 +1,70 @@
+"""Substitution scores and residue entropy, from masked logits."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from foldlens.models.sequence_model import SequenceModel
+from foldlens.mutations.records import Landscape, Mutations
+from foldlens.proteins.inputs import Reading
+from foldlens.proteins.sequences import Protein
+from foldlens.proteins.variants import CANONICAL, Substitution
+from foldlens.provenance import SCORER_MAX_LENGTH, ScorerProvenance, installed_version
+
+
+def _entropy(logits: Tensor) -> Tensor:
+    return torch.special.entr(logits.softmax(-1)).sum(-1)  # type: ignore[no-any-return]
+
+
+def residue_entropy(logits: Float[Tensor, "residues vocabulary"], vocabulary: Sequence[str]) -> Tensor:
+    """In nats. The 20 residues are selected before they are normalised, so no special token can change the answer."""
+    return _entropy(logits[:, [vocabulary.index(letter) for letter in CANONICAL]])
+
+
+def log_likelihood_ratio(scorer: SequenceModel, sequence: str, changes: Sequence[Substitution]) -> float:
+    index, logits = scorer.info.vocabulary.index, scorer.masked_logits(sequence, [one.position for one in changes])
+    rows = zip(logits.tolist(), changes, strict=True)
+    return float(sum(row[index(one.mutant)] - row[index(one.wild)] for row, one in rows))
+
+
+def landscape(protein: Protein, logits: Float[Tensor, "residues vocabulary"], vocabulary: Sequence[str]) -> Landscape:
+    rows, wild = ([vocabulary.index(letter) for letter in letters] for letters in (CANONICAL, protein.sequence))
+    logits = logits.double()
+    ratios = logits[:, rows] - logits.gather(1, torch.tensor(wild)[:, None])
+
+    def where_known(values: Tensor) -> list[float | None]:
+        return [
+            value if letter != "X" else None for letter, value in zip(protein.sequence, values.tolist(), strict=True)
+        ]
+
+    return Landscape(
+        id=protein.id,
+        sequence=protein.sequence,
+        alphabet=CANONICAL,
+        token_ids=rows,
+        llr=[where_known(row) for row in ratios.T],
+        entropy=residue_entropy(logits, vocabulary).tolist(),
+        fraction_negative=where_known((ratios < 0).sum(1).double() / (len(CANONICAL) - 1)),
+        tutorial_full_vocabulary_entropy_bits=(_entropy(logits) / math.log(2)).tolist(),
+        logits=logits.tolist(),
+        log_probabilities=logits.log_softmax(-1).tolist(),
+        notes=list(protein.notes),
+    )
+
+
+def score_mutations(scorer: SequenceModel, reading: Reading, on_progress: Callable[[float], None]) -> Mutations:
+    reading = reading.within(scorer.info.name, SCORER_MAX_LENGTH).required()
+    work, landscapes = [len(protein.sequence) ** 2 for protein in reading.proteins], []
+    for index, protein in enumerate(reading.proteins):
+
+        def report(share: float, index: int = index) -> None:
+            on_progress((sum(work[:index]) + share * work[index]) / sum(work))
+
+        landscapes.append(
+            landscape(protein, scorer.masked_logits(protein.sequence, None, report), scorer.info.vocabulary)
+        )
+    provenance = ScorerProvenance(foldlens=installed_version(), model=scorer.info)
+    return Mutations(provenance=provenance, proteins=landscapes, refused=reading.refused)

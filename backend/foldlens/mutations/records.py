@@ -1,0 +1,73 @@
+"""What a language model makes of each substitution. Neither its scores nor its entropy are measured fitness."""
+
+from foldlens.proteins.records import FoldedProtein
+from foldlens.provenance import Provenance, ScorerInfo, ScorerProvenance
+from foldlens.records import Record
+from foldlens.taps import Track
+
+
+class Landscape(Record):
+    id: str
+    sequence: str
+    alphabet: str
+    token_ids: list[int]
+    """Of each row of `llr`."""
+    llr: list[list[float | None]]
+    """20 rows of L: ln P(row's residue) - ln P(wild type), masked there. The wild type is 0; at an X all are null."""
+    entropy: list[float]
+    """In nats, over the 20 residues."""
+    fraction_negative: list[float | None]
+    """Of the 19 substitutions at each position."""
+    tutorial_full_vocabulary_entropy_bits: list[float]
+    """Over every token, special ones included."""
+    logits: list[list[float]]
+    log_probabilities: list[list[float]]
+    """Like `logits`, L rows over the whole vocabulary. Row i - 1 is position i, which was token i."""
+    notes: list[str]
+
+
+class Mutations(Record):
+    provenance: ScorerProvenance
+    proteins: list[Landscape]
+    refused: list[str]
+
+
+class Movement(Record):
+    id: str
+    label: str
+    before: float
+    after: float
+    """Activation, summed over the protein."""
+
+
+class Change(Record):
+    """One fold beside another of the same length."""
+
+    provenance: Provenance
+    original: FoldedProtein
+    changed: FoldedProtein
+    """Superposed on the original."""
+    tm_score: float
+    shift: list[float]
+    """Of each Cα, in Å."""
+    disruption: float
+    """The mean of `disruption_by_track` over the trunk's two tracks, or the `lm` track's if there is no trunk."""
+    disruption_by_track: dict[Track, float] = {}  # noqa: RUF012
+    """The summed change in a track's codes, over their sum in both folds: from 0 to 1."""
+    gained: list[Movement]
+    lost: list[Movement]
+    """The features that moved most, for their tap's scale."""
+    notes: list[str] = []  # noqa: RUF012
+    """Why a change that was asked for had no effect."""
+
+
+class Variant(Change):
+    variant: str
+    scorer: ScorerInfo
+    llr: float
+    """The sum of its substitutions' masked scores, which predicts a variant's effect better than `disruption` does."""
+
+
+class Variants(Record):
+    variants: list[Variant]
+    """The least likely first."""

@@ -1,0 +1,1 @@
+"""The stages that build an atlas, and their runners."""

@@ -1,0 +1,1 @@
+"""What the PDB and mmCIF formats share: finding the protein chains in a structure."""

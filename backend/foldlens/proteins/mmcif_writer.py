@@ -1,0 +1,62 @@
+"""Write a chain as mmCIF, numbered by sequence position, with a confidence in the B-factor column."""
+
+import gemmi
+import numpy as np
+from jaxtyping import Float
+
+_SIDE_CHAINS = {
+    "A": "CB",
+    "R": "CB CG CD NE CZ NH1 NH2",
+    "N": "CB CG OD1 ND2",
+    "D": "CB CG OD1 OD2",
+    "C": "CB SG",
+    "Q": "CB CG CD OE1 NE2",
+    "E": "CB CG CD OE1 OE2",
+    "H": "CB CG ND1 CD2 CE1 NE2",
+    "I": "CB CG1 CG2 CD1",
+    "L": "CB CG CD1 CD2",
+    "K": "CB CG CD CE NZ",
+    "M": "CB CG SD CE",
+    "F": "CB CG CD1 CD2 CE1 CE2 CZ",
+    "P": "CB CG CD",
+    "S": "CB OG",
+    "T": "CB OG1 CG2",
+    "W": "CB CG CD1 CD2 NE1 CE2 CE3 CZ2 CZ3 CH2",
+    "Y": "CB CG CD1 CD2 CE1 CE2 CZ OH",
+    "V": "CB CG1 CG2",
+}
+
+
+def atom_names(letter: str) -> list[str]:
+    """A residue's heavy atoms, in the order of a fold's `atoms`."""
+    return ["N", "CA", "C", "O", *_SIDE_CHAINS.get(letter, "").split()]
+
+
+def write_mmcif(sequence: str, atoms: Float[np.ndarray, "residues atoms 3"], factors: np.ndarray, title: str) -> str:
+    names = gemmi.expand_one_letter_sequence(sequence, gemmi.ResidueKind.AA)
+    chain = gemmi.Chain("A")
+    for index, (letter, name) in enumerate(zip(sequence, names, strict=True)):
+        residue = gemmi.Residue()
+        residue.name, residue.seqid, residue.label_seq = name, gemmi.SeqId(index + 1, " "), index + 1
+        residue.subchain, residue.entity_id, residue.het_flag = "A", "1", "A"
+        for atom_name, (x, y, z) in zip(atom_names(letter), atoms[index].astype(float).round(3), strict=False):
+            if not np.isnan(x):
+                atom = gemmi.Atom()
+                atom.name, atom.element, atom.pos = atom_name, gemmi.Element(atom_name[0]), gemmi.Position(x, y, z)
+                atom.b_iso = round(float(np.nan_to_num(factors[index])), 1)
+                residue.add_atom(atom)
+        chain.add_residue(residue)
+
+    entity = gemmi.Entity("1")
+    entity.entity_type, entity.polymer_type = gemmi.EntityType.Polymer, gemmi.PolymerType.PeptideL
+    entity.subchains, entity.full_sequence = ["A"], names
+    structure = gemmi.Structure()
+    structure.name = "fold"
+    structure.add_model(gemmi.Model(1)).add_chain(chain)
+    structure.entities.append(entity)
+    structure.info["_struct.title"] = title
+    groups = gemmi.MmcifOutputGroups(
+        False, block_name=True, entry=True, title_keywords=True, entity=True, entity_poly=True, entity_poly_seq=True,
+        struct_asym=True, atoms=True, group_pdb=True, auth_all=True,
+    )  # fmt: skip
+    return structure.make_mmcif_document(groups).as_string()

@@ -1,0 +1,1 @@
+"""UniProt, AlphaFold DB and RCSB."""

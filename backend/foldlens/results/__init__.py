@@ -1,1 +1,0 @@
-"""The records that users receive, and their exporters."""

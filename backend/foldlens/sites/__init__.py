@@ -1,0 +1,1 @@
+"""Functional sites: the detectors that call them, and the checks of a call."""

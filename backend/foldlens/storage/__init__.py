@@ -1,0 +1,1 @@
+"""An atlas's files: their layout, the manifest, and how tables are read."""
