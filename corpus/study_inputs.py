@@ -29,7 +29,8 @@ def write(path, header, rows):
 
 def main(data, output):
     output.mkdir(parents=True, exist_ok=True)
-    swiss, chains = data / "annotations/proteins.parquet", data / "structures/train.parquet"
+    swiss = data / "annotations/proteins.parquet"
+    chains = data / "structures/train.parquet"
     random = np.random.default_rng(0)
 
     def table(name):

@@ -5,9 +5,9 @@ import pytest
 import torch
 from scipy import sparse
 
+from foldlens.circuits.biochemistry import EdgeEnd
 from foldlens.circuits.records import Ablation
 from foldlens.dictionaries.dictionary import Dictionary
-from foldlens.features.label_records import End
 from foldlens.features.residue_properties import STRAND
 from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
@@ -229,7 +229,7 @@ def test_label_groups_dissociate_until_the_labels_are_shuffled(data):
 def test_edges_that_follow_a_rule_stand_above_their_shuffles():
     letters = "ACDEFGHIKL"
     ends = {
-        f"single.{block}.{at}": End("single", "", "chemical", "identity", letters[at % 10])
+        f"single.{block}.{at}": EdgeEnd("single", "", "chemical", "identity", letters[at % 10])
         for block in (0, 1)
         for at in range(200)
     }

@@ -30,10 +30,12 @@ def _exit_with_parent() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, whose end is ours.
-    orders, settings = json.loads(sys.stdin.readline()), Settings()
+    orders = json.loads(sys.stdin.readline())
+    settings = Settings()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     start_logging(settings.log_level)
-    loading, queues = orders["loading"], orders["queues"]
+    loading = orders["loading"]
+    queues = orders["queues"]
     atlases = {one.manifest.key: one for one in (open_atlas(folder, **loading) for folder in orders["atlases"])}
     way = hashlib.sha256(json.dumps([installed_version(), loading]).encode()).hexdigest()
     served = [*(atlases if set(queues) - {"build"} else ()), *[ANY_BUILD] * ("build" in queues)]

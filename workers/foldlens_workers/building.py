@@ -28,7 +28,9 @@ class Builder:
         from foldlens.pipeline.context import open_context
         from foldlens.pipeline.stages import do_unit
 
-        path, done, reported = Path(arguments["orders"]), 0, time.monotonic()
+        path = Path(arguments["orders"])
+        done = 0
+        reported = time.monotonic()
         if not self._open or self._open[0] != path:
             self._open = None
             self._open = path, open_context(path, self._device)

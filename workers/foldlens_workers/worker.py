@@ -58,8 +58,11 @@ class Worker:
         device: str = "auto",
         wake: Callable[[Queue], None] | None = None,
     ) -> None:
-        self._leases, self._atlases, self._wake = leases, atlases, wake
-        self._builder, self._owner = Builder(device), ""
+        self._leases = leases
+        self._atlases = atlases
+        self._wake = wake
+        self._builder = Builder(device)
+        self._owner = ""
         self._held: list[Job] = []
 
     def _wake_others(self) -> None:
@@ -126,7 +129,9 @@ class Worker:
             self._leases.report(job, stage, share % 1)
 
     def _run(self, job: Job) -> None:
-        start, status, report = time.monotonic(), "failed", self._reporter(job)
+        start = time.monotonic()
+        status = "failed"
+        report = self._reporter(job)
         with suppress(*UNAVAILABLE):
             self._wake_others()
         self._serve(job.owner)

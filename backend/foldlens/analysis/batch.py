@@ -21,7 +21,9 @@ def one_by_one(
     reading: Reading, annotate: Callable[[Protein], Result], on_progress: Callable[[float], None] = lambda _: None
 ) -> Iterator[Result]:
     """So a result never depends on what else was in the file. A protein that is refused joins `reading.refused`."""
-    work, done, any_result = sum(len(protein.sequence) ** 2 for protein in reading.proteins), 0, False
+    work = sum(len(protein.sequence) ** 2 for protein in reading.proteins)
+    done = 0
+    any_result = False
     for protein in reading.proteins:
         try:
             yield annotate(protein)
@@ -49,7 +51,8 @@ class Batch:
     """An output folder. Until it is finished it keeps what a repeated command needs to go on."""
 
     def __init__(self, folder: Path, settings: dict[str, object]) -> None:
-        self._folder, self._work = folder, folder / _WORK
+        self._folder = folder
+        self._work = folder / _WORK
         self.check(folder)
         claim_folder(self._work, settings)
         self._done: list[Path] = []

@@ -25,12 +25,14 @@ class Biohub:
     def __init__(self, dictionary: str) -> None:
         """`dictionary` is the API's name for it, which holds its model and its layer."""
         settings = Settings()
-        self.dictionary, (self.model, _, rest) = dictionary, dictionary.partition("-sae-layer")
+        self.dictionary = dictionary
+        self.model, _, rest = dictionary.partition("-sae-layer")
         if not rest.partition("-")[0].isdigit():
             raise Refusal(f"{dictionary!r} does not name its model and layer, as {DESCRIBED} does.")
         if not settings.biohub_token:
             raise Refusal("Biohub needs a token: set FOLDLENS_BIOHUB_TOKEN.")
-        self._tap, self._base = Tap.parse(f"lm.{rest.partition('-')[0]}"), settings.biohub_url.rstrip("/")
+        self._tap = Tap.parse(f"lm.{rest.partition('-')[0]}")
+        self._base = settings.biohub_url.rstrip("/")
         self._headers = {"Authorization": f"Bearer {settings.biohub_token.get_secret_value().strip()}"}
 
     def _post(self, route: str, **body: Any) -> Any:

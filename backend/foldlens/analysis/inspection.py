@@ -48,7 +48,8 @@ def _by_depth(encoder: Encoder, encoded: EncodedFold) -> list[BlockContacts]:
 def inspect(
     encoder: Encoder, store: FeatureStore, protein: Protein, features: Sequence[str], site: Place | None, depth: bool
 ) -> Inspection:
-    encoded, rows = encoder.encode(protein), []
+    encoded = encoder.encode(protein)
+    rows = []
     for tap, index in map(parse_feature, features):
         firing = Firing(encoded.codes[tap], encoder.dictionaries[tap].features)
         rows += feature_sites(tap, firing, [index], _MOST_PAIRS)

@@ -40,14 +40,16 @@ def check_inspection(atlas: Atlas, features: Sequence[str], site: Place | None, 
 
 
 def check_place(feature: str, place: Place | None, protein: Protein) -> None:
-    ends, length = 2 if feature.startswith("pair") else 1, len(protein.sequence)
+    ends = 2 if feature.startswith("pair") else 1
+    length = len(protein.sequence)
     if place is not None and (len(place) != ends or not all(1 <= position <= length for position in place)):
         raise Refusal(f"A site of {feature} on {protein.id} is {ends} position(s) from 1 to {length}, not {place}.")
 
 
 def earlier_taps(atlas: Atlas, feature: str) -> list[Tap]:
     """The taps at the nearest tapped block before a feature's."""
-    block, taps = _trunk_tap(atlas, feature).block, [Tap.parse(name) for name in atlas.manifest.dictionaries]
+    block = _trunk_tap(atlas, feature).block
+    taps = [Tap.parse(name) for name in atlas.manifest.dictionaries]
     if not (earlier := [tap for tap in taps if tap.track in TRUNK_TRACKS and tap.block < block]):
         raise Refusal(f"{feature} is at this atlas's first tapped block, so no feature comes before it.")
     return [tap for tap in earlier if tap.block == max(other.block for other in earlier)]

@@ -27,7 +27,8 @@ def given_structure(structure: Coordinates, fold: Fold) -> GivenStructure | None
     placed = np.isfinite(structure.backbone[:, CA]).all(1)
     if not placed.any():
         return None
-    theirs, ours = structure.backbone[placed, CA].astype(float), fold.ca.double().numpy()[placed]
+    theirs = structure.backbone[placed, CA].astype(float)
+    ours = fold.ca.double().numpy()[placed]
     score, move = superpose(theirs, ours)
     atoms = move(structure.backbone.astype(float))
     plddt = structure.confidence

@@ -39,7 +39,8 @@ def growable(atlas: Atlas, copy: Path | None) -> Atlas:
 
 def add_label_set(atlas: Atlas, rows: list[dict[str, Any]]) -> None:
     """The atlas changes only when its manifest is swapped, after the new tables are whole."""
-    table, folder = pa.Table.from_pylist(rows, layout.LABEL_SCHEMA), atlas.folder
+    table = pa.Table.from_pylist(rows, layout.LABEL_SCHEMA)
+    folder = atlas.folder
     with FileLock(folder / layout.LOCK):
         manifest = read_manifest(folder)
         number = len(manifest.label_sets)

@@ -63,8 +63,10 @@ def describe_study(study: Study) -> str:
 
 
 def describe_scores(atlas: Atlas) -> str:
-    manifest, detectors = atlas.manifest, atlas.sites.detectors.items
-    sample, reports = manifest.sample, {one.type: one.report for one in detectors if one.report}
+    manifest = atlas.manifest
+    detectors = atlas.sites.detectors.items
+    sample = manifest.sample
+    reports = {one.type: one.report for one in detectors if one.report}
     lines = [
         f"{atlas.model.name}: {sample.proteins:,} proteins in {sample.clusters:,} homology clusters "
         f"({sample.annotated:,} annotated, {sample.experimental:,} with an experimental structure). Scores are on "

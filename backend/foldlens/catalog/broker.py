@@ -19,7 +19,8 @@ class Broker:
     def __init__(self, url: str) -> None:
         if not url.startswith(("redis://", "rediss://")):
             raise Refusal("FOLDLENS_BROKER_URL must look like redis://:PASSWORD@HOST:6379/0.")
-        self._url, self._sender = url, ThreadPoolExecutor(1)
+        self._url = url
+        self._sender = ThreadPoolExecutor(1)
         self._unsent: set[Queue] = set()
 
     @cached_property

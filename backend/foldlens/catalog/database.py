@@ -64,7 +64,8 @@ def _alone(engine: Engine) -> Iterator[Connection]:
 
 
 def open_catalog(settings: Settings) -> Engine:
-    address, config = settings.database_url, Config()
+    address = settings.database_url
+    config = Config()
     name = "at FOLDLENS_DATABASE_URL" if address else f"{settings.catalog} (FOLDLENS_HOME chooses its folder)"
     config.set_main_option("script_location", str(files("foldlens_migrations")).replace("%", "%%"))
     try:

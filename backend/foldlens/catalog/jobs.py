@@ -57,7 +57,8 @@ class Jobs:
         self.version = installed_version()
         self.lease = lease
         self._wake = wake
-        self._sessions, self._now = sessionmaker(engine, expire_on_commit=False), clock(engine)
+        self._sessions = sessionmaker(engine, expire_on_commit=False)
+        self._now = clock(engine)
         self._alive = Worker.heartbeat > self._now - lease
 
     def _earlier_result(self, session: Session, job: Job) -> Job | None:
@@ -91,7 +92,9 @@ class Jobs:
             if earlier := self._earlier_result(session, job):
                 job.status = "done"
                 job.progress = 1.0
-                job.result, job.way, job.version = earlier.result, earlier.way, earlier.version
+                job.result = earlier.result
+                job.way = earlier.way
+                job.version = earlier.version
             elif order.queue == "build" or session.scalars(waiting).one() < MAX_WAITING:
                 job.subject = order.subject
             else:
@@ -175,5 +178,6 @@ class Jobs:
 
 
 def open_jobs(settings: Settings) -> Jobs:
-    engine, broker = open_catalog(settings), open_broker(settings)
+    engine = open_catalog(settings)
+    broker = open_broker(settings)
     return Jobs(engine, broker.wake if broker else None, settings.lease_seconds)

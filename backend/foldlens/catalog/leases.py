@@ -30,10 +30,14 @@ class Leases:
         seconds: float = LEASE_SECONDS,
     ) -> None:
         """`way` says how this worker computes, so that no result is reused from one that computes otherwise."""
-        self._atlases, self._queues, self._way, self._name = list(atlases), list(queues), way, secrets.token_hex(16)
+        self._atlases = list(atlases)
+        self._queues = list(queues)
+        self._way = way
+        self._name = secrets.token_hex(16)
         self.seconds = seconds
         self._version = installed_version()
-        self._sessions, self._now = sessionmaker(engine, expire_on_commit=False), clock(engine)
+        self._sessions = sessionmaker(engine, expire_on_commit=False)
+        self._now = clock(engine)
 
     def announce(self) -> None:
         """Say that this worker is alive, and clear away what has expired."""

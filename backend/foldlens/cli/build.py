@@ -43,14 +43,16 @@ def _gather(paths: list[Path], query: str | None, limit: int, force_protein: boo
     if own.proteins or own.refused or query:  # Otherwise the refusal lists them.
         report(own.passed_over)
     if query:
-        found, name = Services().search(query, limit), f"UniProt: {query}"
+        found = Services().search(query, limit)
+        name = f"UniProt: {query}"
         if len(found.proteins) + len(found.refused) >= limit:
             report([f"Took the query's first {limit:,} results; --query-limit takes more."])
     elif paths:
         return own.required(), names
     else:
         report(["No corpus was given, so a sample of Swiss-Prot is fetched from UniProt."])
-        found, name = Services().swiss_prot_sample(), "a sample of Swiss-Prot"
+        found = Services().swiss_prot_sample()
+        name = "a sample of Swiss-Prot"
     return Reading(distinct(own.proteins + found.proteins), own.refused + found.refused).required(), [*names, name]
 
 
@@ -142,10 +144,8 @@ def build(
     report(refused)
     typed = {name: context.params[name] for name in _typed(context) & Options.model_fields.keys()}
     options = Options(**(PRESETS[preset] if preset else {}) | typed, taps=tap)
-    own, others = (
-        Source(reading.proteins, names, len(reading.refused)),
-        Source(usable, [path.name for path in reference or []]),
-    )
+    own = Source(reading.proteins, names, len(reading.refused))
+    others = Source(usable, [path.name for path in reference or []])
     with progress_bars() as progress:
         if fitted:
             manifest = index_again(output, fitted, loaded, own, examples, progress, hands(processes))

@@ -53,7 +53,8 @@ def serve(
     typer.echo(printable(f"Serving {models} at {address}"))
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    folders, queues = [opened.folder for opened in atlases], ["submissions", "batches"]
+    folders = [opened.folder for opened in atlases]
+    queues = ["submissions", "batches"]
     embedded = supervised_worker(
         folders, queues, None, _FIRST_PAGE_SECONDS, model=model, precision=precision, device=device
     )

@@ -53,7 +53,8 @@ def study(
 
     if unknown := [name for name in names or [] if name not in STUDIES]:
         raise Refusal(f"There is no study {unknown[0]!r}. The studies are {', '.join(STUDIES)}.")
-    opened, inputs = Atlas(atlas), Inputs()
+    opened = Atlas(atlas)
+    inputs = Inputs()
     check_growable(opened, output)
     for role, given in (("structures", structures), ("annotated", annotated), ("panel", panel)):
         if given:
@@ -72,7 +73,8 @@ def study(
     from foldlens.studies.context import StudyContext
     from foldlens.studies.runner import add_study, run_study
 
-    folder, done = growable(opened, output).folder, []
+    folder = growable(opened, output).folder
+    done = []
     analyzer = Analyzer(Atlas(folder), model, scorer, precision, device)
     fitted = None
     if not include_fitted:

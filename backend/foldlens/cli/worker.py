@@ -39,10 +39,8 @@ def supervised_worker(
     folders: Sequence[Path], queues: Sequence[str], alive: str | None = None, delay: float = 0, **loading: str | None
 ) -> Iterator[None]:
     """The worker exits when its standard input closes, so it does not outlive even a parent that is killed."""
-    stopping, orders = (
-        threading.Event(),
-        {"atlases": list(map(str, folders)), "queues": queues, "alive": alive, "loading": loading},
-    )
+    stopping = threading.Event()
+    orders = {"atlases": list(map(str, folders)), "queues": queues, "alive": alive, "loading": loading}
 
     def supervise() -> None:
         stopping.wait(delay)

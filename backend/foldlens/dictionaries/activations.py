@@ -19,8 +19,10 @@ class Firing:
     def __init__(self, code: Code, size: int) -> None:
         indices, values = (part.cpu().numpy() for part in code)
         active = np.flatnonzero(values > ACTIVE)
-        self.size, self.sites = size, values[..., 0].size
-        self.features, self.values = indices.ravel()[active], values.ravel()[active]
+        self.size = size
+        self.sites = values[..., 0].size
+        self.features = indices.ravel()[active]
+        self.values = values.ravel()[active]
         self.ends = np.stack(np.unravel_index(active // values.shape[-1], values.shape[:-1]))
 
     @property
@@ -49,7 +51,8 @@ class Firing:
         counts = self.counts[chosen]
         if self.is_pair:
             ranks = np.arange(len(entries)) - np.repeat(counts.cumsum() - counts, counts)
-            entries, counts = entries[ranks < most_pairs], counts.clip(max=most_pairs)
+            entries = entries[ranks < most_pairs]
+            counts = counts.clip(max=most_pairs)
         offsets = np.append(0, counts.cumsum()).astype(np.int32)
         i, *j = (pa.ListArray.from_arrays(offsets, end.astype(np.int16) + 1) for end in self.ends[:, entries])
         values = pa.ListArray.from_arrays(offsets, self.values[entries])

@@ -52,12 +52,17 @@ def _saelens(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
     _require(metadata.get("model_name") in names, f"it was trained on {metadata.get('model_name')}")
     _require(metadata.get("model_revision") in (None, model.info.revision), "it was trained on other weights")
     _check_hook(metadata.get("hook_name") or "", tap, model)
-    encoder, bias, decoder, mean = tensors["W_enc"].T, tensors["b_enc"], tensors["W_dec"], tensors["b_dec"]
+    encoder = tensors["W_enc"].T
+    bias = tensors["b_enc"]
+    decoder = tensors["W_dec"]
+    mean = tensors["b_dec"]
     if not config.get("apply_b_dec_to_input", True):
         bias = bias + encoder @ mean
     if config.get("rescale_acts_by_decoder_norm"):
         norms = decoder.norm(dim=1, keepdim=True)
-        encoder, bias, decoder = encoder * norms, bias * norms[:, 0], decoder / norms
+        encoder = encoder * norms
+        bias = bias * norms[:, 0]
+        decoder = decoder / norms
     return Dictionary(encoder.contiguous(), bias, decoder, mean, config["k"], standardised=standardised)
 
 

@@ -38,8 +38,11 @@ def _lay_out(nearest: np.ndarray, cosines: np.ndarray) -> np.ndarray:
 
 def compare_decoders(decoders: list[Float[Tensor, "features width"]]) -> Likeness:
     """Of one track's taps. Features are numbered through all of them, in order."""
-    rows, sizes = functional.normalize(torch.cat(decoders)), [len(one) for one in decoders]
-    firsts, nearest, by_tap = np.cumsum([0, *sizes[:-1]]).tolist(), [], []
+    rows = functional.normalize(torch.cat(decoders))
+    sizes = [len(one) for one in decoders]
+    firsts = np.cumsum([0, *sizes[:-1]]).tolist()
+    nearest = []
+    by_tap = []
     for first in range(0, len(rows), _TILE):
         cosines = rows[first : first + _TILE] @ rows.T
         cosines.diagonal(first).fill_(2)

@@ -24,13 +24,15 @@ class Step:
     """The forward pass over a batch. `encoder` is the weights' own, in the type to multiply in."""
 
     def __init__(self, weights: Weights, encoder: Tensor, batch: Float[Tensor, "rows width"], k: int) -> None:
-        self._decoder, self.batch = weights.W_dec, batch
+        self._decoder = weights.W_dec
+        self.batch = batch
         self.code = select(batch, encoder, weights.b_enc.to(encoder.dtype), k)
         indices, values = self.code
         self.error = functional.embedding_bag(indices, weights.W_dec, mode="sum", per_sample_weights=values).sub_(batch)
         # Sorted by feature, each feature is a bag of the rows where it fired.
         self._features, order = indices.flatten().sort(stable=True)
-        self._rows, self._values = order // k, values.flatten().index_select(0, order)
+        self._rows = order // k
+        self._values = values.flatten().index_select(0, order)
         self._starts = torch.searchsorted(self._features, torch.arange(len(encoder) + 1, device=batch.device))
 
     def gradients(self, features: slice) -> Weights:

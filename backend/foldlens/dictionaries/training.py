@@ -51,7 +51,8 @@ def _initial(batches: Iterator[Tensor], features: int, k: int, generator: torch.
     others = rows[torch.randperm(features, generator=generator)].roll(1, dims=1)
     decoder = functional.normalize(rows.add_(others, alpha=0.3).add_(1e-6))
     # Sampled states resemble each other, so k of them overshoot: shrink the encoder to the best common gain.
-    batch, bias = next(batches)[:128], decoder.new_zeros(features)
+    batch = next(batches)[:128]
+    bias = decoder.new_zeros(features)
     rebuilt = Step(Weights(decoder, bias, decoder), decoder, batch, k).error + batch
     return Weights(decoder * ((rebuilt * batch).sum() / rebuilt.square().sum().clamp_min(1e-12)), bias, decoder)
 
@@ -60,7 +61,8 @@ class _Learner:
     """Adam, a tile of features at a time: each gradient is made, used and dropped while it is in the cache."""
 
     def __init__(self, weights: Weights, dtype: torch.dtype) -> None:
-        self.weights, self.encoder = weights, weights.encoder.to(dtype)
+        self.weights = weights
+        self.encoder = weights.encoder.to(dtype)
         self._means, self._squares = (Weights(*map(torch.zeros_like, weights)) for _ in range(2))
         tiles = tiles_of(len(weights.W_dec), weights.W_dec, scale=2)
         self._tiles = [(tile, [weights.b_enc.new_zeros(()) for _ in weights]) for tile in tiles]
@@ -68,7 +70,8 @@ class _Learner:
     def update(self, step: Step, rate: float) -> None:
         for tile, counts in self._tiles:
             weights = self.weights.of(tile)
-            means, squares = list(self._means.of(tile)), list(self._squares.of(tile))
+            means = list(self._means.of(tile))
+            squares = list(self._squares.of(tile))
             adam(list(weights), list(step.gradients(tile)), means, squares, [], counts, fused=True, lr=rate, **_ADAM)
             weights.W_dec.div_(weights.W_dec.norm(dim=1, keepdim=True).clamp_min_(1e-12))
             self.encoder[tile] = weights.encoder
@@ -85,7 +88,8 @@ class _Learner:
         gain = 1.1 * step.code.values[worst].amin(1).maximum(0.05 * size) / reach
         usable = (size > 0) & (reach > 0.01 * size)
         dead = dead[: len(worst)][usable]
-        self.weights.W_dec[dead], self.weights.b_enc[dead] = directions[usable], 0
+        self.weights.W_dec[dead] = directions[usable]
+        self.weights.b_enc[dead] = 0
         self.weights.encoder[dead] = (gain[:, None] * directions)[usable]
         self.encoder.copy_(self.weights.encoder)
         for means in self._means:
@@ -124,7 +128,8 @@ def train_dictionary(
     where = choose_device(device) if device else samples.mean.device
     dtype = choose_dtype(precision, where)
     generator = torch.Generator().manual_seed(seed)
-    steps, batch_size = count_steps(samples.rows, batch_size, epochs), min(batch_size, samples.rows)
+    steps = count_steps(samples.rows, batch_size, epochs)
+    batch_size = min(batch_size, samples.rows)
     batches = (batch.to(where) for batch in samples.batches(batch_size, generator))
 
     weights = _initial(batches, features, k, generator)
@@ -147,7 +152,8 @@ def train_dictionary(
 
 def measure(dictionary: Dictionary, samples: Samples) -> Quality:
     """Variance is taken about the mean of `samples`."""
-    error, live = 0.0, torch.zeros_like(dictionary.b_enc, dtype=torch.bool)
+    error = 0.0
+    live = torch.zeros_like(dictionary.b_enc, dtype=torch.bool)
     for buffer in samples.buffers(torch.Generator()):
         for rows in buffer.split(8192):
             code = dictionary.encode(rows)

@@ -21,7 +21,8 @@ def _top(score: np.ndarray, most: int) -> list[int]:
 
 
 def rank(tap: Tap, firing: Firing) -> Ranking:
-    by_max, highlight = _top(firing.peaks, _TOP), []
+    by_max = _top(firing.peaks, _TOP)
+    highlight = []
     free = np.ones(firing.sites, bool)
     for feature in [] if firing.is_pair else by_max[:_HIGHLIGHTED_FEATURES]:
         own = firing.features == feature

@@ -19,7 +19,8 @@ def stretches(examples: Sequence[Example], evidence: Evidence, sequences: Mappin
     found = []
     for example in examples:
         sites = example.activations
-        ends, windows = [end for end in (sites.i, sites.j) if end], []
+        ends = [end for end in (sites.i, sites.j) if end]
+        windows = []
         for end in ends:
             strongest = dict(zip(reversed(end), reversed(sites.values), strict=True))
             windows.append(_window(sequences[example.protein], end[0], _REACH[len(ends)], strongest))
@@ -28,7 +29,8 @@ def stretches(examples: Sequence[Example], evidence: Evidence, sequences: Mappin
         # Evidence that came from another atlas may quote proteins that this one lacks.
         quoted = (end.context.replace("[", "").replace("]", "") for end in site.ends)
         if site.role == "weak" and all(letters in sequences.get(site.protein, "") for letters in quoted):
-            value, reach = evidence.portrait.peak * site.strength / 100, _REACH[len(site.ends)]
+            value = evidence.portrait.peak * site.strength / 100
+            reach = _REACH[len(site.ends)]
             windows = [
                 _window(sequences[site.protein], end.position, reach, {end.position: value}) for end in site.ends
             ]

@@ -25,7 +25,8 @@ def residue_entropy(logits: Float[Tensor, "residues vocabulary"], vocabulary: Se
 
 
 def log_likelihood_ratio(scorer: SequenceModel, sequence: str, changes: Sequence[Substitution]) -> float:
-    index, logits = scorer.info.vocabulary.index, scorer.masked_logits(sequence, [one.position for one in changes])
+    index = scorer.info.vocabulary.index
+    logits = scorer.masked_logits(sequence, [one.position for one in changes])
     rows = zip(logits.tolist(), changes, strict=True)
     return float(sum(row[index(one.mutant)] - row[index(one.wild)] for row, one in rows))
 
@@ -57,7 +58,8 @@ def landscape(protein: Protein, logits: Float[Tensor, "residues vocabulary"], vo
 
 def score_mutations(scorer: SequenceModel, reading: Reading, on_progress: Callable[[float], None]) -> Mutations:
     reading = reading.within(scorer.info.name, SCORER_MAX_LENGTH).required()
-    work, landscapes = [len(protein.sequence) ** 2 for protein in reading.proteins], []
+    work = [len(protein.sequence) ** 2 for protein in reading.proteins]
+    landscapes = []
     for index, protein in enumerate(reading.proteins):
 
         def report(share: float, index: int = index) -> None:

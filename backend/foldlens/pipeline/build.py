@@ -144,7 +144,8 @@ def _once(folder: Path, settings: dict[str, object], build: Callable[[], None]) 
         with _working_in(folder):
             build()
     manifest = read_manifest(folder)
-    built, checksums = manifest.provenance, (manifest.corpus.checksum, manifest.sample.reference_checksum)
+    built = manifest.provenance
+    checksums = (manifest.corpus.checksum, manifest.sample.reference_checksum)
     if _settings(*checksums, built.model.revision, built.precision, manifest.options) != settings:
         raise Refusal(f"{folder} already holds a different atlas: choose another folder.")
     shutil.rmtree(folder / WORK, ignore_errors=True)
@@ -163,7 +164,8 @@ def build_atlas(
     hands: Hands = 1,
 ) -> Manifest:
     """Build, or resume, an atlas of the corpus. Every protein must be within the model's length limit."""
-    reference, imported = reference or Source([], []), imported or {}
+    reference = reference or Source([], [])
+    imported = imported or {}
     encoders = {str(tap): hashlib.sha256(one.encoder.numpy().tobytes()).hexdigest() for tap, one in imported.items()}
     options = options.model_copy(update={"imported": encoders})
     checksums = corpus_checksum(corpus.proteins), corpus_checksum(reference.proteins)
@@ -226,14 +228,16 @@ def trace_again(
     hands: Hands = 1,
 ) -> Circuit:
     """Add a new table of edges. The atlas shows its old one until the manifest is swapped."""
-    folder, plan = atlas.folder, plan_tracing(atlas, reference, options)
+    folder = atlas.folder
+    plan = plan_tracing(atlas, reference, options)
     with _working_in(folder):
         traced = corpus_checksum([one.protein for one in plan.traced])
         claim_folder(plan.work, _settings(atlas.manifest.key, traced, model.info.revision, model.precision, options))
         with hire(plan, model, progress, hands, 60 * options.edge_minutes) as crew:
             crew.run(TRACING)
         with FileLock(folder / layout.LOCK):
-            manifest, shop = read_manifest(folder), crew.workshop
+            manifest = read_manifest(folder)
+            shop = crew.workshop
             found = edge_tests.write_circuit(plan, shop.targets, shop.edges, shop.cases, manifest.circuit.number + 1)
             manifest.model_copy(update={"circuit": found}).write(folder)
     shutil.rmtree(plan.work, ignore_errors=True)

@@ -25,7 +25,8 @@ from foldlens.taps import Tap
 
 class BuildContext:
     def __init__(self, plan: Plan, model: FoldingModel) -> None:
-        self.plan, self.model = plan, model
+        self.plan = plan
+        self.model = model
 
     @cached_property
     def dictionaries(self) -> dict[Tap, Dictionary]:
@@ -93,7 +94,8 @@ class _Orders(BaseModel):
 
 def write_orders(plan: Plan, model: FoldingModel) -> Path:
     """All that another process needs to open the same workshop. Each run's has a new name, so none is stale."""
-    plan, info = replace(plan, folder=plan.folder.resolve()), model.info
+    plan = replace(plan, folder=plan.folder.resolve())
+    info = model.info
     text = _Orders(plan=plan, source=info.source, revision=info.revision, precision=model.precision).model_dump_json()
     write_text(path := plan.work / f"orders-{secrets.token_hex(4)}.json", text)
     return path

@@ -128,10 +128,15 @@ def _shards(proteins: Sequence[Protein]) -> list[Shard]:
 def _plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options) -> DictionaryPlan:
     """The paper's sizes at ESMFold's widths, scaled down for a narrower model or a small sample."""
     if tap.track == "pair":
-        chosen, usual, batch_size, epochs = options.pair_features, model.widths.pair**2 // 4, 8192, 25.0
+        chosen = options.pair_features
+        usual = model.widths.pair**2 // 4
+        batch_size = 8192
+        epochs = 25.0
     else:
         chosen = options.lm_features if tap.track == "lm" and options.lm_features else options.features
-        usual, batch_size, epochs = 8 * model.widths.single, 2048, 10
+        usual = 8 * model.widths.single
+        batch_size = 2048
+        epochs = 10
     features = chosen or max(32, min(usual, 2 ** int(math.log2(max(1, rows / _ROWS_PER_FEATURE)))))
     if tap.track == "pair":
         epochs *= min(1, features / 4096)  # Each feature then sees as many pairs as one of the paper's.

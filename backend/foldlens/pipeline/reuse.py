@@ -18,7 +18,8 @@ from foldlens.taps import Tap, parse_feature
 
 
 def copy_fitted(source: Atlas, folder: Path) -> None:
-    manifest, old = source.manifest, source.folder
+    manifest = source.manifest
+    old = source.folder
     paths = [old / name for name in (layout.EVIDENCE, layout.DETECTORS, layout.MAP)]
     if (old / layout.FITTED).exists():
         paths.append(old / layout.FITTED)
@@ -44,11 +45,9 @@ def priors(source: Atlas) -> dict[Tap, FeaturePrior]:
     }
     for row in pq.read_table(source.folder / layout.FEATURES, columns=["id", "max", "clusters"]).to_pylist():
         tap, index = parse_feature(row["id"])
-        found[tap].peaks[index], found[tap].clusters[index], found[tap].listed[index] = (
-            row["max"],
-            row["clusters"],
-            True,
-        )
+        found[tap].peaks[index] = row["max"]
+        found[tap].clusters[index] = row["clusters"]
+        found[tap].listed[index] = True
     return found
 
 

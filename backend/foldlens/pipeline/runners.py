@@ -39,7 +39,8 @@ _workshop: BuildContext
 
 class Crew:
     def __init__(self, plan: Plan, model: FoldingModel, progress: Progress) -> None:
-        self.workshop, self._progress = BuildContext(plan, model), progress
+        self.workshop = BuildContext(plan, model)
+        self._progress = progress
 
     def __enter__(self) -> Self:
         return self
@@ -109,7 +110,8 @@ class _Processes(Crew):
 class _Workers(Crew):
     def __init__(self, plan: Plan, model: FoldingModel, progress: Progress, jobs: Jobs) -> None:
         super().__init__(plan, model, progress)
-        self._jobs, self._orders = jobs, str(write_orders(plan, model))
+        self._jobs = jobs
+        self._orders = str(write_orders(plan, model))
         self._queued: dict[str, int] = {}
         if ANY_BUILD not in jobs.workers("build"):
             progress.console.print("No worker is running. The build waits for `foldlens worker`.", markup=False)

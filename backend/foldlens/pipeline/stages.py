@@ -77,7 +77,8 @@ TRACING = ("survey", "choose", "trace", "ablate")
 
 def do_unit(workshop: BuildContext, name: str, number: int, advance: Advance) -> None:
     """Under a lock, since a worker that was taken for dead may still be at it."""
-    stage, plan = STAGES[name], workshop.plan
+    stage = STAGES[name]
+    plan = workshop.plan
     unit = list(stage.sizes(workshop))[number]
     with FileLock(plan.work / "locks" / f"{name}.{number}"):
         if not stage.product(plan, unit).exists():

@@ -37,19 +37,27 @@ def write_mmcif(sequence: str, atoms: Float[np.ndarray, "residues atoms 3"], fac
     chain = gemmi.Chain("A")
     for index, (letter, name) in enumerate(zip(sequence, names, strict=True)):
         residue = gemmi.Residue()
-        residue.name, residue.seqid, residue.label_seq = name, gemmi.SeqId(index + 1, " "), index + 1
-        residue.subchain, residue.entity_id, residue.het_flag = "A", "1", "A"
+        residue.name = name
+        residue.seqid = gemmi.SeqId(index + 1, " ")
+        residue.label_seq = index + 1
+        residue.subchain = "A"
+        residue.entity_id = "1"
+        residue.het_flag = "A"
         for atom_name, (x, y, z) in zip(atom_names(letter), atoms[index].astype(float).round(3), strict=False):
             if not np.isnan(x):
                 atom = gemmi.Atom()
-                atom.name, atom.element, atom.pos = atom_name, gemmi.Element(atom_name[0]), gemmi.Position(x, y, z)
+                atom.name = atom_name
+                atom.element = gemmi.Element(atom_name[0])
+                atom.pos = gemmi.Position(x, y, z)
                 atom.b_iso = round(float(np.nan_to_num(factors[index])), 1)
                 residue.add_atom(atom)
         chain.add_residue(residue)
 
     entity = gemmi.Entity("1")
-    entity.entity_type, entity.polymer_type = gemmi.EntityType.Polymer, gemmi.PolymerType.PeptideL
-    entity.subchains, entity.full_sequence = ["A"], names
+    entity.entity_type = gemmi.EntityType.Polymer
+    entity.polymer_type = gemmi.PolymerType.PeptideL
+    entity.subchains = ["A"]
+    entity.full_sequence = names
     structure = gemmi.Structure()
     structure.name = "fold"
     structure.add_model(gemmi.Model(1)).add_chain(chain)

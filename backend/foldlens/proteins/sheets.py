@@ -42,7 +42,8 @@ class Sheet:
 
     def parsed(self, parse: Callable[[dict[str, str]], Parsed]) -> list[Parsed]:
         """One bad row refuses the table."""
-        parsed, faults = [], []
+        parsed = []
+        faults = []
         for row in self.rows:
             try:
                 if row.too_long:

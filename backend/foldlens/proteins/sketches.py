@@ -38,7 +38,8 @@ _PATTERNS = np.array(
         [0, 8, 9, 10, 12, 14],
     ]
 )
-_SPAN, _WORD = int(_PATTERNS.max()) + 1, _PATTERNS.shape[1]
+_SPAN = int(_PATTERNS.max()) + 1
+_WORD = _PATTERNS.shape[1]
 _ONE_IN = 8
 _UNKNOWN = len(CLASSES)
 _CLASS_OF = {letter: number for number, letters in enumerate(CLASSES) for letter in letters}

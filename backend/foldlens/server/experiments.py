@@ -92,14 +92,14 @@ def steer(request: SteeringRequest, desk: Intake) -> Accepted:
 
 @router.post("/ablations", status_code=202)
 def ablate(request: AblationRequest, desk: Intake) -> Accepted:
-    atlas, source, target = desk.atlas, request.source, request.target
+    atlas = desk.atlas
+    source = request.source
+    target = request.target
     requests.check_edge(atlas, source, target)
     named = request.protein is not None or request.input is not None
     proteins = [request.chosen(atlas)] if named else requests.proteins_for_edge(atlas, source, target)
-    arguments, public = (
-        {"proteins": list(map(_stored, proteins)), "source": source, "target": target},
-        request.input is None,
-    )
+    arguments = {"proteins": list(map(_stored, proteins)), "source": source, "target": target}
+    public = request.input is None
     # A test on someone's own sequence is theirs alone, and is not listed with the edge.
     return desk.accept("ablate", arguments, subject=f"{source} {target}" if public else None, public=public)
 

@@ -46,15 +46,18 @@ class Access:
         named = {name.strip().lower() for name in settings.hosts.split(",")} - {""}
         local = host == "localhost" or bool((address := _address(host)) and address.is_loopback)
         self.shared = bool(named or settings.token) or not local
-        self.token, self.public = settings.token, settings.public_submissions
+        self.token = settings.token
+        self.public = settings.public_submissions
         self._names = {"localhost", *named, *([] if local else [host.lower(), socket.gethostname().lower()])}
         self.rate = RateLimitItemPerMinute(settings.writes_a_minute)
         self.limiter = MovingWindowRateLimiter(MemoryStorage())
 
     def refusal(self, method: str, headers: Headers) -> tuple[int, str] | None:
-        host, origin = headers.get("host", ""), headers.get("origin")
+        host = headers.get("host", "")
+        origin = headers.get("origin")
         try:
-            name, sender = urlsplit(f"//{host}").hostname or "", origin and urlsplit(origin).netloc
+            name = urlsplit(f"//{host}").hostname or ""
+            sender = origin and urlsplit(origin).netloc
         except ValueError:
             return 400, "The Host or Origin header is malformed."
         # Another site can point its own name at this machine, but cannot do so with an address.
@@ -77,7 +80,8 @@ def _as_problem(start: Message) -> JSONResponse | None:
 
 class Guard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+        self._app = app
+        self._access = access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:

@@ -56,7 +56,10 @@ class JobSubmitter:
         owner: Owner,
         parent: Annotated[str | None, Query(description="A job to be deleted with.")] = None,
     ) -> None:
-        self.atlas, self._jobs, self._owner, self._parent = atlas, jobs, owner, parent
+        self.atlas = atlas
+        self._jobs = jobs
+        self._owner = owner
+        self._parent = parent
 
     def accept(
         self,

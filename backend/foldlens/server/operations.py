@@ -41,7 +41,8 @@ class Observer:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        start, status = time.perf_counter(), None
+        start = time.perf_counter()
+        status = None
 
         async def noting(message: Message) -> None:
             nonlocal status
@@ -57,10 +58,8 @@ class Observer:
                     scope, receive, noting
                 )
         route = getattr(scope.get("route"), "path", "other")
-        method, seconds = (
-            scope["method"] if scope["method"] in ("GET", "POST", "DELETE") else "other",
-            time.perf_counter() - start,
-        )
+        method = scope["method"] if scope["method"] in ("GET", "POST", "DELETE") else "other"
+        seconds = time.perf_counter() - start
         _REQUESTS.labels(method, route, status).observe(seconds)
         log.info("request", extra={"method": method, "route": route, "status": status, "seconds": round(seconds, 4)})
 

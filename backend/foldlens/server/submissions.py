@@ -39,7 +39,8 @@ def submit(request: Upload, desk: Intake) -> Accepted:
 @router.get("/submissions/{submission}/files/{name}", response_class=Response)
 def download(submission: str, name: str, jobs: Queue) -> Response:
     """`name` is a protein's id, with the extension cif, tsv, gff3, mvsj, pml or cxc."""
-    (stem, _, extension), stored = name.rpartition("."), jobs.get(submission, "annotate").result
+    stem, _, extension = name.rpartition(".")
+    stored = jobs.get(submission, "annotate").result
     result = Annotation.model_validate_json(stored) if stored else None
     protein = next((one for one in result.proteins if one.id == stem), None) if result else None
     if not (result and protein and extension in WRITERS):

@@ -63,7 +63,9 @@ class SiteCaller:
         calls = candidates(kind, codes.logits(rule), codes.positions)
         calls = calls.where(probabilities(rule, calls) >= rule.threshold)
         partners = pair_cysteines(fold, structure) if kind == "disulfide" and len(calls.starts) else {}
-        parts, names, sites = codes.contributions(rule).toarray(), list(rule.weights), []
+        parts = codes.contributions(rule).toarray()
+        names = list(rule.weights)
+        sites = []
         for start, stop, chance in zip(
             calls.starts.tolist(), calls.stops.tolist(), probabilities(rule, calls), strict=True
         ):

@@ -73,7 +73,8 @@ class OnDisk:
 
     def rows(self, numbers: Sequence[int], columns: list[str] | None = None) -> list[Row]:
         with _reading(self._path):
-            (metadata, starts), wanted = self._footer, np.array(numbers, int)
+            metadata, starts = self._footer
+            wanted = np.array(numbers, int)
             groups, which = np.unique(np.searchsorted(starts, wanted, "right") - 1, return_inverse=True)
             with pq.ParquetFile(self._path, metadata=metadata) as file:
                 table = file.read_row_groups(groups.tolist(), columns, use_threads=False)

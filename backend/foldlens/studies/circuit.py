@@ -17,7 +17,8 @@ from foldlens.studies.findings import Finding, Findings, Lacking, spread
 from foldlens.studies.observations import Arrays
 from foldlens.taps import parse_feature
 
-_ABLATED_PROTEINS, _CASES_AN_EDGE = 40, 4
+_ABLATED_PROTEINS = 40
+_CASES_AN_EDGE = 4
 _STRONGEST = 1000
 _SHUFFLES = 5
 _CONTROLS = {
@@ -86,7 +87,8 @@ def _ablate_on(encoder: Encoder, protein: Protein, edges: Sequence[tuple[str, st
 
 def ablation(context: StudyContext) -> Findings:
     tested = {(row["source"], row["target"]): 0 for row in _edge_rows(context) if row["effect"] is not None}
-    cases, proteins = [], context.any_proteins(_ABLATED_PROTEINS)
+    cases = []
+    proteins = context.any_proteins(_ABLATED_PROTEINS)
     for place, protein in enumerate(context.each("Ablating", proteins)):
         # An edge is due another case at even steps through the proteins, each edge starting at its own.
         due = [
@@ -106,7 +108,8 @@ def ablation(context: StudyContext) -> Findings:
 
 
 def support(edges: Edges, ends: Mapping[str, EdgeEnd]) -> Findings:
-    verdict, random = cache(lambda source, target: judge_edge(ends[source], ends[target])[0]), np.random.default_rng(0)
+    verdict = cache(lambda source, target: judge_edge(ends[source], ends[target])[0])
+    random = np.random.default_rng(0)
 
     def counted(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         verdicts = np.array(list(map(verdict, edges.sources[rows], targets)))
@@ -116,7 +119,8 @@ def support(edges: Edges, ends: Mapping[str, EdgeEnd]) -> Findings:
         own = np.flatnonzero(edges.routes == route)
         rows = own[np.argsort(-edges.sizes[own], kind="stable")[:_STRONGEST]]
         rows = rows[np.argsort(blocks := np.array([parse_feature(one)[0].block for one in edges.targets[rows]]))]
-        targets, rates = edges.targets[rows], []
+        targets = edges.targets[rows]
+        rates = []
         yield Finding("biochemistry", route, "edges", bootstrap.ratio(*counted(rows, targets), targets))
         for _ in range(_SHUFFLES):
             supported, claimed = counted(rows, targets[np.lexsort([random.random(len(rows)), np.sort(blocks)])])

@@ -65,8 +65,12 @@ class StudyContext:
         self.analyzer = analyzer
         atlas = analyzer.atlas
         self._fitted = fitted
-        self.atlas, self.inputs, self._cache, self._progress = atlas, inputs, cache, progress
-        self._most, self._longest = most, min(longest, atlas.model.max_length)
+        self.atlas = atlas
+        self.inputs = inputs
+        self._cache = cache
+        self._progress = progress
+        self._most = most
+        self._longest = min(longest, atlas.model.max_length)
         self.sizes = {Tap.parse(name): info.features for name, info in atlas.manifest.dictionaries.items()}
         self.data = ""
         """Describes the proteins that were last asked for."""

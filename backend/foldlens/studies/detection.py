@@ -18,7 +18,8 @@ from foldlens.studies.samples import POINT_SITES
 from foldlens.taps import Tap
 
 _CONFIDENT = 70
-_MASKED_SITES, _MASKED_OTHERS = 8, 10
+_MASKED_SITES = 8
+_MASKED_OTHERS = 10
 
 
 def _detections(cohort: Cohort, columns: list[int]) -> Iterator[Detection | Lacking]:
@@ -52,11 +53,13 @@ def features(context: StudyContext) -> Findings:
 
 def _conservation(scorer: SequenceModel, sequence: str, sites: np.ndarray) -> Arrays:
     """A masked pass a residue is dear, so this scores some sites, others of their types, and an even draw."""
-    random, letters = seeded(sequence), np.array(list(sequence))
+    random = seeded(sequence)
+    letters = np.array(list(sequence))
     known, others = (random.permutation(np.flatnonzero(side)) for side in (sites, ~sites))
     even = np.append(known[:_MASKED_SITES], others[:_MASKED_OTHERS])
     alike = [others[letters[others] == letter][:2] for letter in set(letters[known[:_MASKED_SITES]])]
-    scored, scores = np.unique(np.concatenate([even, *alike])), np.full(len(sequence), np.nan)
+    scored = np.unique(np.concatenate([even, *alike]))
+    scores = np.full(len(sequence), np.nan)
     logits = scorer.masked_logits(sequence, (scored + 1).tolist())
     scores[scored] = -residue_entropy(logits, scorer.info.vocabulary).numpy()
     return {"within type": scores, "raw": np.where(np.isin(np.arange(len(sequence)), even), scores, np.nan)}
@@ -85,12 +88,14 @@ def beside_baselines(cohort: Cohort, taps: Mapping[str, Tap], conservation: Arra
 
 
 def panel(context: StudyContext) -> Findings:
-    taps, cohort = {"trunk feature": context.taps("single")[-1]}, context.cohort("panel")
+    taps = {"trunk feature": context.taps("single")[-1]}
+    cohort = context.cohort("panel")
     try:
         taps["language-model feature"] = context.taps("lm")[-1]
     except Lacking as lacking:
         yield lacking
-    scorer, parts = context.analyzer.scorer, []
+    scorer = context.analyzer.scorer
+    parts = []
     for protein in context.each("Masking", cohort.proteins):
         sites = np.asarray(protein.known.marks(len(protein.sequence))[:, POINT_SITES].any(1))
         name = f"conservation {scorer.info.model_dump_json()} {protein.sequence} {np.flatnonzero(sites).tolist()}"
@@ -99,7 +104,9 @@ def panel(context: StudyContext) -> Findings:
 
 
 def checked_calls(cohort: Cohort) -> Findings:
-    kinds, passed, groups = cohort["call_type"], cohort["call_passed"], cohort.groups("call_type")
+    kinds = cohort["call_type"]
+    passed = cohort["call_passed"]
+    groups = cohort.groups("call_type")
     confident = cohort["call_plddt"] >= _CONFIDENT
     called = np.array([len(part) > 0 for part in cohort.parts("call_type")])
     yield Finding("calls", "proteins with any call", "", bootstrap.mean(called, cohort.clusters))
@@ -109,7 +116,8 @@ def checked_calls(cohort: Cohort) -> Findings:
         f"confidence < {_CONFIDENT}": ~confident,
     }
     for kind in ("disulfide", "signal_peptide", "glycosylation"):
-        name, checked = kind.replace("_", " "), (kinds == SITE_TYPES.index(kind)) & np.isfinite(passed)
+        name = kind.replace("_", " ")
+        checked = (kinds == SITE_TYPES.index(kind)) & np.isfinite(passed)
         if not checked.any():
             yield Lacking(f"The atlas's detectors made no {name} call that has a check.")
             continue

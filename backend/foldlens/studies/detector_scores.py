@@ -27,8 +27,11 @@ class Detection:
     """Of the proteins that have such a site. Each half of their clusters is scored with what the other half chose."""
 
     def __init__(self, cohort: Cohort, kind: SiteType) -> None:
-        self.name, column = kind.replace("_", " "), SITE_TYPES.index(kind)
-        self.proteins, self.groups, self.letters = cohort.owners(), cohort.groups(), cohort["letter"]
+        self.name = kind.replace("_", " ")
+        column = SITE_TYPES.index(kind)
+        self.proteins = cohort.owners()
+        self.groups = cohort.groups()
+        self.letters = cohort["letter"]
         self.truth = cohort["marks"][:, column]
         self.used = cohort["covered"][:, column] & (np.bincount(self.proteins, self.truth) > 0)[self.proteins]
         require_groups(self.name, self.groups[self.used & self.truth])
@@ -43,7 +46,8 @@ class Detection:
 
     def best_feature(self, code: sparse.csr_array, within_type: bool) -> np.ndarray:
         """Its activation at each residue."""
-        columns, scores = code.tocsc(), np.full(len(self.truth), np.nan)
+        columns = code.tocsc()
+        scores = np.full(len(self.truth), np.nan)
         for choosing, scored in (self._halves, self._halves[::-1]):
             merits = mean_auroc(columns, self.truth, np.where(choosing, self._cells(within_type), -1))
             if merits is not None:
@@ -59,7 +63,8 @@ class Detection:
 
     def _mixed(self, scores: np.ndarray, within_type: bool = False) -> list[np.ndarray]:
         """The rows of each cell that holds both classes, among the residues that have a score."""
-        rows, cells = np.flatnonzero(self.used & np.isfinite(scores)), self._cells(within_type)
+        rows = np.flatnonzero(self.used & np.isfinite(scores))
+        cells = self._cells(within_type)
         rows = rows[np.argsort(cells[rows], kind="stable")]
         parts = np.split(rows, np.flatnonzero(np.diff(cells[rows])) + 1)
         return [part for part in parts if 0 < self.truth[part].sum() < len(part)]
@@ -79,9 +84,12 @@ class Detection:
 
     def significant(self, scores: np.ndarray) -> Estimate:
         """The share of proteins whose AUROC has p < 0.05 when their residues are permuted."""
-        cells, random, passed = self._mixed(scores), np.random.default_rng(0), []
+        cells = self._mixed(scores)
+        random = np.random.default_rng(0)
+        passed = []
         for rows in cells:
-            ranks, truth = rankdata(scores[rows]), self.truth[rows]
+            ranks = rankdata(scores[rows])
+            truth = self.truth[rows]
             null = _ranks_won(ranks, random.permuted(np.tile(truth, (_PERMUTATIONS, 1)), axis=1))
             passed.append(float((1 + (null >= _ranks_won(ranks, truth)).sum()) / (1 + _PERMUTATIONS) < 0.05))
         return self._mean(passed, cells)

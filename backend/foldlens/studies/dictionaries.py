@@ -64,8 +64,10 @@ def sweep_at(
 
 
 def sweep(context: StudyContext) -> Findings:
-    taps, cohort = context.taps("single"), context.observed(context.any_proteins())
-    steps, device = context.atlas.manifest.options.min_steps, str(context.analyzer.encoder.model.device)
+    taps = context.taps("single")
+    cohort = context.observed(context.any_proteins())
+    steps = context.atlas.manifest.options.min_steps
+    device = str(context.analyzer.encoder.model.device)
     for tap in context.each("Training", taps):
         yield from sweep_at(tap, *_even_sample(cohort, tap), context.sizes[tap], steps, device)
 

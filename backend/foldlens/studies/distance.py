@@ -13,9 +13,12 @@ from foldlens.taps import Tap
 
 
 def distances(cohort: Cohort, taps: Sequence[Tap]) -> Findings:
-    rows, apart = cohort.pairs_of("any"), cohort["apart"]
+    rows = cohort.pairs_of("any")
+    apart = cohort["apart"]
     rows = bounded(rows[np.isfinite(apart[rows])])
-    apart, groups, separation = apart[rows], cohort.groups("ends")[rows], np.diff(cohort["ends"][rows])
+    apart = apart[rows]
+    groups = cohort.groups("ends")[rows]
+    separation = np.diff(cohort["ends"][rows])
     require_groups("distance", groups)
 
     def predictors() -> Iterator[tuple[Tap | str, str, Block]]:

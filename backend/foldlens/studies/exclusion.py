@@ -49,7 +49,8 @@ def fitted_proteins(
     atlas: Atlas, reference: Sequence[Protein] = (), reference_files: Sequence[str] = ()
 ) -> FittedProteins:
     """An atlas without sketches is taken to have been fitted on all its own proteins, and on all the `reference`."""
-    manifest, sketches = atlas.manifest, read_fitted(atlas.folder)
+    manifest = atlas.manifest
+    sketches = read_fitted(atlas.folder)
     at_hand = sorted({sequence for _, sequence in atlas.proteins.sequences()} | {one.sequence for one in reference})
     unchecked = []
     if manifest.options.imported:

@@ -24,7 +24,10 @@ def increments(figure: str, item: str, language: np.ndarray, code: sparse.csr_ar
     def scored(*more: sparse.csr_array) -> bootstrap.Statistic:
         return bootstrap.auroc(probe([language, *more], truth, groups), truth)
 
-    alone, both, random, once = scored(), scored(code), np.random.default_rng(0), np.ones(len(truth))
+    alone = scored()
+    both = scored(code)
+    random = np.random.default_rng(0)
+    once = np.ones(len(truth))
     yield Finding(figure, item, "language model", bootstrap.interval(alone, groups))
     yield Finding(figure, item, "with the trunk's code", bootstrap.interval(both, groups))
     yield Finding(f"{figure}_gain", item, "gain", bootstrap.interval(bootstrap.difference(both, alone), groups))
@@ -47,7 +50,8 @@ def of_relations(cohort: Cohort, tap: Tap, relations: Sequence[Relation]) -> Fin
 
 
 def of_residues(figure: str, cohort: Cohort, layer: Tap, tap: Tap, names: Sequence[Property]) -> Findings:
-    language, code = cohort[f"{layer} state"], cohort.code(tap)[cohort.rows("chosen")]
+    language = cohort[f"{layer} state"]
+    code = cohort.code(tap)[cohort.rows("chosen")]
     for name in names:
         try:
             task = residues_with(cohort, name)

@@ -21,8 +21,11 @@ from foldlens.proteins.variants import Substitution, parse_measured, wild_type
 
 Role = Literal["structures", "annotated", "unannotated", "panel", "variants", "scans", "classes"]
 
-_SEQUENCE, _MUTATED, _VARIANT = ("sequence", "protein_sequence"), "mutated_sequence", ("variant", "mutant")
-_PATHOGENIC, _SCORE = ("pathogenic", "dms_bin_score"), ("score", "dms_score")
+_SEQUENCE = ("sequence", "protein_sequence")
+_MUTATED = "mutated_sequence"
+_VARIANT = ("variant", "mutant")
+_PATHOGENIC = ("pathogenic", "dms_bin_score")
+_SCORE = ("score", "dms_score")
 _VARIANT_COLUMNS = ((*_SEQUENCE, _MUTATED), _VARIANT)
 _NO_VALUE = ("", "na", "n/a", "#n/a", "nan")
 _VERDICTS = {
@@ -86,7 +89,8 @@ class Inputs:
         self.proteins[role] = kept
         if role == "annotated":
             bare = [one for one in proteins if one.known.covered and not (one.known.sites or one.known.left_out)]
-            self.proteins["unannotated"], self.files["unannotated"] = bare, self.files[role]
+            self.proteins["unannotated"] = bare
+            self.files["unannotated"] = self.files[role]
 
     def _add_sequences(self, role: Role, paths: Sequence[Path], sequences: Iterable[str]) -> None:
         self.proteins[role] = [Protein(role, sequence) for sequence in sequences]

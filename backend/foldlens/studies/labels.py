@@ -17,10 +17,12 @@ from foldlens.studies.properties import pairs_with
 from foldlens.studies.samples import Relation
 from foldlens.taps import Tap, parse_feature
 
-_GEOMETRY, _SEQUENCE = ("contact", "burial"), ("chemical", "positional")
+_GEOMETRY = ("contact", "burial")
+_SEQUENCE = ("chemical", "positional")
 _FEWEST = 3
 _RANDOM_GROUPS = 5
-_STRAND, _HELIX = re.compile(r"β|\bbeta|strand|sheet|hairpin", re.I), re.compile(r"(?<!non-)heli[xc]", re.I)
+_STRAND = re.compile(r"β|\bbeta|strand|sheet|hairpin", re.I)
+_HELIX = re.compile(r"(?<!non-)heli[xc]", re.I)
 _CONTACT = re.compile(r"(?<!non-)(?<!not in )(?<!no )contact", re.I)
 _RELATIONS: tuple[Relation, ...] = ("strand pairing", "helix i to i+4")
 
@@ -98,7 +100,8 @@ def shares(context: StudyContext) -> Findings:
 
 
 def swapped_prompts(context: StudyContext) -> Findings:
-    own, swapped = _written(context), _named(context.atlas, swapped=True)
+    own = _written(context)
+    swapped = _named(context.atlas, swapped=True)
     if not (both := {one[:2] for one in own} & {one[:2] for one in swapped}):
         raise Lacking("It needs the same features named again, by `foldlens label --swapped`.")
     context.data = f"{len(both):,} features with both labels"
@@ -122,10 +125,13 @@ def label_groups(labels: Mapping[int, str]) -> dict[str, list[int]]:
 
 
 def dissociation_at(cohort: Cohort, tap: Tap, labels: Mapping[int, str]) -> Findings:
-    groups, code, random = label_groups(labels), cohort.code(tap), np.random.default_rng(0)
+    groups = label_groups(labels)
+    code = cohort.code(tap)
+    random = np.random.default_rng(0)
     yield from (Lacking(f"{tap} has no {name}.") for name, features in groups.items() if not features)
     for relation in _RELATIONS:
-        item, (rows, truth, clusters) = f"{tap}, {relation}", pairs_with(cohort, relation)
+        item = f"{tap}, {relation}"
+        rows, truth, clusters = pairs_with(cohort, relation)
         columns = code[rows].tocsc()
 
         def scored(features: Sequence[int] | np.ndarray) -> bootstrap.Statistic:

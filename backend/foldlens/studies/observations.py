@@ -40,15 +40,19 @@ def _array(tensor: Tensor) -> np.ndarray:
 
 
 def observe(encoder: Encoder, caller: SiteCaller, protein: Protein) -> Arrays:
-    model, dictionaries, random = encoder.model, encoder.dictionaries, seeded(protein.sequence)
+    model = encoder.model
+    dictionaries = encoder.dictionaries
+    random = seeded(protein.sequence)
     layers = language_taps(model.layers)
     fold = model.fold(protein.sequence, encoder.provenance.recycles, map(str, {*dictionaries, *layers}))
-    backbone, ca = fold.atoms[:, :5].numpy(), fold.ca.double().numpy()
+    backbone = fold.atoms[:, :5].numpy()
+    ca = fold.ca.double().numpy()
     residues = measure_residues(protein, backbone)
     found: Arrays = {name: getattr(residues, name) for name in _TRUE_OF_A_RESIDUE}
     found |= {"plddt": fold.plddt.numpy(), "ca": ca, "paired": np.zeros(len(ca), bool)}
     found["paired"][[position - 1 for position in pair_cysteines(fold, None)]] = True
-    found["lddt"], true_ca = np.full(len(ca), np.nan), None
+    found["lddt"] = np.full(len(ca), np.nan)
+    true_ca = None
     if (given := protein.structure) and given.is_ground_truth:
         true_ca = given.backbone[:, CA]
         found["lddt"][residues.placed] = lddt(ca[residues.placed], true_ca[residues.placed])

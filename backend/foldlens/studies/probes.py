@@ -58,7 +58,9 @@ def _design(blocks: Sequence[Block]) -> np.ndarray:
 
 def _logistic(design: np.ndarray, truth: np.ndarray, checking: np.ndarray) -> LogisticRegression:
     model = LogisticRegression(warm_start=True, tol=1e-5)
-    fitting, held, losses = (design[~checking], truth[~checking]), design[checking], []
+    fitting = (design[~checking], truth[~checking])
+    held = design[checking]
+    losses = []
     for penalty in _PENALTIES:
         chances = model.set_params(C=1 / penalty).fit(*fitting).predict_proba(held)
         losses.append(log_loss(truth[checking], chances))
@@ -75,7 +77,9 @@ def _ridge(design: np.ndarray, target: np.ndarray, checking: np.ndarray) -> Ridg
 
 def probe(blocks: Sequence[Block], target: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Held-out predictions: log-odds by logistic regression if the target is boolean, or else by ridge regression."""
-    design, predicted, binary = _design(blocks), np.zeros(len(target)), target.dtype == bool
+    design = _design(blocks)
+    predicted = np.zeros(len(target))
+    binary = target.dtype == bool
     rarer = (target if target.mean() < 0.5 else ~target) if binary else None
     folds = split(groups, _FOLDS, rarer)
     for held in folds == np.arange(_FOLDS)[:, None]:

@@ -22,7 +22,8 @@ class Task(NamedTuple):
 
 def residues_with(cohort: Cohort, name: Property) -> Task:
     if name in ("strand", "burial"):
-        truth, told = cohort["shape"] == STRAND if name == "strand" else cohort["exposure"] < BURIED, cohort["placed"]
+        truth = cohort["shape"] == STRAND if name == "strand" else cohort["exposure"] < BURIED
+        told = cohort["placed"]
         extra = np.zeros_like(truth)
     else:
         kinds = POINT_SITES if name == "functional site" else [SITE_TYPES.index(name.replace(" ", "_"))]

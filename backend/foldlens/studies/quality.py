@@ -22,7 +22,8 @@ from foldlens.studies.observations import Arrays
 from foldlens.studies.probes import bounded, probe, require_groups
 from foldlens.taps import Tap, parse_feature
 
-_ATTRIBUTED_PROTEINS, _STEPS = 40, 6
+_ATTRIBUTED_PROTEINS = 40
+_STEPS = 6
 
 
 def _observed(cohort: Cohort) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -78,7 +79,8 @@ def _concepts_at(context: StudyContext, tap: Tap) -> dict[int, str]:
 
 
 def probes(context: StudyContext) -> Findings:
-    taps, cohort = context.taps("single"), context.cohort("structures")
+    taps = context.taps("single")
+    cohort = context.cohort("structures")
     yield from quality_probes(cohort, taps)
     yield from concepts_by_accuracy(cohort, taps[-1], _concepts_at(context, taps[-1]))
 
@@ -95,7 +97,8 @@ class Likelihood(NamedTuple):
 
 
 def attribute_output(encoder: Encoder, source: Tap, protein: Protein) -> Arrays:
-    model, (_, fold, codes) = encoder.model, encoder.encode(protein)
+    model = encoder.model
+    _, fold, codes = encoder.encode(protein)
     output = Likelihood(Tap("pair", len(model.blocks) - 1), model, fold.distogram.logits.float().softmax(-1))
     edges = AttributionPath(model.blocks, encoder.dictionaries, fold.states, source, [output]).edges(
         gauss_legendre(_STEPS)
@@ -116,8 +119,10 @@ def mass_over_share(masses: np.ndarray, activations: np.ndarray, concepts: Mappi
 
 
 def attribution(context: StudyContext) -> Findings:
-    taps, encoder = context.taps("single"), context.analyzer.encoder
-    source, last = taps[(len(taps) - 1) // 2], Tap("pair", len(encoder.model.blocks) - 1)
+    taps = context.taps("single")
+    encoder = context.analyzer.encoder
+    source = taps[(len(taps) - 1) // 2]
+    last = Tap("pair", len(encoder.model.blocks) - 1)
     if last not in context.sizes or source.block == last.block:
         raise Lacking(f"It needs dictionaries at {last} and on the single track before it.")
     found = [

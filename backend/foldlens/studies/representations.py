@@ -19,7 +19,8 @@ from foldlens.studies.probes import probe, require_groups
 from foldlens.studies.properties import Property, residues_with
 from foldlens.taps import Tap
 
-_CKA_RESIDUES, _SUBSAMPLES = 9000, 5
+_CKA_RESIDUES = 9000
+_SUBSAMPLES = 5
 _RECYCLED_PROTEINS = 20
 
 
@@ -35,7 +36,8 @@ def linear_cka(states: Mapping[Tap, np.ndarray]) -> dict[tuple[Tap, Tap], float]
 
 def similarities(cohort: Cohort, layers: Sequence[Tap], blocks: Sequence[Tap]) -> Findings:
     require_groups("CKA", cohort.clusters)
-    states, random = {tap: cohort[f"{tap} state"] for tap in (*layers, *blocks)}, np.random.default_rng(0)
+    states = {tap: cohort[f"{tap} state"] for tap in (*layers, *blocks)}
+    random = np.random.default_rng(0)
     even = np.flatnonzero(cohort["even"])
     draws = (random.permutation(even)[: min(_CKA_RESIDUES, len(even) // 2)] for _ in range(_SUBSAMPLES))
     tables = [linear_cka({tap: rows[drawn] for tap, rows in states.items()}) for drawn in draws]
@@ -54,7 +56,8 @@ def similarities(cohort: Cohort, layers: Sequence[Tap], blocks: Sequence[Tap]) -
 
 
 def cka(context: StudyContext) -> Findings:
-    blocks, cohort = context.taps("single"), context.observed(context.any_proteins())
+    blocks = context.taps("single")
+    cohort = context.observed(context.any_proteins())
     yield from similarities(cohort, language_taps(context.analyzer.encoder.model.layers), blocks)
 
 
@@ -72,7 +75,8 @@ def _recycled(encoder: Encoder, taps: Sequence[Tap], sequence: str) -> Arrays:
 
 
 def recycling(context: StudyContext) -> Findings:
-    taps, encoder = context.taps("single"), context.analyzer.encoder
+    taps = context.taps("single")
+    encoder = context.analyzer.encoder
     if not encoder.model.default_recycles:
         raise Lacking(f"It needs a model that recycles, and {context.atlas.model.name} folds in one pass.")
     scores = [

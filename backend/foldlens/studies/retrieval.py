@@ -20,7 +20,8 @@ _POOLINGS = ("mean and max", "standardised", "binary")
 def pooled(code: sparse.csr_array, lengths: Sequence[int]) -> dict[str, np.ndarray]:
     stops = np.cumsum(lengths)
     parts = [code[start:stop] for start, stop in zip(stops - lengths, stops, strict=True)]
-    means, peaks = np.stack([part.mean(0) for part in parts]), np.stack([part.max(0).toarray() for part in parts])
+    means = np.stack([part.mean(0) for part in parts])
+    peaks = np.stack([part.max(0).toarray() for part in parts])
     centre = code.mean(0)
     scale = np.sqrt((code.power(2).mean(0) - centre**2).clip(1e-12))
     descriptors = np.hstack([means, peaks]), np.hstack([(means - centre) / scale, (peaks - centre) / scale]), peaks > 0
@@ -33,7 +34,8 @@ def retrieved(cohort: Cohort, taps: tuple[Tap, Tap], classes: Sequence[Mapping[s
     descriptors = [pooled(cohort.code(tap), lengths) for tap in taps]
     for level, unrelated in product(sorted({level for labels in classes for level in labels}), (False, True)):
         rows = np.flatnonzero([level in labels for labels in classes])
-        labels, groups = np.array([classes[row][level] for row in rows.tolist()]), cohort.clusters[rows]
+        labels = np.array([classes[row][level] for row in rows.tolist()])
+        groups = cohort.clusters[rows]
         figure, allowed = ("unrelated", groups != groups[:, None]) if unrelated else ("gap", rows != rows[:, None])
         same = (labels == labels[:, None]) & allowed
         asked = same.any(1)
@@ -56,7 +58,8 @@ def retrieved(cohort: Cohort, taps: tuple[Tap, Tap], classes: Sequence[Mapping[s
 
 
 def retrieval(context: StudyContext) -> Findings:
-    taps, cohort = (context.taps("single")[-1], context.taps("lm")[-1]), context.cohort("classes")
+    taps = (context.taps("single")[-1], context.taps("lm")[-1])
+    cohort = context.cohort("classes")
     yield from retrieved(cohort, taps, [context.inputs.classes[protein.sequence] for protein in cohort.proteins])
 
 

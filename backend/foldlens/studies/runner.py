@@ -53,7 +53,8 @@ def _row(finding: Finding, paper: dict[str, Any], taps: dict[str, str]) -> Row:
 
 
 def run_study(context: StudyContext, name: StudyName) -> Study:
-    figures, rows = [], []
+    figures = []
+    rows = []
     for part, made in parts_of(name).items():
         context.data = ""
         context.drawn = False
@@ -66,10 +67,8 @@ def run_study(context: StudyContext, name: StudyName) -> Study:
         missing = list(dict.fromkeys(str(one) for one in found if isinstance(one, Lacking)))
         for figure in made:
             described = dict(FIGURES[name][figure])
-            paper, own = (
-                described.pop("paper", {}),
-                [one for one in found if isinstance(one, Finding) and one.figure == figure],
-            )
+            paper = described.pop("paper", {})
+            own = [one for one in found if isinstance(one, Finding) and one.figure == figure]
             empty = [
                 f"{one.item}{one.series and ', '}{one.series}" for one in own if not math.isfinite(one.estimate.value)
             ]

@@ -18,8 +18,10 @@ Relation = Literal[
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 POINT_SITES = [SITE_TYPES.index(kind) for kind in ("active_site", "metal_binding", "ligand_binding")]
 
-_RESIDUES, _MORE_SITES = 70, 20
-_ANY_PAIRS, _PAIRS = 120, 220
+_RESIDUES = 70
+_MORE_SITES = 20
+_ANY_PAIRS = 120
+_PAIRS = 220
 _FEWEST_APART = 6
 _SHELL = (4.4, 5.6)  # Å between Cα, where parallel and antiparallel partners both lie.
 
@@ -55,7 +57,8 @@ def _matched(truth: np.ndarray, allowed: np.ndarray, separation: np.ndarray, ran
 def sample_pairs(residues: Residues, ca: np.ndarray | None, random: np.random.Generator) -> dict[str, np.ndarray]:
     """Pairs with i < j for each relation. Without an experiment's `ca` there are only those of `any`."""
     ends = np.array(np.triu_indices(len(residues), 1))
-    pairs, apart = Pairs(residues, ends), np.full(ends.shape[1], np.nan)
+    pairs = Pairs(residues, ends)
+    apart = np.full(ends.shape[1], np.nan)
     placed = pairs.both(residues.placed)
 
     def some(allowed: np.ndarray, most: int = _PAIRS) -> np.ndarray:
@@ -64,13 +67,16 @@ def sample_pairs(residues: Residues, ca: np.ndarray | None, random: np.random.Ge
     drawn = {"any": (some(placed, _ANY_PAIRS), placed)}
     if ca is not None:
         apart = np.linalg.norm(ca[pairs.i] - ca[pairs.j], axis=1)
-        parallel, antiparallel = pairs.linked(residues.parallel), pairs.linked(residues.antiparallel)
-        bridged, contact = parallel | antiparallel, pairs.distance < CONTACT_DISTANCE
+        parallel = pairs.linked(residues.parallel)
+        antiparallel = pairs.linked(residues.antiparallel)
+        bridged = parallel | antiparallel
+        contact = pairs.distance < CONTACT_DISTANCE
         bridges = np.zeros((len(residues) + 1,) * 2, bool)
         bridges[pairs.i, pairs.j] = bridged
         continued = bridges[pairs.i + 1, pairs.j + np.where(parallel, 1, -1)]
         helical = pairs.same_element & (residues.shape[pairs.i] == HELIX)
-        distant, separation = placed & (pairs.separation >= _FEWEST_APART), pairs.separation
+        distant = placed & (pairs.separation >= _FEWEST_APART)
+        separation = pairs.separation
         drawn |= {
             "residue contact": (_matched(contact, distant, separation, random), contact),
             "ladder continuation": (some(bridged), continued),

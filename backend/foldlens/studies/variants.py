@@ -31,13 +31,15 @@ def _some(sequence: str, variants: Sequence[Variant]) -> list[Variant]:
 
 
 def _score(analyzer: Analyzer, taps: Mapping[str, Tap], sequence: str, changes: Sequence[Substitution]) -> Arrays:
-    encoder, trunk = analyzer.encoder, taps["trunk code disruption"]
+    encoder = analyzer.encoder
+    trunk = taps["trunk code disruption"]
 
     def encoded(letters: str) -> dict[Tap, Code]:
         states = encoder.model.fold(letters, encoder.provenance.recycles, map(str, taps.values())).states
         return {tap: encoder.dictionaries[tap].encode(states[str(tap)]) for tap in taps.values()}
 
-    wild, rows = encoded(sequence), []
+    wild = encoded(sequence)
+    rows = []
     for change in changes:
         mutant = encoded(mutate(sequence, [change]))
         row = {"feature density": float(wild[trunk].values[change.position - 1].sum())}
@@ -64,7 +66,8 @@ def labelled(context: StudyContext) -> Findings:
         yield lacking
     sequences = [protein.sequence for protein in context.proteins("variants")]
     chosen = {sequence: _some(sequence, context.inputs.variants["variants"][sequence]) for sequence in sequences}
-    parts, scorer = [], context.analyzer.scorer.info.model_dump_json()
+    parts = []
+    scorer = context.analyzer.scorer.info.model_dump_json()
     for sequence in context.each("Folding variants", sequences):
         changes = [variant.change for variant in chosen[sequence]]
         compute = partial(_score, context.analyzer, taps, sequence, changes)
@@ -78,7 +81,9 @@ def labelled(context: StudyContext) -> Findings:
 
 def _best_feature(code: sparse.csr_array, truth: np.ndarray, apart: np.ndarray) -> np.ndarray:
     """Each fold is scored by the feature, and the sign, that the other folds choose."""
-    columns, scores, folds = code.tocsc(), np.zeros(len(truth)), split(apart, _FOLDS)
+    columns = code.tocsc()
+    scores = np.zeros(len(truth))
+    folds = split(apart, _FOLDS)
     for held in folds == np.arange(_FOLDS)[:, None]:
         if (merits := mean_auroc(columns, truth, np.where(held, -1, 0))) is not None:
             best = np.abs(merits - 0.5).argmax()
@@ -96,7 +101,8 @@ def predicted_scans(code: sparse.csr_array, truth: np.ndarray, groups: np.ndarra
 
 
 def scans(context: StudyContext) -> Findings:
-    tap, cohort = context.taps("single")[-1], context.cohort("scans")
+    tap = context.taps("single")[-1]
+    cohort = context.cohort("scans")
     firsts = np.cumsum([0, *(len(protein.sequence) for protein in cohort.proteins)])
     found = [
         (first + variant.change.position - 1, variant.harmful)

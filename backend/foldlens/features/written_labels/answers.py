@@ -61,7 +61,8 @@ class Answers:
                     return True
             return False
 
-        pool, failed = ThreadPoolExecutor(concurrency), 0
+        pool = ThreadPoolExecutor(concurrency)
+        failed = 0
         try:
             for future in as_completed([pool.submit(ask_one, prompt) for prompt in prompts]):
                 failed += not future.result()

@@ -52,7 +52,9 @@ class Questionnaire:
         swapped: bool = False,
     ) -> None:
         """Takes the first `limit` features that can be named. A `swapped` name is a control, and is not scored."""
-        self._store, self.answers, self._swapped = store, answers, swapped
+        self._store = store
+        self.answers = answers
+        self._swapped = swapped
         read = (
             row
             for first in range(0, len(features), _READ_TOGETHER)
@@ -84,10 +86,12 @@ class Questionnaire:
         return [prompt for prompt in self.prompts() if not self.answers.get(prompt)]
 
     def labels(self) -> list[dict[str, Any]]:
-        rows, origin = [], f"model:{self.answers.model}{SWAPPED if self._swapped else ''}"
+        rows = []
+        origin = f"model:{self.answers.model}{SWAPPED if self._swapped else ''}"
         for naming, name, quiz in self._rounds():
             if name:
-                picks, feature = quiz and self.answers.get(quiz), naming.feature
+                picks = quiz and self.answers.get(quiz)
+                feature = naming.feature
                 row = {"id": feature, "dictionary": naming.dictionary, "origin": origin}
                 if isinstance(picks, Picks):
                     row["score"] = prompts.balanced_accuracy(feature, self.evidence[feature], picks)  # type: ignore[assignment]
