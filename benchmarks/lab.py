@@ -5,7 +5,7 @@ import random
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import httpx
@@ -14,10 +14,12 @@ from sqlalchemy import text
 
 import foldlens
 from benchmarks.timing import header, row
-from foldlens.catalog.broker import WORK, Broker
-from foldlens.catalog.jobs import open_jobs
+from foldlens.jobs.broker import WORK, Broker
+from foldlens.jobs.queue import open_jobs
+from foldlens.jobs.queue_runner import QueueRunner
 from foldlens.pipeline import plan, reuse
-from foldlens.pipeline.runners import hire
+from foldlens.pipeline.context import BuildContext
+from foldlens.pipeline.runners import run_stages
 from foldlens.proteins.sequences import Protein
 from foldlens.settings import Settings
 from tests.commands import COMMAND, contents, wait_for
@@ -35,10 +37,11 @@ def peptide(length: int) -> str:
 def fold_seconds(atlas, jobs, folder: Path, corpus: list[Protein]) -> float:
     plan._SHARD_PROTEINS = 2
     planned = plan.plan_indexing(atlas.stores, folder, atlas.analyzer.encoder.model, corpus, atlas.manifest.options)
-    reuse.copy_fitted(atlas, folder)
-    with hire(planned, atlas.analyzer.encoder.model, Progress(disable=True), jobs, 0) as crew:
+    reuse.copy_fitted(atlas.stores, folder)
+    context = BuildContext(planned, atlas.analyzer.encoder.model)
+    with closing(QueueRunner(context, jobs)) as runner:
         start = time.perf_counter()
-        crew.run(["index"])
+        run_stages(["index"], context, runner, Progress(disable=True))
         return time.perf_counter() - start
 
 

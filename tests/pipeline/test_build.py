@@ -13,7 +13,8 @@ import foldlens
 from foldlens.files import checksum
 from foldlens.pipeline import plan
 from foldlens.pipeline.build import Source, build_atlas, trace_again
-from foldlens.pipeline.context import open_context, write_orders
+from foldlens.pipeline.context import BuildContext, open_context, write_context
+from foldlens.pipeline.runners import on_this_machine
 from foldlens.pipeline.state_samples import sample_pairs
 from foldlens.proteins.inputs import read_contents
 from tests.commands import contents
@@ -27,7 +28,13 @@ def build(esmfold, small_options):
         corpus = Source(read_contents(corpus or flat_file()).proteins, ["six.dat"])
         reference = reference and Source(read_contents(reference).proteins, ["known.dat"])
         return build_atlas(
-            folder, esmfold, corpus, options, Progress(disable=True), reference=reference, hands=processes
+            folder,
+            esmfold,
+            corpus,
+            options,
+            Progress(disable=True),
+            reference=reference,
+            start_runner=on_this_machine(processes),
         )
 
     return run
@@ -155,7 +162,7 @@ def test_unfinished_work_is_resumed_only_by_the_same_build_and_by_one_at_a_time(
 def test_tracing_again_adds_a_table_and_keeps_the_old_one(build, esmfold, small_options, tmp_path):
     assert build(tmp_path, taps=["single.0", "pair.0", "single.1", "pair.1"]).circuit.edges == 0
     options = small_options.model_copy(update={"edge_minutes": 4})
-    circuit = trace_again(foldlens.open_atlas(tmp_path), esmfold, [], options, Progress(disable=True))
+    circuit = trace_again(foldlens.open_atlas(tmp_path).stores, esmfold, [], options, Progress(disable=True))
     assert sorted(path.name for path in (tmp_path / "edges").iterdir()) == ["0.parquet", "1.parquet"]
     assert len(foldlens.open_atlas(tmp_path).stores.circuits.rows()) == circuit.edges > 0
 
@@ -192,7 +199,7 @@ def test_two_processes_build_the_atlas_that_one_does(build, small_atlas, tmp_pat
 def test_a_plan_reaches_another_process_whole(esmfold, small_options, small_atlas, tmp_path):
     proteins = read_contents(flat_file()).proteins + read_contents(small_atlas.protein("P01542").mmcif).proteins
     ours = plan.make_plan(tmp_path, esmfold, proteins, [], small_options.model_copy(update={"edge_minutes": 1}), {})
-    theirs = open_context(write_orders(ours, esmfold), "cpu").plan
+    theirs = open_context(write_context(BuildContext(ours, esmfold)), "cpu").plan
     assert theirs == ours
     (sent,), (received,) = (
         [one.protein.structure for one in side.sampled if one.protein.structure] for side in (ours, theirs)
@@ -231,7 +238,9 @@ def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_
     )
     assert next(iter(portrait.logos[0][4])) == "W"
     assert sum(portrait.histogram) == pytest.approx(1, abs=0.03)
-    quoted = {site.protein for one in atlas.evidence([one.id for one in named]).values() for site in one.sites}
+    quoted = {
+        site.protein for one in atlas.stores.features.evidence([one.id for one in named]).values() for site in one.sites
+    }
     assert quoted
     assert quoted <= PEPTIDES.keys()
 

@@ -18,8 +18,8 @@ from sqlalchemy import MetaData, create_engine, text
 import foldlens
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.edits import Edits
-from foldlens.catalog.jobs import open_jobs
-from foldlens.catalog.leases import Leases
+from foldlens.jobs.leases import Leases
+from foldlens.jobs.queue import open_jobs
 from foldlens.pipeline.build import Source, index_again
 from foldlens.proteins.sequences import Protein
 from foldlens.server.app import create_app
@@ -113,7 +113,7 @@ def with_another_tap(source, folder):
 def grown(sapling, tmp_path_factory):
     """The tiny atlas with one more protein, and then with one more tap."""
     folder, atlas = tmp_path_factory.mktemp("grown"), Atlas(TINY)
-    proteins = [Protein(one.id, atlas.protein(one.id).sequence) for one in atlas.proteins().items]
+    proteins = [Protein(one.id, atlas.proteins.folded(one.id).sequence) for one in atlas.proteins.search().items]
     corpus = Source([*proteins, Protein("magainin", "GIGKFLHSAKKFGKAFVGEIMNS")], ["seven.fasta"])
     index_again(folder / "indexed", atlas, sapling, corpus, 2, Progress(disable=True))
     return with_another_tap(folder / "indexed", folder / "tiny")
@@ -178,7 +178,7 @@ def test_the_released_catalog_opens_whole(serve, stored):
 
 def test_the_released_atlas_opens_whole():
     atlas = foldlens.open_atlas(TINY, precision="float32")
-    atlas.check_dictionaries()
+    atlas.stores.files.check_dictionaries()
     assert (atlas.manifest.key, atlas.proteins().total) == (KEYS["tiny"], 6)
     features = atlas.features(limit=1000).items
     assert {feature.id.rpartition(".")[0] for feature in features} == set(atlas.manifest.dictionaries)
@@ -199,7 +199,7 @@ def test_all_is_found_by_an_upgrade_straight_to_atlases_that_have_grown(serve, s
     link = client.get(f"/circuit?view=1&atlas={KEYS['tiny']}", follow_redirects=False)
     assert link.headers["location"] == f"?view=1&atlas={key}"
     leases = Leases(client.app.state.jobs.engine, [key])
-    Worker(leases, {key: foldlens.open_atlas(grown, precision="float32")}).drain()
+    Worker(leases, {key: foldlens.open_atlas(grown, precision="float32").analyzer}).drain()
     done = client.get(f"/api/submissions/{job_of(stored, 'tiny', 'annotate', 'queued')['id']}").json()
     assert "pair.5" in done["result"]["provenance"]["dictionaries"]
 
@@ -255,7 +255,7 @@ def test_only_the_dictionaries_that_a_row_names_decide_where_it_is_shown(serve, 
 def test_no_released_result_is_reused(serve, stored):
     client, job = serve(TINY), job_of(stored, "tiny", "annotate")
     engine = client.app.state.jobs.engine
-    Leases(engine, [job["atlas"]], way=job["way"]).announce()
+    Leases(engine, [job["atlas"]], options_hash=job["way"]).announce()
     again = client.post("/api/submissions", json=job["arguments"]).json()["id"]
     assert client.get(f"/api/jobs/{again}").json()["status"] == "queued"
 

@@ -5,8 +5,8 @@ from fastapi.testclient import TestClient
 
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.edits import Edits
-from foldlens.catalog.jobs import Jobs
-from foldlens.catalog.leases import Leases
+from foldlens.jobs.leases import Leases
+from foldlens.jobs.queue import Jobs
 from foldlens.server.app import create_app
 from foldlens.settings import Settings
 from foldlens_workers.worker import Worker
@@ -46,7 +46,7 @@ def leases(catalog, small_atlas):
 @pytest.fixture
 def worker(leases, small_atlas):
     leases.announce()
-    return Worker(leases, {small_atlas.manifest.key: small_atlas})
+    return Worker(leases, {small_atlas.manifest.key: small_atlas.analyzer})
 
 
 @pytest.fixture

@@ -10,13 +10,12 @@ import torch
 from fastapi.testclient import TestClient
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.catalog.jobs import Jobs, open_jobs
-from foldlens.catalog.leases import Leases
+from foldlens.jobs.leases import Leases
+from foldlens.jobs.queue import Jobs, open_jobs
 from foldlens.server import app
 from foldlens.server.guards import MAX_BODY
 from foldlens.settings import Settings
 from foldlens.storage.manifest import read_manifest
-from foldlens_workers import tasks
 
 
 def test_pages_of_a_filtered_listing_hold_each_feature_once(client):
@@ -122,7 +121,7 @@ def test_a_submission_gives_what_python_gives(outcome, small_atlas):
 
 def test_running_out_of_memory_fails_one_job(outcome, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setitem(tasks.TASKS, "annotate", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+        patch.setattr("foldlens.analysis.analyzer.Analyzer.annotate", lambda *_: torch.empty(2**60, dtype=torch.uint8))
         assert "ran out of memory" in outcome("submissions", input="MKV")["error"]
     assert outcome("submissions", input="MKV")["status"] == "done"
 
@@ -176,7 +175,7 @@ def test_no_reply_holds_a_path_of_the_server(small_atlas, language_folder, catal
 
 
 def test_a_full_queue_is_refused(client, monkeypatch):
-    monkeypatch.setattr("foldlens.catalog.jobs.MAX_WAITING", 1)
+    monkeypatch.setattr("foldlens.jobs.queue.MAX_WAITING", 1)
     assert [client.post("/api/submissions", json={"input": text}).status_code for text in ("M", "MK")] == [202, 429]
 
 

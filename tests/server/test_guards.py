@@ -8,7 +8,6 @@ from fastapi.testclient import TestClient
 
 from foldlens import Refusal
 from foldlens.settings import Settings
-from foldlens_workers import tasks
 
 TOKEN = "a token that is long enough"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -113,10 +112,10 @@ def test_two_clients_never_share_a_job_even_on_an_atlas_protein(client_of):
 
 
 def test_logs_and_metrics_hold_neither_a_submission_nor_its_id(outcome, client, caplog, monkeypatch):
-    def crash(_, arguments, __):
-        raise KeyError(arguments["input"])
+    def crash(_, reading, __):
+        raise KeyError(reading.proteins[0].sequence)
 
-    monkeypatch.setitem(tasks.TASKS, "annotate", crash)
+    monkeypatch.setattr("foldlens.analysis.analyzer.Analyzer.annotate", crash)
     with caplog.at_level(logging.INFO, "foldlens"):
         failed = outcome("submissions", input="WKWKWK")
     assert (failed["status"], "KeyError" in failed["error"]) == ("failed", True)

@@ -12,14 +12,17 @@ from types import SimpleNamespace
 import pytest
 import torch
 import yaml
+from rich.console import Console
 from rich.progress import Progress
 from sqlalchemy import text
 from threadpoolctl import threadpool_limits
 
-from foldlens.catalog.broker import WORK, Broker
-from foldlens.catalog.jobs import open_jobs
+from foldlens.jobs.broker import WORK, Broker
+from foldlens.jobs.queue import open_jobs
+from foldlens.jobs.queue_runner import on_workers
 from foldlens.pipeline import plan
 from foldlens.pipeline.build import Source, build_atlas
+from foldlens.pipeline.runners import on_this_machine
 from foldlens.proteins.inputs import read_contents
 from foldlens.settings import Settings
 from tests.commands import COMMAND, contents, finished, foldlens, wait_for
@@ -110,8 +113,8 @@ def test_a_build_on_two_workers_is_the_build_in_one_process(lab, esmfold, small_
     try:
         torch.set_num_threads(1)
         with threadpool_limits(1):
-            for name, hands in (("one", 1), ("two", lab.jobs)):
-                build_atlas(tmp_path / name, esmfold, corpus, options, Progress(disable=True), hands=hands)
+            for name, runner in (("one", on_this_machine(1)), ("two", on_workers(lab.jobs, Console()))):
+                build_atlas(tmp_path / name, esmfold, corpus, options, Progress(disable=True), start_runner=runner)
     finally:
         torch.set_num_threads(threads)
     assert contents(tmp_path / "two") == contents(tmp_path / "one")

@@ -1,1 +1,1 @@
-"""Workers: thin tasks over the library, and the process that keeps a model loaded for them."""
+"""The worker process, which keeps a model loaded and does the jobs that `foldlens.jobs` declares."""

@@ -5,19 +5,26 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from foldlens.catalog.database import UNAVAILABLE
-from foldlens.catalog.leases import Leases, Stopped
 from foldlens.catalog.tables import Job, Queue
 from foldlens.downloads import watching_downloads
 from foldlens.errors import Refusal
-from foldlens.facade import AtlasFacade
+from foldlens.jobs.build_unit import BUILD_TASK, BuildUnit
+from foldlens.jobs.declaration import Report
+from foldlens.jobs.kinds import KINDS
+from foldlens.jobs.leases import Leases, Stopped
+from foldlens.jobs.steps import LOADING
 from foldlens.logs import log, log_failure
-from foldlens_workers.building import Builder
-from foldlens_workers.tasks import TASKS, Report
+from foldlens.records import Record
+from foldlens_workers.builder import Builder
+from foldlens_workers.heartbeat import Heartbeat
+
+if TYPE_CHECKING:
+    from foldlens.analysis.analyzer import Analyzer
 
 _STORING_SECONDS = 30
 
@@ -35,8 +42,8 @@ def _cause(job: Job, error: Exception) -> str:
     return f"The worker failed with {type(error).__name__}; the server's log has the details."
 
 
-def _persist(store: Callable[[], bool]) -> bool | None:
-    """Outlast a restart of the catalog. None if it stayed down."""
+def _store_with_retries(store: Callable[[], bool]) -> bool | None:
+    """Try `store` for long enough to outlast a restart of the catalog. Returns None if the catalog stayed down."""
     retrying = Retrying(
         retry=retry_if_exception_type(UNAVAILABLE),
         wait=wait_fixed(1),
@@ -54,59 +61,38 @@ class Worker:
     def __init__(
         self,
         leases: Leases,
-        atlases: Mapping[str, AtlasFacade],
+        analyzers: Mapping[str, "Analyzer"],
         device: str = "auto",
-        wake: Callable[[Queue], None] | None = None,
+        heartbeat: Heartbeat | None = None,
     ) -> None:
+        """`analyzers` has one for each atlas, by its key. `device` is for builds, which load their own model."""
         self._leases = leases
-        self._atlases = atlases
-        self._wake = wake
+        self._analyzers = analyzers
+        self._heartbeat = heartbeat or Heartbeat(leases)
         self._builder = Builder(device)
         self._owner = ""
-        self._held: list[Job] = []
-
-    def _wake_others(self) -> None:
-        if self._wake:
-            for queue in self._leases.waiting():
-                self._wake(queue)
-
-    def keep_alive(self, touched: str | None) -> None:
-        """For a thread of its own. It also finds the jobs whose message was lost, or whose worker has died."""
-        while True:
-            with suppress(*UNAVAILABLE, OSError):
-                for job in list(self._held):
-                    self._leases.beat(job)
-                self._leases.announce()
-                if touched:
-                    Path(touched).touch()
-                if not self._held:
-                    self._wake_others()
-            time.sleep(self._leases.seconds / 5)
 
     def drain(self, before: Queue | None = None) -> None:
         """Work until no job is left, or none more urgent than `before`."""
         with suppress(*UNAVAILABLE):
             while job := self._leases.claim(before):
-                self._held.append(job)
-                try:
+                with self._heartbeat.holding(job):
                     self._run(job)
-                finally:
-                    self._held.pop()
         if not before:
-            self._builder.tidy()
+            self._builder.release_if_ended()
 
-    def _give_way(self, job: Job) -> None:
+    def _run_more_urgent(self, job: Job) -> None:
         # A new thread has none of torch's modes, such as no_grad, that the interrupted job has set.
         urgent = threading.Thread(target=self.drain, args=[job.queue])
         urgent.start()
         urgent.join()
-        self._serve(job.owner)
+        self._switch_owner(job.owner)
 
-    def _serve(self, owner: str) -> None:
+    def _switch_owner(self, owner: str) -> None:
         """A fold that is kept would tell the next client, by its speed, what the last one had submitted."""
         if owner != self._owner:
-            for atlas in self._atlases.values():
-                atlas.forget()
+            for analyzer in self._analyzers.values():
+                analyzer.forget()
         self._owner = owner
 
     def _reporter(self, job: Job) -> Report:
@@ -114,39 +100,46 @@ class Worker:
 
         def report(stage: str, share: float) -> None:
             spent = time.monotonic() - starts.setdefault(stage, time.monotonic())
+            seconds_left = spent * (1 - share) / share if share else None
             with suppress(*UNAVAILABLE):
-                self._leases.report(job, stage, share, spent * (1 - share) / share if share else None)
+                self._leases.report(job, stage, share, seconds_left)
             if job.queue != "submissions" and share < 1:
-                self._give_way(job)
+                self._run_more_urgent(job)
                 starts[stage] = time.monotonic() - spent
 
         return report
 
     def _downloading(self, job: Job, size: int, share: float) -> None:
-        """It gives way to no other job, which might wait for this very download."""
-        stage = f"Downloading the model, once ({size / 1e6:,.0f} MB)" if share < 1 else "Loading the model"
+        """Unlike other reports, this runs no more urgent job, which might wait for this very download."""
+        stage = f"Downloading the model, once ({size / 1e6:,.0f} MB)" if share < 1 else LOADING
         with suppress(*UNAVAILABLE, Stopped):
             self._leases.report(job, stage, share % 1)
+
+    def _compute(self, job: Job, report: Report) -> str:
+        """Returns the result, as JSON."""
+        if job.task == BUILD_TASK:
+            self._builder.run(BuildUnit.model_validate(job.arguments), report)
+            return "{}"  # What a unit makes is a file in the atlas's folder.
+        kind = KINDS[job.task]
+        arguments = kind.arguments.model_validate(job.arguments)
+        result: Record = kind.run(self._analyzers[job.atlas], arguments, report)
+        return result.model_dump_json()
 
     def _run(self, job: Job) -> None:
         start = time.monotonic()
         status = "failed"
         report = self._reporter(job)
-        with suppress(*UNAVAILABLE):
-            self._wake_others()
-        self._serve(job.owner)
+        self._switch_owner(job.owner)
         try:
             with watching_downloads(partial(self._downloading, job)):
-                if job.queue == "build":
-                    result = self._builder.do(job.arguments, report)
-                else:
-                    result = TASKS[job.task](self._atlases[job.atlas], job.arguments, report).model_dump_json()
-            if (stored := _persist(lambda: self._leases.finish(job, result))) is None:
+                result = self._compute(job, report)
+            stored = _store_with_retries(lambda: self._leases.finish(job, result))
+            if stored is None:
                 raise Refusal("The result could not be stored: the catalog was down, or its disk was full.")
             status = "done" if stored else "stopped"
         except Stopped:
             status = "stopped"
         except Exception as error:
             cause = _cause(job, error)
-            _persist(lambda: self._leases.fail(job, cause))
+            _store_with_retries(lambda: self._leases.fail(job, cause))
         log.info("job", extra={"task": job.task, "status": status, "seconds": round(time.monotonic() - start, 3)})

@@ -3,11 +3,15 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic_core import to_json
+
 from foldlens.analysis.exports import WRITERS
 from foldlens.analysis.records import Annotation
+from foldlens.analysis.requests import OnProgress, ignore_progress
 from foldlens.errors import Refusal
 from foldlens.files import atomic, claim_folder, require_empty, write_text
 from foldlens.proteins.inputs import Reading
@@ -18,9 +22,9 @@ _WORK = ".foldlens-annotate"
 
 
 def one_by_one(
-    reading: Reading, annotate: Callable[[Protein], Result], on_progress: Callable[[float], None] = lambda _: None
+    reading: Reading, annotate: Callable[[Protein], Result], on_progress: OnProgress = ignore_progress
 ) -> Iterator[Result]:
-    """So a result never depends on what else was in the file. A protein that is refused joins `reading.refused`."""
+    """Each protein is done alone, so its result never depends on the others. One that fails joins `reading.refused`."""
     work = sum(len(protein.sequence) ** 2 for protein in reading.proteins)
     done = 0
     any_result = False
@@ -36,15 +40,40 @@ def one_by_one(
         raise Refusal("\n".join(reading.refused))
 
 
+def _json(value: object) -> str:
+    return to_json(value, inf_nan_mode="null").decode()
+
+
+def _json_array(items: Iterable[object]) -> Iterator[str]:
+    yield "["
+    for number, item in enumerate(items):
+        if number:
+            yield ","
+        yield _json(item)
+    yield "]"
+
+
 def joined_json(results: Iterable[Annotation], refused: list[str]) -> Iterator[str]:
-    """The pieces of the JSON of one `Annotation` that holds all their proteins. `refused` is read last."""
-    started = False
-    for result in results:
-        head = result.model_dump_json(include={"provenance", "detectors"})[:-1] + ',"proteins":['
-        yield ("," if started else head) + ",".join(protein.model_dump_json() for protein in result.proteins)
-        started = True
-    if started:
-        yield f'],"refused":{json.dumps(refused, ensure_ascii=False)}}}\n'
+    """Write out, piece by piece, the JSON of one `Annotation` that holds all their proteins.
+
+    Its other fields are the first result's. `refused` may grow while `results` is read, since it follows the proteins.
+    """
+    results = iter(results)
+    first = next(results, None)
+    if first is None:
+        return
+    yield "{"
+    for number, name in enumerate(Annotation.model_fields):
+        if number:
+            yield ","
+        yield f"{_json(name)}:"
+        if name == "proteins":
+            yield from _json_array(protein for result in chain([first], results) for protein in result.proteins)
+        elif name == "refused":
+            yield json.dumps(refused, ensure_ascii=False)
+        else:
+            yield _json(getattr(first, name))
+    yield "}\n"
 
 
 class Batch:

@@ -49,7 +49,7 @@ def _postgres(address: str) -> Engine:
 
 
 @contextmanager
-def _alone(engine: Engine) -> Iterator[Connection]:
+def _migration_transaction(engine: Engine) -> Iterator[Connection]:
     """One transaction, which no other process's migration can overlap."""
     if engine.name == "postgresql":
         with engine.begin() as connection:
@@ -70,7 +70,7 @@ def open_catalog(settings: Settings) -> Engine:
     config.set_main_option("script_location", str(files("foldlens_migrations")).replace("%", "%%"))
     try:
         engine = _postgres(address.get_secret_value()) if address else _sqlite(settings.catalog)
-        with _alone(engine) as connection:
+        with _migration_transaction(engine) as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
     except (OSError, exc.DatabaseError) as error:

@@ -8,6 +8,8 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 Queue = Literal["submissions", "batches", "build"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
 """The most urgent first."""
+CLIENT_QUEUES: tuple[Queue, ...] = ("submissions", "batches")
+"""Those that a server puts its clients' jobs on."""
 ANY_BUILD = "build"
 """Stands for the atlas of a build's jobs, which has no key yet."""
 UNFINISHED = ("queued", "running")
@@ -33,8 +35,8 @@ class Job(Base):
     owner: Mapped[str] = mapped_column(String(64), server_default="")
     """A hash of its client's cookie; empty if the job holds nothing that other clients may not know."""
     parent: Mapped[str | None] = mapped_column(String(32), index=True)
-    way: Mapped[str | None] = mapped_column(String(64))
-    """Of the worker that took it."""
+    options_hash: Mapped[str | None] = mapped_column("way", String(64))
+    """That of the worker that took it."""
     status: Mapped[str] = mapped_column(String(16))
     stage: Mapped[str] = mapped_column(Text, default="")
     progress: Mapped[float] = mapped_column(Double, default=0.0)
@@ -45,16 +47,17 @@ class Job(Base):
     seconds_left: Mapped[float | None] = mapped_column(Double)
     error: Mapped[str | None] = mapped_column(Text)
     digest: Mapped[str | None] = mapped_column(String(64), index=True)
-    """Of everything that the result depends on."""
+    """A hash of everything that the result depends on."""
     request: Mapped[str | None] = mapped_column(String(64))
     """A hash of what was asked and by whom, by which a repeat is known while the job is unfinished."""
     version: Mapped[str | None] = mapped_column(String(64))
-    """Of the foldlens that wrote the result; null before 0.2.0."""
+    """The version of foldlens that wrote the result; null before 0.2.0."""
     subject: Mapped[str | None] = mapped_column(String(80), index=True)
     """What the result is listed with, for anyone to see."""
     arguments: Mapped[dict[str, Any]] = mapped_column(JSON)
+    """They follow the `arguments` model of its kind, in `jobs.kinds`."""
     result: Mapped[str | None] = mapped_column(Text)
-    """JSON."""
+    """The JSON of its kind's `result` model."""
 
 
 class Worker(Base):
@@ -62,7 +65,7 @@ class Worker(Base):
 
     id: Mapped[str] = mapped_column(String(32), primary_key=True)
     atlas: Mapped[str] = mapped_column(String(64), primary_key=True)
-    way: Mapped[str] = mapped_column(String(64))
+    options_hash: Mapped[str] = mapped_column("way", String(64))
     """A hash of the options that its results depend on."""
     queues: Mapped[str] = mapped_column(String(64), server_default="")
     """Their names, with spaces between."""

@@ -12,7 +12,7 @@ from foldlens.cli.options import (
     ForceProtein,
     Precision,
     Processes,
-    hands,
+    choose_runner,
     printable,
     progress_bars,
     report,
@@ -26,14 +26,18 @@ if TYPE_CHECKING:
 _INDEXING = (
     "output corpus query query_limit model dictionaries max_length examples processes force_protein precision device"
 )
+"""The options that still apply with --dictionaries."""
 
 
 def _typed(context: typer.Context) -> set[str]:
+    """The options that the user typed, as opposed to those left at their defaults."""
     sources = {name: context.get_parameter_source(name) for name in context.params}
     return {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
 
 
-def _gather(paths: list[Path], query: str | None, limit: int, force_protein: bool) -> tuple["Reading", list[str]]:
+def _read_proteins(
+    paths: list[Path], query: str | None, limit: int, force_protein: bool
+) -> tuple["Reading", list[str]]:
     from foldlens.proteins.input_files import read_corpus
     from foldlens.proteins.inputs import Reading, distinct
     from foldlens.proteins.services.databases import Services
@@ -112,7 +116,7 @@ def build(
     if dictionaries and (fitting := sorted(_typed(context) - set(_INDEXING.split()))):
         raise Refusal(f"--{fitting[0].replace('_', '-')} has no effect with --dictionaries, which fits nothing.")
     fitted = Atlas(dictionaries) if dictionaries else None
-    reading, names = _gather(corpus or [], query, query_limit, force_protein)
+    reading, names = _read_proteins(corpus or [], query, query_limit, force_protein)
     if max_length:
         short = reading.within("this build", max_length).required().proteins
         if skipped := len(reading.proteins) - len(short):
@@ -127,7 +131,8 @@ def build(
     from foldlens.settings import Settings
 
     check_destination(output)
-    source, revision = (fitted.model.source, fitted.model.revision) if fitted else ("esmfold", None)
+    source = fitted.model.source if fitted else "esmfold"
+    revision = fitted.model.revision if fitted else None
     check, loaded = checked_model(model or source, precision, device, Settings().checks, revision)
     report([check.describe()] if check else [])
     reading = reading.within(loaded.info.name, loaded.info.max_length).required()
@@ -147,11 +152,12 @@ def build(
     own = Source(reading.proteins, names, len(reading.refused))
     others = Source(usable, [path.name for path in reference or []])
     with progress_bars() as progress:
+        start_runner = choose_runner(processes, progress)
         if fitted:
-            manifest = index_again(output, fitted, loaded, own, examples, progress, hands(processes))
+            manifest = index_again(output, fitted, loaded, own, examples, progress, start_runner)
         else:
             manifest = build_atlas(
-                output, loaded, own, options, progress, reference=others, imported=imported, hands=hands(processes)
+                output, loaded, own, options, progress, reference=others, imported=imported, start_runner=start_runner
             )
     typer.echo(printable(describe_scores(Atlas(output))))
     left_out = f", without the {len(refused):,} refused above" if refused else ""

@@ -8,7 +8,7 @@ import typer
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from foldlens.pipeline.runners import Hands
+    from foldlens.pipeline.runners import RunnerFactory
 
 Input = Annotated[
     str,
@@ -50,10 +50,14 @@ def progress_bars() -> "Progress":
     return Progress(*columns, console=Console(stderr=True, highlight=False), refresh_per_second=2)
 
 
-def hands(processes: int | None) -> "Hands":
+def choose_runner(processes: int | None, progress: "Progress") -> "RunnerFactory":
     """The lab's workers if there is a broker, unless a number of processes is asked for."""
-    from foldlens.catalog.jobs import open_jobs
+    from foldlens.jobs.queue import open_jobs
+    from foldlens.jobs.queue_runner import on_workers
+    from foldlens.pipeline.runners import on_this_machine
     from foldlens.settings import Settings
 
     settings = Settings()
-    return open_jobs(settings) if settings.broker_url and not processes else processes
+    if settings.broker_url and not processes:
+        return on_workers(open_jobs(settings), progress.console)
+    return on_this_machine(processes)

@@ -29,7 +29,9 @@ def serve(
     import uvicorn
 
     from foldlens.catalog.edits import Edits
-    from foldlens.catalog.jobs import open_jobs
+    from foldlens.catalog.tables import CLIENT_QUEUES
+    from foldlens.jobs.queue import open_jobs
+    from foldlens.jobs.worker_options import WorkerOptions
     from foldlens.logs import start_logging
     from foldlens.server.app import create_app
     from foldlens.settings import Settings
@@ -48,16 +50,16 @@ def serve(
         raise Refusal(f"Cannot listen on {host}:{port} ({error.strerror}). Choose another with --port.") from error
     # Accepted connections inherit this. Without it each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    url_host = f"[{host}]" if family == socket.AF_INET6 else host
+    address = f"http://{url_host}:{listener.getsockname()[1]}"
     models = ", ".join(dict.fromkeys(opened.model.name for opened in atlases))
     typer.echo(printable(f"Serving {models} at {address}"))
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     folders = [opened.folder for opened in atlases]
-    queues = ["submissions", "batches"]
-    embedded = supervised_worker(
-        folders, queues, None, _FIRST_PAGE_SECONDS, model=model, precision=precision, device=device
+    options = WorkerOptions(
+        atlases=folders, queues=list(CLIENT_QUEUES), model=model, precision=precision, device=device
     )
-    with nullcontext() if settings.broker_url else embedded:
-        # No access log of uvicorn's: a submission's address is the key to it.
+    with nullcontext() if settings.broker_url else supervised_worker(options, _FIRST_PAGE_SECONDS):
+        # uvicorn's access log is off, because anyone who reads a job's address can open the job.
         uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False)).run([listener])

@@ -12,7 +12,7 @@ from foldlens.cli.options import (
     MovedModel,
     Precision,
     Processes,
-    hands,
+    choose_runner,
     printable,
     progress_bars,
     report,
@@ -49,6 +49,6 @@ def trace(
     options = opened.manifest.options.model_copy(update={"edge_minutes": edge_minutes, "edge_proteins": edge_proteins})
     usable = others.within(loaded.info.name, loaded.info.max_length).proteins
     with progress_bars() as progress:
-        circuit = trace_again(opened, loaded, usable, options, progress, hands(processes))
+        circuit = trace_again(opened, loaded, usable, options, progress, choose_runner(processes, progress))
     typer.echo(printable(describe_circuit(circuit)))
     raise typer.Exit(REFUSED if others.refused else 0)

@@ -4,10 +4,10 @@ import json
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +17,7 @@ from foldlens.errors import Refusal
 if TYPE_CHECKING:
     from foldlens.atlas.atlas import Atlas
     from foldlens.features.store import EditSource
+    from foldlens.jobs.worker_options import WorkerOptions
 
 _RESTART_SECONDS = 1.0
 
@@ -27,25 +28,23 @@ def open_atlases(folders: list[Path] | None, edits: "EditSource | None" = None) 
     return [Atlas(folder, edits) for folder in folders] if folders else [Atlas(None, edits)]
 
 
-def _start(orders: dict[str, Any]) -> "subprocess.Popen[str]":
+def _start(options: "WorkerOptions") -> "subprocess.Popen[str]":
     # -P keeps files in the user's current folder from standing in for modules.
     process = subprocess.Popen([sys.executable, "-P", "-m", "foldlens_workers"], stdin=subprocess.PIPE, text=True)
-    print(json.dumps(orders), file=process.stdin, flush=True)
+    # json escapes all but ASCII, so a folder's name arrives whole in any locale.
+    print(json.dumps(options.model_dump(), default=str), file=process.stdin, flush=True)
     return process
 
 
 @contextmanager
-def supervised_worker(
-    folders: Sequence[Path], queues: Sequence[str], alive: str | None = None, delay: float = 0, **loading: str | None
-) -> Iterator[None]:
+def supervised_worker(options: "WorkerOptions", delay: float = 0) -> Iterator[None]:
     """The worker exits when its standard input closes, so it does not outlive even a parent that is killed."""
     stopping = threading.Event()
-    orders = {"atlases": list(map(str, folders)), "queues": queues, "alive": alive, "loading": loading}
 
     def supervise() -> None:
         stopping.wait(delay)
         while not stopping.is_set():
-            with _start(orders) as process:
+            with _start(options) as process:
                 while not stopping.wait(_RESTART_SECONDS) and process.poll() is None:
                     pass
 
@@ -71,15 +70,25 @@ def worker(
     device: Device = "auto",
 ) -> None:
     """Work on a server's jobs and on builds. Start one for each GPU."""
-    from foldlens.catalog.jobs import open_jobs
     from foldlens.catalog.tables import QUEUES
+    from foldlens.jobs.queue import open_jobs
+    from foldlens.jobs.worker_options import WorkerOptions
     from foldlens.settings import Settings
 
     if unknown := set(queue or ()) - set(QUEUES):
         raise Refusal(f"There is no queue {unknown.pop()!r}: the queues are {', '.join(QUEUES)}.")
     folders = [opened.folder for opened in open_atlases(atlas)]
-    open_jobs(Settings()).engine.dispose()  # What cannot work is refused now, and not restarted forever.
-    with supervised_worker(folders, queue or QUEUES, alive_file, model=model, precision=precision, device=device):
+    # A bad catalog or broker is refused here, or the worker process would fail on it and be restarted forever.
+    open_jobs(Settings()).engine.dispose()
+    options = WorkerOptions(
+        atlases=folders,
+        queues=[name for name in QUEUES if not queue or name in queue],
+        model=model,
+        precision=precision,
+        device=device,
+        alive_file=Path(alive_file) if alive_file else None,
+    )
+    with supervised_worker(options):
         threading.Event().wait()
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from foldlens.pipeline import edge_tests, label_tables, protein_index, reuse, st
 from foldlens.pipeline.context import BuildContext
 from foldlens.pipeline.estimate import estimate
 from foldlens.pipeline.plan import WORK, Plan, make_plan, plan_indexing, plan_tracing
-from foldlens.pipeline.runners import Hands, hire
+from foldlens.pipeline.runners import IN_THIS_PROCESS, RunnerFactory, run_stages
 from foldlens.pipeline.stages import STAGES, TRACING
 from foldlens.proteins.sequences import Protein, corpus_checksum
 from foldlens.provenance import Provenance, installed_version
@@ -48,7 +48,7 @@ def check_destination(folder: Path) -> None:
         require_empty(folder)
 
 
-def _announce(plan: Plan, model: FoldingModel, progress: Progress) -> float:
+def _announce_estimate(plan: Plan, model: FoldingModel, progress: Progress) -> float:
     seconds, atlas_bytes, work_bytes = estimate(plan, model)
     duration = f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"
     written = sum(path.stat().st_size for path in plan.folder.rglob("*") if path.is_file())
@@ -77,23 +77,24 @@ def _describe_corpus(plan: Plan, corpus: Source) -> Corpus:
     )
 
 
-def _describe_sample(plan: Plan, workshop: BuildContext, reference: Source) -> Sample:
+def _describe_sample(plan: Plan, context: BuildContext, reference: Source) -> Sample:
     sampled = plan.sampled
+    structures = [one.protein.structure for one in sampled if one.protein.structure]
     return Sample(
         reference_files=reference.files,
         reference_checksum=corpus_checksum(reference.proteins),
         proteins=len(sampled),
         annotated=sum(bool(one.protein.known.covered) for one in sampled),
-        experimental=sum(bool(given := one.protein.structure) and given.source == "experiment" for one in sampled),  # type: ignore[union-attr]
+        experimental=sum(structure.source == "experiment" for structure in structures),
         clusters=len({one.cluster for one in sampled}),
         held_out=sum(one.held for one in sampled),
         held_out_clusters=len({one.cluster for one in sampled if one.held}),
-        scored_on=SOURCES[workshop.measurements.population.best_source],
+        scored_on=SOURCES[context.measurements.population.best_source],
     )
 
 
-def _finish(plan: Plan, workshop: BuildContext, corpus: Source, reference: Source) -> None:
-    model = workshop.model
+def _finish(plan: Plan, context: BuildContext, corpus: Source, reference: Source) -> None:
+    model = context.model
     checksums = {
         str(tap): checksum(layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_WEIGHTS)
         for tap in plan.dictionaries
@@ -102,7 +103,7 @@ def _finish(plan: Plan, workshop: BuildContext, corpus: Source, reference: Sourc
     protein_index.write_features(plan, totals, protein_index.sampled_priors(plan, totals))
     protein_index.merge_examples(plan)
     label_tables.merge_labels(plan, checksums)
-    feature_map.write_map(plan.folder, workshop.dictionaries)
+    feature_map.write_map(plan.folder, context.dictionaries)
     write_fitted(plan.folder, (one.protein.sequence for one in plan.sampled if not one.held))
     Manifest(
         provenance=Provenance(
@@ -113,13 +114,13 @@ def _finish(plan: Plan, workshop: BuildContext, corpus: Source, reference: Sourc
             dictionaries=checksums,
         ),
         corpus=_describe_corpus(plan, corpus),
-        sample=_describe_sample(plan, workshop, reference),
+        sample=_describe_sample(plan, context, reference),
         options=plan.options,
-        dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in workshop.dictionaries.items()},
+        dictionaries={str(tap): dictionary.metadata["foldlens"] for tap, dictionary in context.dictionaries.items()},
         labels={str(tap): label_tables.summarise(plan, tap) for tap in plan.dictionaries},
         label_sets=[MEASURED],
         scorer=_SCORERS.get(model.info.architecture, model.info.source),
-        circuit=edge_tests.write_circuit(plan, workshop.targets, workshop.edges, workshop.cases, 0),
+        circuit=edge_tests.write_circuit(plan, context.targets, context.edges, context.cases, 0),
     ).write(plan.folder)
 
 
@@ -137,7 +138,7 @@ def _settings(corpus: str, reference: str, revision: str, precision: str, option
     return {"corpus": corpus, "reference": reference, "model": revision, "precision": precision, **options.model_dump()}
 
 
-def _once(folder: Path, settings: dict[str, object], build: Callable[[], None]) -> Manifest:
+def _build_unless_finished(folder: Path, settings: dict[str, object], build: Callable[[], None]) -> Manifest:
     """A finished atlas is left as it is, if it is the one that was asked for."""
     check_destination(folder)
     if not (folder / layout.MANIFEST).exists():
@@ -161,7 +162,7 @@ def build_atlas(
     *,
     reference: Source | None = None,
     imported: Mapping[Tap, Dictionary] | None = None,
-    hands: Hands = 1,
+    start_runner: RunnerFactory = IN_THIS_PROCESS,
 ) -> Manifest:
     """Build, or resume, an atlas of the corpus. Every protein must be within the model's length limit."""
     reference = reference or Source([], [])
@@ -173,17 +174,18 @@ def build_atlas(
 
     def build() -> None:
         plan = make_plan(folder, model, corpus.proteins, reference.proteins, options, imported)
-        seconds = _announce(plan, model, progress)
+        seconds = _announce_estimate(plan, model, progress)
         claim_folder(plan.work, settings)
         first, *rest = STAGES
-        with hire(plan, model, progress, hands, seconds) as crew:
-            crew.run([first])
+        context = BuildContext(plan, model)
+        with closing(start_runner(context, seconds)) as runner:
+            run_stages([first], context, runner, progress)
             for tap, dictionary in imported.items():
                 state_samples.store_dictionary(plan, model, tap, dictionary)
-            crew.run(rest)
-        _finish(plan, crew.workshop, corpus, reference)
+            run_stages(rest, context, runner, progress)
+        _finish(plan, context, corpus, reference)
 
-    return _once(folder, settings, build)
+    return _build_unless_finished(folder, settings, build)
 
 
 def index_again(
@@ -193,7 +195,7 @@ def index_again(
     corpus: Source,
     examples: int,
     progress: Progress,
-    hands: Hands = 1,
+    start_runner: RunnerFactory = IN_THIS_PROCESS,
 ) -> Manifest:
     """Build, or resume, an atlas of the corpus with everything that was fitted taken from `source`."""
     old = source.manifest
@@ -204,11 +206,12 @@ def index_again(
 
     def build() -> None:
         plan = plan_indexing(source, folder, model, corpus.proteins, options)
-        seconds = _announce(plan, model, progress)
+        seconds = _announce_estimate(plan, model, progress)
         claim_folder(plan.work, settings)
         reuse.copy_fitted(source, folder)
-        with hire(plan, model, progress, hands, seconds) as crew:
-            crew.run(["index"])
+        context = BuildContext(plan, model)
+        with closing(start_runner(context, seconds)) as runner:
+            run_stages(["index"], context, runner, progress)
         protein_index.write_features(plan, protein_index.merge_tallies(plan), reuse.priors(source))
         protein_index.merge_examples(plan)
         reuse.copy_edges(source, folder, corpus.proteins)
@@ -216,7 +219,7 @@ def index_again(
         changed = {"provenance": old.provenance.model_copy(update=made), "options": options}
         old.model_copy(update={"corpus": _describe_corpus(plan, corpus), **changed}).write(folder)
 
-    return _once(folder, settings, build)
+    return _build_unless_finished(folder, settings, build)
 
 
 def trace_again(
@@ -225,7 +228,7 @@ def trace_again(
     reference: list[Protein],
     options: Options,
     progress: Progress,
-    hands: Hands = 1,
+    start_runner: RunnerFactory = IN_THIS_PROCESS,
 ) -> Circuit:
     """Add a new table of edges. The atlas shows its old one until the manifest is swapped."""
     folder = atlas.folder
@@ -233,12 +236,13 @@ def trace_again(
     with _working_in(folder):
         traced = corpus_checksum([one.protein for one in plan.traced])
         claim_folder(plan.work, _settings(atlas.manifest.key, traced, model.info.revision, model.precision, options))
-        with hire(plan, model, progress, hands, 60 * options.edge_minutes) as crew:
-            crew.run(TRACING)
+        context = BuildContext(plan, model)
+        with closing(start_runner(context, 60 * options.edge_minutes)) as runner:
+            run_stages(TRACING, context, runner, progress)
         with FileLock(folder / layout.LOCK):
             manifest = read_manifest(folder)
-            shop = crew.workshop
-            found = edge_tests.write_circuit(plan, shop.targets, shop.edges, shop.cases, manifest.circuit.number + 1)
+            number = manifest.circuit.number + 1
+            found = edge_tests.write_circuit(plan, context.targets, context.edges, context.cases, number)
             manifest.model_copy(update={"circuit": found}).write(folder)
     shutil.rmtree(plan.work, ignore_errors=True)
     return found

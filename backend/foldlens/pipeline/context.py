@@ -38,7 +38,7 @@ class BuildContext:
         return SampleLabeller(self.plan, self.dictionaries)
 
     @cached_property
-    def _leaders(self) -> protein_index.TopPeaks:
+    def _top_peaks(self) -> protein_index.TopPeaks:
         return protein_index.TopPeaks(self.plan)
 
     @cached_property
@@ -67,7 +67,7 @@ class BuildContext:
         advance()
 
     def index(self, shard: int, advance: Advance) -> None:
-        protein_index.index_shard(self.plan, self.model, self.dictionaries, self._leaders, shard, advance)
+        protein_index.index_shard(self.plan, self.model, self.dictionaries, self._top_peaks, shard, advance)
 
     def survey(self, first: int, advance: Advance) -> None:
         edge_traces.survey(self.plan, self.model, self.dictionaries, first, advance)
@@ -85,24 +85,27 @@ class BuildContext:
         )
 
 
-class _Orders(BaseModel):
+class _StoredContext(BaseModel):
     plan: Plan
     source: str
     revision: str
     precision: str
 
 
-def write_orders(plan: Plan, model: FoldingModel) -> Path:
-    """All that another process needs to open the same workshop. Each run's has a new name, so none is stale."""
-    plan = replace(plan, folder=plan.folder.resolve())
-    info = model.info
-    text = _Orders(plan=plan, source=info.source, revision=info.revision, precision=model.precision).model_dump_json()
-    write_text(path := plan.work / f"orders-{secrets.token_hex(4)}.json", text)
+def write_context(context: BuildContext) -> Path:
+    """Write all that another process needs to open the same context. Each run's file is new, so none is stale."""
+    plan = replace(context.plan, folder=context.plan.folder.resolve())
+    model = context.model
+    stored = _StoredContext(
+        plan=plan, source=model.info.source, revision=model.info.revision, precision=model.precision
+    )
+    path = plan.work / f"context-{secrets.token_hex(4)}.json"
+    write_text(path, stored.model_dump_json())
     return path
 
 
 def open_context(path: Path, device: str) -> BuildContext:
     if not path.is_file():
         raise Refusal(f"A worker cannot see {path}: every worker must have the atlas's folder at that same path.")
-    orders = _Orders.model_validate_json(path.read_bytes())
-    return BuildContext(orders.plan, shared_model(orders.source, orders.revision, orders.precision, device))
+    stored = _StoredContext.model_validate_json(path.read_bytes())
+    return BuildContext(stored.plan, shared_model(stored.source, stored.revision, stored.precision, device))

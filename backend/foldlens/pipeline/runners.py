@@ -1,69 +1,72 @@
-"""Run a stage's units: here, in several processes, or on a lab's workers."""
+"""Run a build's stages on this machine, in one process or in several. `jobs.queue_runner` uses a lab's workers."""
 
 import multiprocessing
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Protocol
 
 import torch
 from rich.progress import Progress
 from threadpoolctl import threadpool_limits
 
-from foldlens.catalog.database import UNAVAILABLE
-from foldlens.catalog.jobs import Jobs, Order
-from foldlens.catalog.tables import ANY_BUILD
 from foldlens.errors import Refusal
 from foldlens.models.memory import available_bytes
 from foldlens.models.model import FoldingModel
-from foldlens.pipeline.context import BuildContext, open_context, write_orders
-from foldlens.pipeline.plan import Plan
+from foldlens.pipeline.context import BuildContext, open_context, write_context
 from foldlens.pipeline.stages import STAGES, do_unit
 
-Hands = int | Jobs | None
-"""Who does the work: so many processes, the workers behind a queue of jobs, or as many processes as will pay."""
-Advance = Callable[[int], None]
+OnAdvance = Callable[[int], None]
+"""Is told how many more steps of a stage are done."""
 
-_WORTH_STARTING = 180  # Seconds of work.
+_SHORT_BUILD_SECONDS = 180  # A shorter build gains less from more processes than it takes to start them.
 _PROCESS_BYTES = 5_000_000_000
-_POLL_SECONDS = 0.1
-_QUEUED_TOGETHER = 500
 
-_workshop: BuildContext
+_process_context: BuildContext
+"""Set in each of a `ProcessRunner`'s processes as it starts."""
 
 
-class Crew:
-    def __init__(self, plan: Plan, model: FoldingModel, progress: Progress) -> None:
-        self.workshop = BuildContext(plan, model)
-        self._progress = progress
+class StageRunner(Protocol):
+    """Runs the unfinished units of one build stage."""
 
-    def __enter__(self) -> Self:
-        return self
+    def run(self, stage: str, units: Mapping[int, int], on_advance: OnAdvance) -> None:
+        """`units` gives each unit's size in steps, by its number."""
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
+        """Abandon the units that have not started, and free what the runner holds."""
+
+
+RunnerFactory = Callable[[BuildContext, float], StageRunner]
+"""Starts the runner for a build that should take so many seconds."""
+
+
+def run_stages(names: Iterable[str], context: BuildContext, runner: StageRunner, progress: Progress) -> None:
+    for name in names:
+        stage = STAGES[name]
+        sizes = stage.sizes(context)
+        unfinished = {
+            number: size
+            for number, (unit, size) in enumerate(sizes.items())
+            if not stage.product(context.plan, unit).exists()
+        }
+        total = sum(sizes.values())
+        bar = progress.add_task(stage.title, total=total, completed=total - sum(unfinished.values()))
+        runner.run(name, unfinished, partial(progress.advance, bar))
+
+
+class LocalRunner:
+    def __init__(self, context: BuildContext) -> None:
+        self._context = context
+
+    def run(self, stage: str, units: Mapping[int, int], on_advance: OnAdvance) -> None:
+        for number in units:
+            do_unit(self._context, stage, number, partial(on_advance, 1))
+
+    def close(self) -> None:
         pass
-
-    def run(self, names: Iterable[str]) -> None:
-        for name in names:
-            stage = STAGES[name]
-            sizes = stage.sizes(self.workshop)
-            pending = {
-                number: size
-                for number, (unit, size) in enumerate(sizes.items())
-                if not stage.product(self.workshop.plan, unit).exists()
-            }
-            total = sum(sizes.values())
-            task = self._progress.add_task(stage.title, total=total, completed=total - sum(pending.values()))
-            self._do(name, pending, partial(self._progress.advance, task))
-
-    def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
-        for number in sizes:
-            do_unit(self.workshop, stage, number, partial(advance, 1))
 
 
 def _exit_with_parent() -> None:
@@ -72,75 +75,61 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _start_process(orders: Path, device: str, threads: int) -> None:
-    global _workshop
+def _start_process(context_file: Path, device: str, threads: int) -> None:
+    global _process_context
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     threadpool_limits(threads)
     torch.set_num_threads(threads)
-    _workshop = open_context(orders, device)
+    _process_context = open_context(context_file, device)
 
 
 def _do_in_process(stage: str, number: int) -> None:
-    do_unit(_workshop, stage, number, lambda: None)
+    do_unit(_process_context, stage, number, lambda: None)
 
 
-class _Processes(Crew):
-    """A narrow model is too small for threads to share well."""
+class ProcessRunner:
+    """Each process has its own model. That pays for a narrow one, whose operations are too small for many threads."""
 
-    def __init__(self, plan: Plan, model: FoldingModel, progress: Progress, size: int) -> None:
-        super().__init__(plan, model, progress)
-        arguments = write_orders(plan, model), str(model.device), max(1, torch.get_num_threads() // size)
-        self._pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start_process, arguments)
+    def __init__(self, context: BuildContext, processes: int) -> None:
+        threads = max(1, torch.get_num_threads() // processes)
+        self._local = LocalRunner(context)
+        self._pool = ProcessPoolExecutor(
+            processes,
+            multiprocessing.get_context("spawn"),
+            initializer=_start_process,
+            initargs=(write_context(context), str(context.model.device), threads),
+        )
 
-    def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
-
-    def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
-        if len(sizes) == 1:
-            return super()._do(stage, sizes, advance)
+    def run(self, stage: str, units: Mapping[int, int], on_advance: OnAdvance) -> None:
+        if len(units) == 1:  # Here it has all the threads.
+            self._local.run(stage, units, on_advance)
+            return
         try:
-            futures = {self._pool.submit(_do_in_process, stage, number): size for number, size in sizes.items()}
-            for future in as_completed(futures):
+            sizes = {self._pool.submit(_do_in_process, stage, number): size for number, size in units.items()}
+            for future in as_completed(sizes):
                 future.result()
-                advance(futures[future])
+                on_advance(sizes[future])
         except BrokenExecutor as error:
             raise Refusal("A build process died, perhaps for lack of memory. Resume with --processes 1.") from error
 
-
-class _Workers(Crew):
-    def __init__(self, plan: Plan, model: FoldingModel, progress: Progress, jobs: Jobs) -> None:
-        super().__init__(plan, model, progress)
-        self._jobs = jobs
-        self._orders = str(write_orders(plan, model))
-        self._queued: dict[str, int] = {}
-        if ANY_BUILD not in jobs.workers("build"):
-            progress.console.print("No worker is running. The build waits for `foldlens worker`.", markup=False)
-
-    def __exit__(self, *_: object) -> None:
-        with suppress(*UNAVAILABLE):
-            self._jobs.delete(self._queued)
-
-    def _do(self, stage: str, sizes: Mapping[int, int], advance: Advance) -> None:
-        left = list(sizes)  # Taken from the end, where the longest proteins are, so that the workers finish together.
-        while left or self._queued:
-            with suppress(*UNAVAILABLE):
-                while left and len(self._queued) < _QUEUED_TOGETHER:
-                    arguments = {"orders": self._orders, "stage": stage, "unit": left[-1], "size": sizes[left[-1]]}
-                    job = self._jobs.submit(Order("build", ANY_BUILD, arguments, "build"))
-                    self._queued[job] = sizes[left.pop()]
-                if ended := self._jobs.ended(self._queued):
-                    if cause := next(filter(None, ended.values()), None):
-                        raise Refusal(
-                            f"{STAGES[stage].title} failed on a worker. {cause} Repeat the command to resume."
-                        )
-                    self._jobs.delete(ended)
-                    advance(sum(map(self._queued.pop, ended)))
-            time.sleep(_POLL_SECONDS)
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
 
 
-def hire(plan: Plan, model: FoldingModel, progress: Progress, hands: Hands, seconds: float) -> Crew:
-    if isinstance(hands, Jobs):
-        return _Workers(plan, model, progress, hands)
-    if not hands and model.device.type == "cpu" and model.info.architecture == "sapling" and seconds > _WORTH_STARTING:
-        hands = min(torch.get_num_threads(), available_bytes(model.device) // _PROCESS_BYTES)
-    return _Processes(plan, model, progress, hands) if hands and hands > 1 else Crew(plan, model, progress)
+def _useful_processes(model: FoldingModel, seconds: float) -> int:
+    if model.device.type == "cpu" and model.info.architecture == "sapling" and seconds > _SHORT_BUILD_SECONDS:
+        return min(torch.get_num_threads(), available_bytes(model.device) // _PROCESS_BYTES)
+    return 1
+
+
+def on_this_machine(processes: int | None) -> RunnerFactory:
+    """With None, as many processes as will speed the build up."""
+
+    def start(context: BuildContext, seconds: float) -> StageRunner:
+        count = processes or _useful_processes(context.model, seconds)
+        return ProcessRunner(context, count) if count > 1 else LocalRunner(context)
+
+    return start
+
+
+IN_THIS_PROCESS = on_this_machine(1)

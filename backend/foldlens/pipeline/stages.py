@@ -25,19 +25,19 @@ class Stage(NamedTuple):
 STAGES = {
     "sample": Stage(
         "Sampling states",
-        lambda shop: {name: len(shard) for name, shard in shop.plan.samples.items()},
+        lambda context: {name: len(shard) for name, shard in context.plan.samples.items()},
         state_samples.sample_path,
         BuildContext.sample,
     ),
     "train": Stage(
         "Training dictionaries",
-        lambda shop: {tap: size.steps for tap, size in shop.plan.dictionaries.items()},
+        lambda context: {tap: size.steps for tap, size in context.plan.dictionaries.items()},
         lambda plan, tap: layout.dictionary_folder(plan.folder, tap) / layout.DICTIONARY_CONFIG,
         BuildContext.train,
     ),
     "label": Stage(
         "Labelling features",
-        lambda shop: {tap: size.features for tap, size in shop.plan.dictionaries.items()},
+        lambda context: {tap: size.features for tap, size in context.plan.dictionaries.items()},
         label_tables.labelled_path,
         BuildContext.label,
     ),
@@ -46,13 +46,13 @@ STAGES = {
     ),
     "index": Stage(
         "Indexing proteins",
-        lambda shop: dict(enumerate(map(len, shop.plan.shards))),
+        lambda context: dict(enumerate(map(len, context.plan.shards))),
         lambda plan, shard: layout.protein_shard(plan.folder, shard),
         BuildContext.index,
     ),
     "survey": Stage(
         "Surveying short proteins",
-        lambda shop: edge_traces.survey_parts(shop.plan),
+        lambda context: edge_traces.survey_parts(context.plan),
         edge_traces.survey_path,
         BuildContext.survey,
     ),
@@ -61,13 +61,13 @@ STAGES = {
     ),
     "trace": Stage(
         "Tracing edges",
-        lambda shop: dict(enumerate(map(len, shop.targets.by_protein))),
+        lambda context: dict(enumerate(map(len, context.targets.by_protein))),
         edge_traces.trace_path,
         BuildContext.trace,
     ),
     "ablate": Stage(
         "Ablating edges",
-        lambda shop: {protein: len(cases) for protein, cases in shop.cases.items()},
+        lambda context: {protein: len(cases) for protein, cases in context.cases.items()},
         edge_tests.ablation_path,
         BuildContext.ablate,
     ),
@@ -75,11 +75,11 @@ STAGES = {
 TRACING = ("survey", "choose", "trace", "ablate")
 
 
-def do_unit(workshop: BuildContext, name: str, number: int, advance: Advance) -> None:
-    """Under a lock, since a worker that was taken for dead may still be at it."""
+def do_unit(context: BuildContext, name: str, number: int, advance: Advance) -> None:
+    """The unit is locked, because a worker that was taken for dead may still be working on it."""
     stage = STAGES[name]
-    plan = workshop.plan
-    unit = list(stage.sizes(workshop))[number]
+    plan = context.plan
+    unit = list(stage.sizes(context))[number]
     with FileLock(plan.work / "locks" / f"{name}.{number}"):
         if not stage.product(plan, unit).exists():
-            stage.work(workshop, unit, advance)
+            stage.work(context, unit, advance)

@@ -14,31 +14,51 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.database import UNAVAILABLE
-from foldlens.catalog.jobs import Jobs, QueueFull
 from foldlens.errors import NotFound, Refusal
+from foldlens.jobs.queue import Jobs, QueueFull
 from foldlens.logs import log_failure
 from foldlens.provenance import installed_version
 from foldlens.records import Record
-from foldlens.server import atlas_routes, circuit, experiments, jobs, labels, operations, submissions
 from foldlens.server.guards import MAX_BODY, TOO_LARGE, Access, Guard
-from foldlens.server.served import Served
+from foldlens.server.request_log import RequestLog
+from foldlens.server.routes import (
+    atlases,
+    circuits,
+    exports,
+    features,
+    health,
+    jobs,
+    labels,
+    proteins,
+    sites,
+    submission_files,
+)
+from foldlens.server.served_atlases import ServedAtlases
 from foldlens.settings import Settings
 
 PAGES = Path(__file__).parent / "pages"
 _THREADS = 6
+_ROUTES = (health, atlases, features, proteins, labels, sites, circuits, exports, jobs, submission_files)
 
 
 class Problem(Record):
     detail: str
 
 
+def _status(error: Exception) -> int:
+    if isinstance(error, NotFound):
+        return 404
+    if isinstance(error, QueueFull):
+        return 429
+    return 422
+
+
 async def _refused(request: Request, error: Exception) -> JSONResponse:
-    status = 404 if isinstance(error, NotFound) else 429 if isinstance(error, QueueFull) else 422
     if isinstance(error, RequestValidationError):
         detail = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
     else:
         detail = request.app.state.served.without_paths(str(error))
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, _status(error))
 
 
 async def _unavailable(_: Request, error: Exception) -> JSONResponse:
@@ -78,7 +98,7 @@ def api_only() -> FastAPI:
         lifespan=_lifespan,
     )
     problems = (400, 401, 403, 404, 413, 422, 429, 503)
-    for routes in (operations, atlas_routes, labels, circuit, jobs, submissions, experiments):
+    for routes in _ROUTES:
         app.include_router(routes.router, responses={status: {"model": Problem} for status in problems})
     for fault in UNAVAILABLE:
         app.add_exception_handler(fault, _unavailable)
@@ -88,16 +108,16 @@ def api_only() -> FastAPI:
     return app
 
 
-def create_app(atlases: Sequence[Atlas], queue: Jobs, settings: Settings, host: str = "127.0.0.1") -> FastAPI:
+def create_app(opened: Sequence[Atlas], queue: Jobs, settings: Settings, host: str = "127.0.0.1") -> FastAPI:
     app = api_only()
-    served = Served(atlases, settings.home)
+    served = ServedAtlases(opened, settings.home)
     served.follow_growth(queue)
     app.state.served = served
     app.state.jobs = queue
     app.state.access = Access(host, settings)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, access=app.state.access)
-    app.add_middleware(operations.Observer)
+    app.add_middleware(RequestLog)
     if (PAGES / "assets").is_dir():
         app.mount("/assets", StaticFiles(directory=PAGES / "assets"))
 

@@ -44,11 +44,14 @@ class Access:
 
     def __init__(self, host: str, settings: Settings) -> None:
         named = {name.strip().lower() for name in settings.hosts.split(",")} - {""}
-        local = host == "localhost" or bool((address := _address(host)) and address.is_loopback)
+        address = _address(host)
+        local = host == "localhost" or bool(address and address.is_loopback)
         self.shared = bool(named or settings.token) or not local
         self.token = settings.token
         self.public = settings.public_submissions
-        self._names = {"localhost", *named, *([] if local else [host.lower(), socket.gethostname().lower()])}
+        self._names = {"localhost", *named}
+        if not local:
+            self._names |= {host.lower(), socket.gethostname().lower()}
         self.rate = RateLimitItemPerMinute(settings.writes_a_minute)
         self.limiter = MovingWindowRateLimiter(MemoryStorage())
 
@@ -129,7 +132,8 @@ async def _client(request: Request, response: Response) -> str:
     if not request.app.state.access.shared:
         return ""
     if not (secret := request.cookies.get(_OWNER)):
-        response.set_cookie(_OWNER, secret := secrets.token_hex(16), httponly=True, samesite="strict", path="/api")
+        secret = secrets.token_hex(16)
+        response.set_cookie(_OWNER, secret, httponly=True, samesite="strict", path="/api")
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 

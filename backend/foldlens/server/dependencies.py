@@ -1,4 +1,4 @@
-"""What a request is answered from."""
+"""What FastAPI passes to routes: the atlases, the one that was asked for, the queue and the label edits."""
 
 from typing import Annotated
 
@@ -6,20 +6,20 @@ from fastapi import Depends, Query, Request
 
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.edits import Edits
-from foldlens.catalog.jobs import Jobs
 from foldlens.errors import NotFound
-from foldlens.server.served import Served
+from foldlens.jobs.queue import Jobs
+from foldlens.server.served_atlases import ServedAtlases
 
 
-async def _served(request: Request) -> Served:
-    served: Served = request.app.state.served
+async def _served(request: Request) -> ServedAtlases:
+    served: ServedAtlases = request.app.state.served
     return served
 
 
-ServedAtlases = Annotated[Served, Depends(_served)]
+Served = Annotated[ServedAtlases, Depends(_served)]
 
 
-async def _atlases(served: ServedAtlases) -> dict[str, Atlas]:
+async def _atlases(served: Served) -> dict[str, Atlas]:
     return served.atlases
 
 
@@ -27,7 +27,7 @@ Atlases = Annotated[dict[str, Atlas], Depends(_atlases)]
 
 
 async def _atlas(
-    served: ServedAtlases,
+    served: Served,
     atlas: Annotated[str | None, Query(description="An atlas's name or key; by default, the first.")] = None,
 ) -> Atlas:
     for name, candidate in served.atlases.items():
@@ -42,10 +42,10 @@ async def _jobs(request: Request) -> Jobs:
 
 
 ChosenAtlas = Annotated[Atlas, Depends(_atlas)]
-Queue = Annotated[Jobs, Depends(_jobs)]
+JobQueue = Annotated[Jobs, Depends(_jobs)]
 
 
-async def _edits(jobs: Queue) -> Edits:
+async def _edits(jobs: JobQueue) -> Edits:
     return Edits(jobs.engine)
 
 

@@ -1,18 +1,14 @@
-"""Routes for labels, concepts and detectors."""
+"""Routes for people's edits of labels, and for concepts."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
-from foldlens.atlas.export import Format, Table, export_table
 from foldlens.features.label_records import Concept, Edit
 from foldlens.provenance import ModelInfo
 from foldlens.records import Body, Page
-from foldlens.server.context import ChosenAtlas, LabelEdits
+from foldlens.server.dependencies import ChosenAtlas, LabelEdits
 from foldlens.server.guards import MAY_WRITE
-from foldlens.sites.records import Detectors
 
 router = APIRouter(prefix="/api")
-
-_MEDIA_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet"}
 
 
 class NewEdit(Body):
@@ -26,10 +22,6 @@ class EditPage(Page[Edit]):
 
 
 class ConceptPage(Page[Concept]):
-    model: ModelInfo
-
-
-class DetectorsReply(Detectors):
     model: ModelInfo
 
 
@@ -49,14 +41,3 @@ def add_edit(atlas: ChosenAtlas, edits: LabelEdits, feature: str, edit: NewEdit)
 def list_concepts(atlas: ChosenAtlas) -> ConceptPage:
     concepts = list(atlas.features.concepts)
     return ConceptPage(items=concepts, total=len(concepts), model=atlas.model)
-
-
-@router.get("/detectors")
-def list_detectors(atlas: ChosenAtlas) -> DetectorsReply:
-    return DetectorsReply(**dict(atlas.sites.detectors), model=atlas.model)
-
-
-@router.get("/export/{table}.{kind}", response_class=Response)
-def export(atlas: ChosenAtlas, table: Table, kind: Format) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{table}.{kind}"'}
-    return Response(export_table(atlas, table, kind), media_type=_MEDIA_TYPES[kind], headers=headers)

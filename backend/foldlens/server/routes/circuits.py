@@ -1,7 +1,7 @@
 """Routes for the circuit, and for saved views of it."""
 
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
@@ -12,14 +12,19 @@ from foldlens.catalog.views import Views
 from foldlens.circuits.records import Edge, EdgeTest, Flow, Graph, Node, Route, Verdict
 from foldlens.circuits.view_records import MAX_NODES, Arrangement, SavedView
 from foldlens.errors import Refusal
+from foldlens.jobs.kinds import edge_subject
 from foldlens.provenance import ModelInfo
 from foldlens.records import Body, Page
-from foldlens.server.atlas_routes import EdgePage, Limit, Offset
-from foldlens.server.context import ChosenAtlas, Queue
+from foldlens.server.dependencies import ChosenAtlas, JobQueue
 from foldlens.server.guards import MAY_WRITE
+from foldlens.server.parameters import Limit, Offset
 from foldlens.taps import Tap, parse_feature
 
 router = APIRouter(prefix="/api")
+
+
+class EdgePage(Page[Edge]):
+    model: ModelInfo
 
 
 class EdgeReply(Edge):
@@ -50,10 +55,9 @@ Weight = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 
 @lru_cache(16)
 def _flow(atlas: Atlas, route: Route | None, verdict: Verdict | None, min_weight: float) -> bytes:
-    """It is a sum over every edge, which nothing that people edit can change."""
-    return (
-        FlowReply(**dict(atlas.circuits.flow(route, verdict, min_weight)), model=atlas.model).model_dump_json().encode()
-    )
+    """The reply is cached: it is a sum over every edge, and nothing that people edit can change it."""
+    flow = atlas.circuits.flow(route, verdict, min_weight)
+    return FlowReply(**dict(flow), model=atlas.model).model_dump_json().encode()
 
 
 @router.get("/flow", response_model=FlowReply)
@@ -71,6 +75,13 @@ def _node(text: str) -> Node:
     return Node(**Tap.parse(tap)._asdict(), concept=concept)
 
 
+@router.get("/features/{feature}/edges")
+def list_edges(
+    atlas: ChosenAtlas, feature: str, direction: Literal["in", "out"] | None = None, limit: Limit = 200
+) -> EdgePage:
+    return EdgePage(**dict(atlas.circuits.edges(feature, direction, limit)), model=atlas.model)
+
+
 @router.get("/edges")
 def list_link_edges(
     atlas: ChosenAtlas,
@@ -86,10 +97,11 @@ def list_link_edges(
 
 
 @router.get("/edges/{source}/{target}")
-def get_edge(atlas: ChosenAtlas, jobs: Queue, source: str, target: str) -> EdgeReply:
+def get_edge(atlas: ChosenAtlas, jobs: JobQueue, source: str, target: str) -> EdgeReply:
     edge = atlas.circuits.edge(source, target)
-    keys = KnownKeys(jobs.engine, atlas.manifest).agreeing([str(parse_feature(end)[0]) for end in (source, target)])
-    tests = list(map(EdgeTest.model_validate_json, jobs.results_on(keys, f"{source} {target}")))
+    taps = [str(parse_feature(end)[0]) for end in (source, target)]
+    keys = KnownKeys(jobs.engine, atlas.manifest).agreeing(taps)
+    tests = list(map(EdgeTest.model_validate_json, jobs.results_on(keys, edge_subject(source, target))))
     return EdgeReply(**dict(edge), model=atlas.model, tests=tests)
 
 
@@ -102,15 +114,15 @@ def get_graph(atlas: ChosenAtlas, nodes: str) -> GraphReply:
 
 
 @router.get("/views")
-def list_views(atlas: ChosenAtlas, jobs: Queue, offset: Offset = 0, limit: Limit = 50) -> ViewPage:
+def list_views(atlas: ChosenAtlas, jobs: JobQueue, offset: Offset = 0, limit: Limit = 50) -> ViewPage:
     return ViewPage(**dict(Views(jobs.engine, atlas).newest(offset, limit)), model=atlas.model)
 
 
 @router.post("/views", status_code=201, dependencies=MAY_WRITE)
-def save_view(atlas: ChosenAtlas, jobs: Queue, view: NewView) -> SavedView:
+def save_view(atlas: ChosenAtlas, jobs: JobQueue, view: NewView) -> SavedView:
     return Views(jobs.engine, atlas).add(view.name, view.arrangement)
 
 
 @router.delete("/views/{view}", status_code=204, dependencies=MAY_WRITE)
-def remove_view(atlas: ChosenAtlas, jobs: Queue, view: str) -> None:
+def remove_view(atlas: ChosenAtlas, jobs: JobQueue, view: str) -> None:
     Views(jobs.engine, atlas).remove(view)

@@ -1,33 +1,35 @@
-"""Jobs, for those who ask for them."""
+"""The queue as the server and a build use it: submit a job, follow it, cancel it. `leases` is the workers' side."""
 
 import hashlib
 import json
 import re
 import secrets
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from pydantic import BaseModel
 from sqlalchemy import Engine, delete, func, or_, select, update
 from sqlalchemy.orm import Session, defer, sessionmaker
 
-from foldlens.catalog.broker import open_broker
 from foldlens.catalog.database import clock, exclusive, open_catalog
 from foldlens.catalog.tables import UNFINISHED, Job, Queue, Worker, more_urgent
 from foldlens.errors import NotFound, Refusal
+from foldlens.jobs.broker import open_broker
 from foldlens.provenance import installed_version
 from foldlens.settings import LEASE_SECONDS, Settings
 
 MAX_WAITING = 200
+_LISTED_RESULTS = 20
 
 
 class QueueFull(Refusal):
     pass
 
 
-class Order(NamedTuple):
+class NewJob(NamedTuple):
     task: str
     atlas: str
-    arguments: dict[str, Any]
+    arguments: BaseModel
     queue: Queue = "submissions"
     context: object = None
     """Whatever else its result depends on. With None, no other job's result will do."""
@@ -36,14 +38,14 @@ class Order(NamedTuple):
     parent: str | None = None
     subject: str | None = None
     client: str | None = None
-    """Who asks. Their repeat of an unfinished job is given that job's id; with None, each order is a new job."""
+    """Who asks. Their repeat of an unfinished job is given that job's id; with None, a repeat is a new job."""
 
 
 def _hash(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
-def _checked(job_id: str) -> str:
+def _valid_id(job_id: str) -> str:
     if not re.fullmatch("[0-9a-f]{32}", job_id):
         raise NotFound("There is no such job.")
     return job_id
@@ -63,29 +65,33 @@ class Jobs:
 
     def _earlier_result(self, session: Session, job: Job) -> Job | None:
         # A result depends on how the workers compute, which only a live one can say.
-        ways = select(Worker.way).where(self._alive, Worker.atlas == job.atlas)
-        same = select(Job).filter_by(digest=job.digest, status="done").where(Job.way.in_(ways))
+        live_options = select(Worker.options_hash).where(self._alive, Worker.atlas == job.atlas)
+        same = select(Job).filter_by(digest=job.digest, status="done").where(Job.options_hash.in_(live_options))
         return session.scalar(same.limit(1)) if job.digest else None
 
-    def submit(self, order: Order) -> str:
+    def submit(self, new: NewJob) -> str:
         """Returns the job's id, which cannot be guessed."""
+        arguments = new.arguments.model_dump(mode="json")
+        asked = new._asdict() | {"arguments": arguments}
+        # Who asks, and under which parent, makes no difference to the result.
+        inputs = asked | {"parent": None, "client": None}
         job = Job(
             id=secrets.token_hex(16),
-            task=order.task,
-            atlas=order.atlas,
-            arguments=order.arguments,
-            queue=order.queue,
-            owner=order.owner,
-            parent=order.parent or None,
+            task=new.task,
+            atlas=new.atlas,
+            arguments=arguments,
+            queue=new.queue,
+            owner=new.owner,
+            parent=new.parent or None,
             status="queued",
             created=self._now,
-            request=None if order.client is None else _hash(*order),
-            digest=None if order.context is None else _hash(self.version, *order._replace(parent=None, client=None)),
+            request=None if new.client is None else _hash(*asked.values()),
+            digest=None if new.context is None else _hash(self.version, *inputs.values()),
         )
         repeated = select(Job.id).where(Job.status.in_(UNFINISHED), Job.request == job.request)
         waiting = select(func.count()).select_from(Job).filter_by(status="queued", atlas=job.atlas, queue=job.queue)
         with exclusive(self.engine) as session:
-            if job.parent and not session.scalar(select(Job.id).filter_by(id=_checked(job.parent))):
+            if job.parent and not session.scalar(select(Job.id).filter_by(id=_valid_id(job.parent))):
                 raise NotFound("The submission that this job belongs to has been deleted.")
             if job.request and (first := session.scalar(repeated)):
                 return first
@@ -93,15 +99,15 @@ class Jobs:
                 job.status = "done"
                 job.progress = 1.0
                 job.result = earlier.result
-                job.way = earlier.way
+                job.options_hash = earlier.options_hash
                 job.version = earlier.version
-            elif order.queue == "build" or session.scalars(waiting).one() < MAX_WAITING:
-                job.subject = order.subject
+            elif new.queue == "build" or session.scalars(waiting).one() < MAX_WAITING:
+                job.subject = new.subject
             else:
                 raise QueueFull(f"{MAX_WAITING} jobs are already waiting: try again later.")
             session.add(job)
         if self._wake and job.status == "queued":
-            self._wake(order.queue)
+            self._wake(new.queue)
         return job.id
 
     def move(self, successors: Mapping[str, str]) -> None:
@@ -110,22 +116,21 @@ class Jobs:
         with self._sessions.begin() as session:
             for earlier in successors.keys() & set(session.scalars(select(Job.atlas).where(*stranded).distinct())):
                 # Its digest describes the earlier atlas, so its result will not be reused.
-                moved = (
-                    update(Job).where(*stranded, Job.atlas == earlier).values(atlas=successors[earlier], digest=None)
-                )
+                theirs = update(Job).where(*stranded, Job.atlas == earlier)
+                moved = theirs.values(atlas=successors[earlier], digest=None)
                 session.execute(moved, execution_options={"synchronize_session": False})
 
     def get(self, job_id: str, task: str | None = None) -> Job:
         """Without its arguments; and without its result, unless its `task` is named."""
         left_out = [defer(Job.arguments), *([] if task else [defer(Job.result)])]
         with self._sessions() as session:
-            if (job := session.get(Job, _checked(job_id), options=left_out)) is None or task not in (None, job.task):
+            if (job := session.get(Job, _valid_id(job_id), options=left_out)) is None or task not in (None, job.task):
                 raise NotFound("There is no such job.")
             return job
 
     def is_pending(self, job_id: str) -> bool:
         with self.engine.connect() as connection:
-            return connection.scalar(select(Job.status).filter_by(id=_checked(job_id))) in UNFINISHED
+            return connection.scalar(select(Job.status).filter_by(id=_valid_id(job_id))) in UNFINISHED
 
     def ahead_of(self, job: Job) -> int:
         """How many waiting jobs will start before this one."""
@@ -148,17 +153,21 @@ class Jobs:
             return {(queue, status): count for queue, status, count in session.execute(query)}
 
     def ended(self, job_ids: Collection[str]) -> dict[str, str | None]:
-        """Those that have, each with the cause of its failure."""
+        """Those of these jobs that have ended, each with the cause of its failure, or None if it is done."""
         query = select(Job.id, Job.status, Job.error).where(Job.id.in_(job_ids), ~Job.status.in_(UNFINISHED))
         with self._sessions() as session:
             rows = session.execute(query)
             return {name: "It was cancelled." if status == "cancelled" else error for name, status, error in rows}
 
     def results_on(self, atlases: Collection[str], subject: str) -> list[str]:
-        """The newest few."""
+        """The newest results that are listed with a subject, as JSON."""
         query = select(Job.result).filter_by(subject=subject, status="done").where(Job.atlas.in_(atlases))
         with self._sessions() as session:
-            return [result for result in session.scalars(query.order_by(Job.created.desc()).limit(20)) if result]
+            return [
+                result
+                for result in session.scalars(query.order_by(Job.created.desc()).limit(_LISTED_RESULTS))
+                if result
+            ]
 
     def cancel(self, job_id: str) -> None:
         unfinished = Job.id == self.get(job_id).id, Job.status.in_(UNFINISHED)
@@ -166,15 +175,16 @@ class Jobs:
             session.execute(update(Job).where(*unfinished).values(status="cancelled", stage="", seconds_left=None))
 
     def delete(self, job_ids: Collection[str]) -> None:
-        """With all their descendants. One that is running stops at its next report."""
+        """Delete these jobs and all their descendants. One that is running stops at its next report."""
         family = select(Job.id).where(Job.id.in_(job_ids)).cte(recursive=True, nesting=True)
         family = family.union(select(Job.id).where(Job.parent == family.c.id))
         with exclusive(self.engine) as session:
             gone = delete(Job).where(Job.id.in_(select(family.c.id)))
             session.execute(gone, execution_options={"synchronize_session": False})
         if self.engine.name == "sqlite":
+            # SQLite's write-ahead log would otherwise still hold the deleted sequences.
             with self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")  # Or the log would still hold them.
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def open_jobs(settings: Settings) -> Jobs:

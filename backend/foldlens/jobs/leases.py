@@ -1,19 +1,20 @@
-"""Jobs, for workers. A worker holds a job only while it keeps its heartbeat fresh, and only its holder can end it."""
+"""The queue as workers use it. A worker holds a job while its heartbeat is fresh, and only the holder can end it."""
 
 import secrets
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Engine, and_, case, delete, or_, select, update
-from sqlalchemy.orm import sessionmaker
+from sqlalchemy import ColumnElement, Engine, and_, case, delete, or_, select, update
+from sqlalchemy.orm import Session, sessionmaker
 
 from foldlens.catalog.database import clock
 from foldlens.catalog.tables import QUEUES, Job, Queue, Worker, more_urgent
+from foldlens.jobs.kinds import KINDS
 from foldlens.provenance import installed_version
 from foldlens.settings import LEASE_SECONDS
 
 MAX_ATTEMPTS = 3
-_INSPECTION_SECONDS = 86_400  # A page asks for one at each click, and asks again if it is gone.
+_SILENT_WORKER_SECONDS = 3600  # After this long, a dead worker's row is deleted.
 
 
 class Stopped(Exception):
@@ -26,13 +27,13 @@ class Leases:
         engine: Engine,
         atlases: Collection[str],
         queues: Collection[Queue] = QUEUES,
-        way: str = "",
+        options_hash: str = "",
         seconds: float = LEASE_SECONDS,
     ) -> None:
-        """`way` says how this worker computes, so that no result is reused from one that computes otherwise."""
+        """`options_hash` stands for how this worker computes, so that no result is reused from one that differs."""
         self._atlases = list(atlases)
         self._queues = list(queues)
-        self._way = way
+        self._options_hash = options_hash
         self._name = secrets.token_hex(16)
         self.seconds = seconds
         self._version = installed_version()
@@ -42,17 +43,24 @@ class Leases:
     def announce(self) -> None:
         """Say that this worker is alive, and clear away what has expired."""
         with self._sessions.begin() as session:
-            session.execute(delete(Worker).where(or_(Worker.id == self._name, Worker.heartbeat < self._now - 3600)))
+            long_silent = Worker.heartbeat < self._now - _SILENT_WORKER_SECONDS
+            session.execute(delete(Worker).where(or_(Worker.id == self._name, long_silent)))
+            queues = " ".join(self._queues)
             session.add_all(
-                Worker(id=self._name, atlas=atlas, way=self._way, queues=" ".join(self._queues), heartbeat=self._now)
+                Worker(id=self._name, atlas=atlas, options_hash=self._options_hash, queues=queues, heartbeat=self._now)
                 for atlas in self._atlases
             )
-            old = Job.status == "done", Job.task == "inspect", Job.created < self._now - _INSPECTION_SECONDS
-            # One that is a parent stays, or its descendants could not be deleted with its own parent.
-            parents = select(Job.parent).where(Job.parent.is_not(None))
-            session.execute(delete(Job).where(*old, Job.id.not_in(parents)))
+            self._delete_expired(session)
 
-    def _free(self) -> Any:
+    def _delete_expired(self, session: Session) -> None:
+        # A job that is a parent stays, or its descendants could not be deleted with its own parent.
+        childless = Job.id.not_in(select(Job.parent).where(Job.parent.is_not(None)))
+        for kind in KINDS.values():
+            if kind.kept_seconds is not None:
+                expired = Job.created < self._now - kind.kept_seconds
+                session.execute(delete(Job).where(Job.status == "done", Job.task == kind.task, expired, childless))
+
+    def _free(self) -> ColumnElement[bool]:
         abandoned = and_(Job.status == "running", Job.heartbeat < self._now - self.seconds)
         return and_(Job.atlas.in_(self._atlases), Job.queue.in_(self._queues), or_(Job.status == "queued", abandoned))
 
@@ -71,12 +79,16 @@ class Leases:
         if before:
             free = and_(free, Job.queue.in_(more_urgent(before)), Job.attempts == 0)
         urgency = case({queue: place for place, queue in enumerate(QUEUES)}, value=Job.queue)
-        taken = {"status": "running", "heartbeat": self._now, "attempts": Job.attempts + 1, "way": self._way}
+        taken = {
+            "status": "running",
+            "heartbeat": self._now,
+            "attempts": Job.attempts + 1,
+            "options_hash": self._options_hash,
+        }
         while True:
             with self._sessions.begin() as session:
-                if (
-                    first := session.scalar(select(Job.id).where(free).order_by(urgency, Job.created).limit(1))
-                ) is None:
+                first = session.scalar(select(Job.id).where(free).order_by(urgency, Job.created).limit(1))
+                if first is None:
                     return None
                 job: Job | None = session.scalar(update(Job).where(Job.id == first, free).values(taken).returning(Job))
             if job and job.attempts <= MAX_ATTEMPTS:

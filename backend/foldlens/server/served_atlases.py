@@ -7,14 +7,14 @@ from pathlib import Path, PurePath
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog import keys
 from foldlens.catalog.database import UNAVAILABLE
-from foldlens.catalog.jobs import Jobs
+from foldlens.jobs.queue import Jobs
 from foldlens.logs import log_failure
 
 # The folders of an absolute path, up to its last part. A URL's path and a route of the API do not match.
 _FOLDERS = re.compile(r"""(?<![^\s'"(=])/(?!api/)(?:[^\s/'"]+/)+""")
 
 
-class Served:
+class ServedAtlases:
     def __init__(self, atlases: Sequence[Atlas], home: Path) -> None:
         names = [atlas.folder.name for atlas in atlases]
         self.atlases = {

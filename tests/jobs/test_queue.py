@@ -11,13 +11,14 @@ from sqlalchemy import create_engine
 
 from foldlens import Refusal
 from foldlens.catalog.database import open_catalog
-from foldlens.catalog.jobs import Jobs, Order
-from foldlens.catalog.leases import Leases, Stopped
 from foldlens.catalog.tables import Base
 from foldlens.errors import NotFound
+from foldlens.jobs.leases import Leases, Stopped
+from foldlens.jobs.queue import Jobs, NewJob
+from foldlens.proteins.uploads import Upload
 from foldlens.settings import Settings
 
-ORDER = Order("annotate", "a", {"n": 1})
+JOB = NewJob("annotate", "a", Upload(input="MKV"))
 
 
 @pytest.fixture
@@ -53,9 +54,9 @@ def test_the_oldest_catalogs_jobs_survive_every_migration(tmp_path):
 
 
 def test_jobs_outlast_the_process_and_a_newer_catalog_is_refused(jobs, catalog_settings):
-    jobs.submit(ORDER)
+    jobs.submit(JOB)
     engine = open_catalog(catalog_settings)
-    assert Leases(engine, ["a"]).claim().arguments == {"n": 1}
+    assert Leases(engine, ["a"]).claim().arguments == JOB.arguments.model_dump()
     with engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(Refusal, match="newer foldlens"):
@@ -69,8 +70,8 @@ def test_a_wrong_database_address_is_refused_without_its_password():
 
 
 def test_racing_workers_take_each_job_of_their_atlas_once(jobs, leases):
-    mine = [jobs.submit(ORDER) for _ in range(20)]
-    other = jobs.submit(ORDER._replace(atlas="other"))
+    mine = [jobs.submit(JOB) for _ in range(20)]
+    other = jobs.submit(JOB._replace(atlas="other"))
     with ThreadPoolExecutor(4) as pool:
         taken = [job.id for job in pool.map(lambda _: leases.claim(), range(24)) if job]
     assert sorted(taken) == sorted(mine)
@@ -78,14 +79,14 @@ def test_racing_workers_take_each_job_of_their_atlas_once(jobs, leases):
 
 
 def test_jobs_start_in_the_order_that_their_places_in_the_queue_give(jobs, leases):
-    sent = [jobs.submit(ORDER._replace(queue=queue)) for queue in ("build", "batches", "submissions", "batches")]
+    sent = [jobs.submit(JOB._replace(queue=queue)) for queue in ("build", "batches", "submissions", "batches")]
     places = {job: jobs.ahead_of(jobs.get(job)) for job in sent}
     assert list(places.values()) == [3, 1, 0, 2]
     assert [leases.claim().id for _ in sent] == sorted(sent, key=places.get)
 
 
 def test_a_silent_workers_job_passes_to_another_and_its_late_result_is_ignored(jobs, leases, impatient):
-    job = jobs.submit(ORDER)
+    job = jobs.submit(JOB)
     first = leases.claim()
     assert leases.claim() is None
     assert impatient.claim(before="build") is None  # It may be what killed the first worker.
@@ -95,26 +96,31 @@ def test_a_silent_workers_job_passes_to_another_and_its_late_result_is_ignored(j
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_and_the_next_goes_on(jobs, impatient):
-    deadly, harmless = jobs.submit(ORDER), jobs.submit(ORDER)
+    deadly, harmless = jobs.submit(JOB), jobs.submit(JOB)
     assert [impatient.claim().id for _ in range(4)] == [deadly, deadly, deadly, harmless]
     assert "stopped 3 times" in jobs.get(deadly).error
 
 
 def test_a_repeated_job_is_done_at_once_unless_anything_behind_it_differs(jobs, leases, catalog):
-    order = ORDER._replace(context="labels")
-    first = jobs.submit(order)
+    new = JOB._replace(context="labels")
+    first = jobs.submit(new)
     leases.finish(leases.claim(), "2")
-    Leases(catalog, ["a"], way="float32").announce()
-    assert jobs.get(jobs.submit(order)).status == "queued"
+    Leases(catalog, ["a"], options_hash="float32").announce()
+    assert jobs.get(jobs.submit(new)).status == "queued"
     leases.announce()
-    again = jobs.get(jobs.submit(order), "annotate")
+    again = jobs.get(jobs.submit(new), "annotate")
     assert (again.id != first, again.status, again.result) == (True, "done", "2")
-    changes = [{"arguments": {"n": 2}}, {"context": "edited labels"}, {"context": None}, {"owner": "another"}]
-    assert {jobs.get(jobs.submit(order._replace(**change))).status for change in changes} == {"queued"}
+    changes = [
+        {"arguments": Upload(input="MKW")},
+        {"context": "edited labels"},
+        {"context": None},
+        {"owner": "another"},
+    ]
+    assert {jobs.get(jobs.submit(new._replace(**change))).status for change in changes} == {"queued"}
 
 
 def test_a_cancelled_job_is_not_started_or_is_stopped_at_its_next_report(jobs, leases):
-    running, waiting = (jobs.submit(ORDER) for _ in range(2))
+    running, waiting = (jobs.submit(JOB) for _ in range(2))
     held = leases.claim()
     for job in (running, waiting):
         jobs.cancel(job)
@@ -126,21 +132,21 @@ def test_a_cancelled_job_is_not_started_or_is_stopped_at_its_next_report(jobs, l
 
 
 def test_a_repeat_is_a_new_job_once_the_first_has_ended(jobs):
-    order = ORDER._replace(client="")
-    first = jobs.submit(order)
-    assert jobs.submit(order) == first
+    new = JOB._replace(client="")
+    first = jobs.submit(new)
+    assert jobs.submit(new) == first
     jobs.cancel(first)
-    assert jobs.submit(order) != first
+    assert jobs.submit(new) != first
 
 
 def test_no_job_outlives_a_parent_that_is_deleted_as_it_arrives(jobs):
     def follow(parent):
         with suppress(NotFound):
-            jobs.submit(ORDER._replace(parent=jobs.submit(ORDER._replace(parent=parent))))
+            jobs.submit(JOB._replace(parent=jobs.submit(JOB._replace(parent=parent))))
 
     with ThreadPoolExecutor(4) as pool:
         for _ in range(10):
-            parent = jobs.submit(ORDER)
+            parent = jobs.submit(JOB)
             following = [pool.submit(follow, parent) for _ in range(4)]
             jobs.delete([parent])
             for future in following:
@@ -150,8 +156,8 @@ def test_no_job_outlives_a_parent_that_is_deleted_as_it_arrives(jobs):
 
 def test_a_deleted_job_leaves_no_trace_in_the_catalogs_files(tmp_path):
     jobs = Jobs(open_catalog(Settings(home=tmp_path)))
-    job = jobs.submit(ORDER._replace(arguments={"input": "SECRETPEPTIDE" * 500}))
-    jobs.submit(ORDER._replace(arguments={"input": "SECRETPEPTIDE"}, parent=job))
+    job = jobs.submit(JOB._replace(arguments=Upload(input="SECRETPEPTIDE" * 500)))
+    jobs.submit(JOB._replace(arguments=Upload(input="SECRETPEPTIDE"), parent=job))
     assert any(b"SECRETPEPTIDE" in path.read_bytes() for path in tmp_path.iterdir())
     jobs.delete([job])
     assert not any(b"SECRETPEPTIDE" in path.read_bytes() for path in tmp_path.iterdir())
