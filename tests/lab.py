@@ -32,7 +32,8 @@ class Process:
     stop_signal = signal.SIGKILL
 
     def __init__(self, command, **options):
-        self.command, self.options = list(map(str, command)), options
+        self.command = list(map(str, command))
+        self.options = options
         self.start()
 
     def start(self):
@@ -65,7 +66,8 @@ class Postgres(Process):
     stop_signal = signal.SIGQUIT  # Its own way to crash, which takes its child processes along.
 
     def __init__(self):
-        programs, self.port = os.path.dirname(os.path.realpath(required("initdb"))), free_port()
+        programs = os.path.dirname(os.path.realpath(required("initdb")))
+        self.port = free_port()
         self.folder = tempfile.mkdtemp()
         options = {"cwd": self.folder, "stderr": subprocess.DEVNULL}
         if os.geteuid() == 0:  # Postgres refuses to run as root.
@@ -100,7 +102,8 @@ class Postgres(Process):
 
 class Redis(Process):
     def __init__(self):
-        port, password = free_port(), secrets.token_hex(8)
+        port = free_port()
+        password = secrets.token_hex(8)
         self.url = f"redis://:{password}@127.0.0.1:{port}/0"
         self.client = redis.Redis.from_url(self.url)
         super().__init__(

@@ -19,7 +19,8 @@ SEQUENCE = "GSAWKELVTD"
 @pytest.mark.parametrize("catalog", ["absent", "closed", "left open", "unreadable"])
 def test_annotate_works_with_a_read_only_home_and_shows_the_edits_that_it_can_read(small_atlas, tmp_path, catalog):
     feature = small_atlas.annotate(SEQUENCE).proteins[0].features[0]
-    written, home = tmp_path / "written", tmp_path / "read only?"
+    written = tmp_path / "written"
+    home = tmp_path / "read only?"
     engine = open_catalog(Settings(home=written))
     Edits(engine).add(small_atlas.feature(feature.id).dictionary, feature.id, "Edited")
     if catalog != "left open":  # Then the edit is still in SQLite's log, as it is after a server is killed.

@@ -43,7 +43,9 @@ def test_the_migrations_make_the_tables_that_the_code_uses(catalog):
 
 
 def test_the_oldest_catalogs_jobs_survive_every_migration(tmp_path):
-    settings, config, job = Settings(home=tmp_path), Config(), "a" * 32
+    settings = Settings(home=tmp_path)
+    config = Config()
+    job = "a" * 32
     config.set_main_option("script_location", str(files("foldlens_migrations")))
     with create_engine(f"sqlite:///{settings.catalog}").begin() as connection:
         config.attributes["connection"] = connection
@@ -96,7 +98,8 @@ def test_a_silent_workers_job_passes_to_another_and_its_late_result_is_ignored(j
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_and_the_next_goes_on(jobs, impatient):
-    deadly, harmless = jobs.submit(JOB), jobs.submit(JOB)
+    deadly = jobs.submit(JOB)
+    harmless = jobs.submit(JOB)
     assert [impatient.claim().id for _ in range(4)] == [deadly, deadly, deadly, harmless]
     assert "stopped 3 times" in jobs.get(deadly).error
 

@@ -88,7 +88,8 @@ def test_the_index_equals_encoding_each_protein_afresh(small_atlas, esmfold, tap
 def test_edges_join_adjacent_taps_on_all_four_routes(small_atlas):
     edges = pq.read_table(small_atlas.folder / "edges/0.parquet").to_pylist()
     found = {(*edge["source"].split(".")[:2], *edge["target"].split(".")[:2]) for edge in edges}
-    tracks, spans = ("single", "pair"), ("02", "23", "34", "45")
+    tracks = ("single", "pair")
+    spans = ("02", "23", "34", "45")
     assert found == {(source, first, target, last) for source in tracks for target in tracks for first, last in spans}
 
 
@@ -105,7 +106,9 @@ def test_a_build_stopped_before_every_file_in_turn_repeats_no_finished_one(build
     circuit = build(tmp_path / "unbroken", **options).circuit
     assert circuit.targets == 10 < circuit.possible_targets  # 42 seconds, at four proteins each.
 
-    rename, met, written = Path.replace, set(), []
+    rename = Path.replace
+    met = set()
+    written = []
 
     def stop_once(partial, path):
         if path not in met:
@@ -209,7 +212,8 @@ def test_a_plan_reaches_another_process_whole(esmfold, small_options, small_atla
 
 def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_path):
     """Planted in random sequences: every tryptophan is an active site, and every other cysteine is bonded."""
-    random, rows = np.random.default_rng(0), ["Entry\tSequence\tActive site\tDisulfide bond"]
+    random = np.random.default_rng(0)
+    rows = ["Entry\tSequence\tActive site\tDisulfide bond"]
     for number in range(80):
         sequence = "".join(random.choice(list("ACDEFGHIKLMNPQRSTVWY"), 30))
         active = [f"ACT_SITE {at}" for at, letter in enumerate(sequence, 1) if letter == "W"]

@@ -112,7 +112,8 @@ def with_another_tap(source, folder):
 @pytest.fixture(scope="module")
 def grown(sapling, tmp_path_factory):
     """The tiny atlas with one more protein, and then with one more tap."""
-    folder, atlas = tmp_path_factory.mktemp("grown"), Atlas(TINY)
+    folder = tmp_path_factory.mktemp("grown")
+    atlas = Atlas(TINY)
     proteins = [Protein(one.id, atlas.proteins.folded(one.id).sequence) for one in atlas.proteins.search().items]
     corpus = Source([*proteins, Protein("magainin", "GIGKFLHSAKKFGKAFVGEIMNS")], ["seven.fasta"])
     index_again(folder / "indexed", atlas, sapling, corpus, 2, Progress(disable=True))
@@ -253,7 +254,8 @@ def test_only_the_dictionaries_that_a_row_names_decide_where_it_is_shown(serve, 
 
 
 def test_no_released_result_is_reused(serve, stored):
-    client, job = serve(TINY), job_of(stored, "tiny", "annotate")
+    client = serve(TINY)
+    job = job_of(stored, "tiny", "annotate")
     engine = client.app.state.jobs.engine
     Leases(engine, [job["atlas"]], options_hash=job["way"]).announce()
     again = client.post("/api/submissions", json=job["arguments"]).json()["id"]
@@ -261,7 +263,8 @@ def test_no_released_result_is_reused(serve, stored):
 
 
 def test_a_stored_result_or_error_shows_no_path(released, serve, stored):
-    job, failed = job_of(stored, "tiny", "annotate"), job_of(stored, "tiny", "annotate", "queued")
+    job = job_of(stored, "tiny", "annotate")
+    failed = job_of(stored, "tiny", "annotate", "queued")
     result = job["result"].replace('"source":"sapling"', '"source":"/srv/private models/mine"')
     with released.begin() as connection:
         connection.execute(text("UPDATE jobs SET result = :result WHERE id = :id"), job | {"result": result})

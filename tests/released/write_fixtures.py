@@ -53,7 +53,8 @@ def fill(client, worker, atlas):
         client.post(f"/api/{route}", params={"atlas": atlas.manifest.key}, json=body).raise_for_status()
 
     edge = max(atlas.edge_rows(), key=lambda row: (row["target"].split(".")[1] == "2", abs(row["weight"])))
-    source, target = edge["source"], edge["target"]
+    source = edge["source"]
+    target = edge["target"]
     shortest = min(atlas.proteins(limit=1000).items, key=lambda protein: protein.length)
     post(f"features/{source}/edits", label="First name", author="Ada")
     post(f"features/{source}/edits", label="Hélice, renamed", author="Ada")

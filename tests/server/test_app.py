@@ -49,7 +49,8 @@ def test_a_concept_lists_as_many_features_as_it_counts(client):
 
 
 def test_an_edit_is_shown_searched_and_exported_and_can_be_undone(client):
-    feature, text = "/api/features/pair.0.1", '=HYPERLINK("x"), <b>Å'
+    feature = "/api/features/pair.0.1"
+    text = '=HYPERLINK("x"), <b>Å'
     original = client.get(feature).json()
     assert client.post(f"{feature}/edits", json={"label": f" {text}\n", "author": "lab"}).status_code == 201
     edited = client.get(feature).json()

@@ -34,7 +34,8 @@ def test_similar_features_are_the_nearest_decoders_and_lie_near_on_the_map(clien
     rows = torch.stack([decoders[name.split(".")[1]][int(name.split(".")[2])] for name in places])
     near = []
     for at in range(0, len(places), 250):
-        name, cosines = listed["ids"][at], torch.cosine_similarity(rows, rows[at][None])
+        name = listed["ids"][at]
+        cosines = torch.cosine_similarity(rows, rows[at][None])
         nearest = client.get(f"/api/features/{name}", params=BUNDLED).json()["similar"]
         assert nearest[0]["cosine"] == pytest.approx(float(cosines.topk(2).values[1]), abs=0.006)
         assert {one["id"].split(".")[1] for one in nearest} == set(decoders)

@@ -16,9 +16,11 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 
 
 def test_no_request_gets_a_server_error_or_a_reply_outside_the_schema(client_of, catalog, atlases, outcome):
-    client, seen = client_of(writes_a_minute=10**6), set()
+    client = client_of(writes_a_minute=10**6)
+    seen = set()
     everywhere = Leases(catalog, [atlas.manifest.key for atlas in atlases])
-    edge, job = atlases[0].circuits.rows()[0], outcome("submissions", input="GSAWK")["id"]
+    edge = atlases[0].circuits.rows()[0]
+    job = outcome("submissions", input="GSAWK")["id"]
     # Half the requests name things that exist, or all would stop at a 404.
     real = {"feature": edge["target"], "source": edge["source"], "target": edge["target"], "protein": "P01542"}
     real |= {"job": job, "submission": job, "name": "protein.tsv"}

@@ -41,7 +41,9 @@ def test_mutations_and_variants_give_what_python_does(outcome, small_atlas):
 
 
 def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, leases, worker, monkeypatch):
-    job, report, seen = client.post("/api/mutations", json={"input": "GSAWK" * 40}).json()["id"], leases.report, []
+    job = client.post("/api/mutations", json={"input": "GSAWK" * 40}).json()["id"]
+    report = leases.report
+    seen = []
 
     def cancel_midway(held, stage, share, seconds):
         report(held, stage, share, seconds)
@@ -59,7 +61,8 @@ def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, le
     ("route", "rest"), [("submissions", {}), ("mutations", {}), ("variants", {"variants": ["G1A"]})]
 )
 def test_cancelling_a_job_whose_download_hangs_frees_the_worker(client, worker, server, route, rest):
-    asked, answer = threading.Event(), threading.Event()
+    asked = threading.Event()
+    answer = threading.Event()
     server.routes["/download/1ABC.cif"] = lambda _: (asked.set(), answer.wait(), Reply(status=404))[-1]
     job = client.post(f"/api/{route}", json={"input": "1ABC", **rest}).json()["id"]
     (working := threading.Thread(target=worker.drain)).start()
@@ -84,7 +87,9 @@ def test_a_reply_can_be_held_until_its_job_ends(client, worker):
 
 def test_a_submission_does_not_wait_for_a_batch_that_is_under_way(client, leases, worker, monkeypatch):
     batch = client.post("/api/submissions", json={"input": ">a\nGSAW\n>b\nGSAWK\n>c\nGSAWKE"}).json()["id"]
-    report, sent, statuses = leases.report, [], []
+    report = leases.report
+    sent = []
+    statuses = []
 
     def submit_midway(held, stage, share, seconds):
         if held.id == batch and share:

@@ -62,7 +62,8 @@ def lab(small_atlas, tmp_path_factory):
         return [str(alive) if word == "/tmp/alive" else word for word in words]
 
     with ExitStack() as running:
-        postgres, redis = running.enter_context(Postgres()), running.enter_context(Redis())
+        postgres = running.enter_context(Postgres())
+        redis = running.enter_context(Redis())
         environment = lab_environment(postgres, redis, token=SECRETS["FOLDLENS_TOKEN"], lease_seconds=LEASE)
         assert foldlens(*command("migrate"), env=environment).returncode == 0
         server = running.enter_context(Server([*command("api"), "--atlas", small_atlas.folder], environment))
@@ -99,7 +100,8 @@ def attempts(lab, job):
 
 def test_a_task_that_is_delivered_again_while_its_job_runs_does_nothing(lab):
     """As Redis does to a message that is still unacknowledged at its visibility time-out."""
-    address, broker = under_way(lab.server.client), Broker(lab.redis.url)
+    address = under_way(lab.server.client)
+    broker = Broker(lab.redis.url)
     for _ in range(5):
         broker.app.send_task(WORK, queue="batches")
     job = ended(lab.server.client, address)
@@ -109,7 +111,8 @@ def test_a_task_that_is_delivered_again_while_its_job_runs_does_nothing(lab):
 def test_a_build_on_two_workers_is_the_build_in_one_process(lab, esmfold, small_options, tmp_path, monkeypatch):
     monkeypatch.setattr(plan, "_SHARD_PROTEINS", 2)
     options = small_options.model_copy(update={"taps": ["single.0", "pair.0", "single.1", "pair.1"], "edge_minutes": 9})
-    corpus, threads = Source(read_contents(flat_file()).proteins, []), torch.get_num_threads()
+    corpus = Source(read_contents(flat_file()).proteins, [])
+    threads = torch.get_num_threads()
     try:
         torch.set_num_threads(1)
         with threadpool_limits(1):
@@ -122,7 +125,8 @@ def test_a_build_on_two_workers_is_the_build_in_one_process(lab, esmfold, small_
 
 
 def test_a_job_outlasts_the_api_redis_and_postgres(lab):
-    client, address = lab.server.client, under_way(lab.server.client)
+    client = lab.server.client
+    address = under_way(client)
     for service in (lab.server, lab.redis, lab.postgres):
         service.stop()
     lab.postgres.start()
@@ -136,7 +140,8 @@ def test_a_job_outlasts_the_api_redis_and_postgres(lab):
 
 
 def test_postgres_with_a_full_disk_refuses_jobs_and_keeps_those_it_had(lab):
-    client, address = lab.server.client, under_way(lab.server.client, 10)
+    client = lab.server.client
+    address = under_way(client, 10)
     lab.postgres.fill_disk()
     assert {client.post("/api/submissions", json={"input": peptide(900)}).status_code for _ in range(5)} == {503}
     lab.postgres.stop()
@@ -156,7 +161,8 @@ def test_an_embedded_server_outlasts_a_full_disk_and_its_own_death(small_atlas, 
     """A limit on the size of its files stands in for the end of the disk."""
     environment = os.environ | {"FOLDLENS_HOME": str(tmp_path), "FOLDLENS_LEASE_SECONDS": str(LEASE)}
     with Server(["serve", "--atlas", small_atlas.folder], environment, stderr=subprocess.DEVNULL) as server:
-        client, address = server.client, under_way(server.client, 10)
+        client = server.client
+        address = under_way(server.client, 10)
 
         def limit_files(size):
             for process in (server.process, *server.children()):

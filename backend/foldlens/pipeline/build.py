@@ -48,18 +48,24 @@ def check_destination(folder: Path) -> None:
         require_empty(folder)
 
 
+def _duration(seconds: float) -> str:
+    minutes = seconds / 60
+    return f"{minutes / 60:.1f} h" if minutes > 90 else f"{max(1, round(minutes))} min"
+
+
 def _announce_estimate(plan: Plan, model: FoldingModel, progress: Progress) -> float:
+    """Print the time and disk that the build needs, refuse it if the disk is too small, and return the seconds."""
     seconds, atlas_bytes, work_bytes = estimate(plan, model)
-    duration = f"{seconds / 3600:.1f} h" if seconds > 5400 else f"{max(1, round(seconds / 60))} min"
     written = sum(path.stat().st_size for path in plan.folder.rglob("*") if path.is_file())
     progress.console.print(
         f"{sum(map(len, plan.shards)):,} proteins, and {len(plan.sampled):,} to fit on, "
         f"through {model.info.name} ({model.device}, {model.precision}), "
-        f"{len(plan.taps)} taps. The whole build should take about {duration} and leave about {decimal(atlas_bytes)}, "
-        f"with {decimal(work_bytes)} more while it runs.",
+        f"{len(plan.taps)} taps. The whole build should take about {_duration(seconds)} "
+        f"and leave about {decimal(atlas_bytes)}, with {decimal(work_bytes)} more while it runs.",
         markup=False,
     )
-    if (free := shutil.disk_usage(plan.folder).free) + written < atlas_bytes + work_bytes:
+    free = shutil.disk_usage(plan.folder).free
+    if free + written < atlas_bytes + work_bytes:
         raise Refusal(
             f"The build needs about {decimal(atlas_bytes + work_bytes)} of disk, and {decimal(free)} is free."
         )

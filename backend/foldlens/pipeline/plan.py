@@ -24,15 +24,15 @@ WORK = ".foldlens-build"
 """The folder, inside an unfinished atlas, of everything that the finished one does not keep."""
 
 _SAMPLE_PAIRS = 4_000_000
-_PAIRS_A_PROTEIN = 4000
+_PAIRS_PER_PROTEIN = 4000
 _STRUCTURE_SHARE = 4  # A protein with a structure gives this many times the pairs, since pair labels are scored on it.
 _HELD_OUT = 0.3
 _SHARD_PROTEINS = 128
 _SHARD_PAIRS = 600_000
-_TRACED_A_MINUTE = 4
+_TRACED_PER_MINUTE = 4
 _MOST_TRACED = 300
 _TRACED_LENGTHS = (40, 52)  # Long enough to have a fold; attribution's cost grows with the square of the length.
-_TRACED_A_SHOWN = 6
+_TRACED_PER_SHOWN = 6
 _ROWS_PER_FEATURE = 24
 
 Shard = list[Protein]
@@ -68,11 +68,12 @@ class DictionaryPlan:
 
     @classmethod
     def trained(cls, features: int, k: int) -> "DictionaryPlan":
+        """For a dictionary that is already trained, so takes no steps."""
         return cls(features, k, batch_size=1, epochs=0, learning_rate=0, seed=0, rows=0)
 
     @property
     def steps(self) -> int:
-        return self.rows and count_steps(self.rows, self.batch_size, self.epochs)
+        return count_steps(self.rows, self.batch_size, self.epochs) if self.rows else 0
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ def _plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options)
     )
 
 
-def _from_short(protein: Protein) -> int:
+def _distance_from_traced_lengths(protein: Protein) -> int:
     shortest, longest = _TRACED_LENGTHS
     return max(0, shortest - len(protein.sequence), len(protein.sequence) - longest)
 
@@ -161,17 +162,17 @@ def _with_traced(plan: Plan, corpus: Sequence[Protein], reference: Sequence[Prot
     options = plan.options
     if not (options.edge_minutes and plan.spans):
         return plan
-    count = int(np.clip(_TRACED_A_MINUTE * options.edge_minutes, 2 * options.edge_proteins, _MOST_TRACED))
+    count = int(np.clip(_TRACED_PER_MINUTE * options.edge_minutes, 2 * options.edge_proteins, _MOST_TRACED))
     shuffled = [reference[index] for index in np.random.default_rng(options.seed).permutation(len(reference))]
     near = sorted(
         [Traced(protein, True) for protein in corpus] + [Traced(protein, False) for protein in shuffled],
-        key=lambda one: _from_short(one.protein),
+        key=lambda one: _distance_from_traced_lengths(one.protein),
     )[: 3 * count]
     _, firsts = np.unique(clusters([one.protein.sequence for one in near]), return_index=True)
     traced = [near[index] for index in sorted(firsts)[:count]]
     taken = {one.protein.id for one in traced if one.in_corpus}
-    others = sorted((protein for protein in corpus if protein.id not in taken), key=_from_short)
-    return replace(plan, traced=traced, shown=others[: len(traced) // _TRACED_A_SHOWN])
+    others = sorted((protein for protein in corpus if protein.id not in taken), key=_distance_from_traced_lengths)
+    return replace(plan, traced=traced, shown=others[: len(traced) // _TRACED_PER_SHOWN])
 
 
 def sample_for_fitting(
@@ -191,18 +192,17 @@ def sample_for_fitting(
     labels = clusters([protein.sequence for protein in proteins])
     held = hold_out(labels, _HELD_OUT, random)
     shares = np.array([_STRUCTURE_SHARE if protein.structure else 1 for protein in proteins])
-    quotas = (_SAMPLE_PAIRS * shares // shares.sum()).clip(100, _PAIRS_A_PROTEIN)
+    quotas = (_SAMPLE_PAIRS * shares // shares.sum()).clip(100, _PAIRS_PER_PROTEIN)
     sampled = {
         id(protein): Sampled(protein, int(label), bool(out), place < len(own), min(quota, len(protein.sequence) ** 2))
         for place, (protein, label, out, quota) in enumerate(zip(proteins, labels, held, quotas.tolist(), strict=True))
     }
-    return {
-        f"{side}-{index}": [sampled[id(protein)] for protein in shard]
-        for side in ("train", "held")
-        for index, shard in enumerate(
-            _shards([one.protein for one in sampled.values() if one.held == (side == "held")])
-        )
-    }
+    shards = {}
+    for side, is_held in (("train", False), ("held", True)):
+        on_side = [one.protein for one in sampled.values() if one.held == is_held]
+        for index, shard in enumerate(_shards(on_side)):
+            shards[f"{side}-{index}"] = [sampled[id(protein)] for protein in shard]
+    return shards
 
 
 def make_plan(
@@ -238,7 +238,7 @@ def make_plan(
     return _with_traced(plan, corpus, reference)
 
 
-def _plan_with(atlas: Atlas, folder: Path, options: Options, shards: list[Shard]) -> Plan:
+def _plan_from_atlas(atlas: Atlas, folder: Path, options: Options, shards: list[Shard]) -> Plan:
     dictionaries = {
         Tap.parse(name): DictionaryPlan.trained(info.features, info.k)
         for name, info in atlas.manifest.dictionaries.items()
@@ -250,14 +250,14 @@ def plan_indexing(
     source: Atlas, folder: Path, model: FoldingModel, corpus: Sequence[Protein], options: Options
 ) -> Plan:
     """For new proteins, with all that was fitted taken from `source`."""
-    plan = _plan_with(source, folder, options, _shards(corpus))
+    plan = _plan_from_atlas(source, folder, options, _shards(corpus))
     model.check_fits(plan.shards[-1][-1], plan.dictionaries)
     return plan
 
 
 def plan_tracing(atlas: Atlas, reference: Sequence[Protein], options: Options) -> Plan:
     """For a finished atlas, of which only the circuit is to be made again."""
-    plan = _plan_with(atlas, atlas.folder, options, [])
+    plan = _plan_from_atlas(atlas, atlas.folder, options, [])
     if not plan.spans:
         raise Refusal("Edges need two blocks that are tapped on both tracks, and this atlas has not.")
     return _with_traced(plan, [Protein(*row) for row in atlas.proteins.sequences()], reference)

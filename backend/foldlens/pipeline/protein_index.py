@@ -62,7 +62,7 @@ def index_shard(
     plan: Plan,
     model: FoldingModel,
     dictionaries: Mapping[Tap, Dictionary],
-    leaders: TopPeaks,
+    top_peaks: TopPeaks,
     shard: int,
     advance: Advance,
 ) -> None:
@@ -80,7 +80,7 @@ def index_shard(
             tally = Tally.of(firing, fold.sequence)
             tallies[tap] = tallies[tap] + tally if tap in tallies else tally
 
-            chosen = leaders.admit(tap, firing.peaks)
+            chosen = top_peaks.admit(tap, firing.peaks)
             columns = [
                 [tap.feature(feature) for feature in chosen],
                 [proteins[index].id] * len(chosen),

@@ -24,6 +24,7 @@ from foldlens.storage.manifest import DictionaryInfo
 from foldlens.taps import Tap
 
 Advance = Callable[[], None]
+"""Is called each time that a unit finishes one of its steps."""
 Part = TypeVar("Part")
 
 _SEPARATION_STRATA = torch.tensor([2, 5, 11, 23])
@@ -41,7 +42,7 @@ def sites_path(plan: Plan, name: str) -> Path:
 def sample_pairs(fold: Fold, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Flat indices of `count` pairs, and how many pairs each stands for.
 
-    Strata of separation and predicted distance get even shares, so that far pairs do not take the dictionary.
+    Strata of separation and predicted distance get even shares, so that far pairs do not dominate the dictionary.
     """
     index = torch.arange(len(fold.sequence))
     stratum_of = torch.bucketize((index - index[:, None]).abs(), _SEPARATION_STRATA) * (len(_DISTANCE_STRATA) + 1)

@@ -48,7 +48,8 @@ def test_an_ablation_equals_a_splice_and_only_a_public_one_is_listed_with_its_ed
     )
     ends = {"source": edge["source"], "target": edge["target"]}
     test = outcome("ablations", **ends)["result"]
-    case, sequence = test["cases"][0], PEPTIDES[edge["example"]][1]
+    case = test["cases"][0]
+    sequence = PEPTIDES[edge["example"]][1]
     assert (case["protein"], np.sign(case["effect"])) == (edge["example"], np.sign(edge["weight"]))
 
     (first, early, source), (last, late, target) = (parts(small_atlas, name) for name in ends.values())
@@ -74,13 +75,12 @@ def test_scaling_by_one_returns_the_original_exactly(outcome, small_atlas):
 
 def test_steering_at_one_site_equals_a_splice_there(small_atlas, esmfold):
     feature = strongest(small_atlas, "single.2")
-    position, (tap, dictionary, index) = feature.activations.i[0], parts(small_atlas, feature.id)
+    position = feature.activations.i[0]
+    tap, dictionary, index = parts(small_atlas, feature.id)
     change = small_atlas.steer(NAME, [foldlens.Scaling(feature=feature.id, scale=4, sites=[(position,)])])
     write = torch.eye(len(SEQUENCE))[position - 1, :, None] * 3 * feature.max * dictionary.W_dec[index]
-    expected, found = (
-        esmfold.fold(SEQUENCE, 0, splices={tap: lambda state: state + write}).ca,
-        torch.tensor(change.changed.ca),
-    )
+    expected = esmfold.fold(SEQUENCE, 0, splices={tap: lambda state: state + write}).ca
+    found = torch.tensor(change.changed.ca)
     torch.testing.assert_close(torch.pdist(found), torch.pdist(expected), atol=0.02, rtol=0)
     np.testing.assert_allclose((found - torch.tensor(change.original.ca)).norm(dim=1), change.shift, atol=0.01)
     assert change.tm_score < 1
