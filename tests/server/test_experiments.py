@@ -1,6 +1,7 @@
 """Experiments, through HTTP and Python, held to plain splices in the model's own fold."""
 
 import io
+import json
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import torch
 
 import foldlens
 from tests.samples import PEPTIDES
+from tests.servers import Reply
 
 NAME = "P01501"
 SEQUENCE = PEPTIDES[NAME][1]
@@ -90,6 +92,33 @@ def test_steering_at_one_site_equals_a_splice_there(small_atlas, esmfold):
     assert min(int(one.id.split(".")[1]) for one in change.gained + change.lost) > 2
 
 
+@pytest.mark.parametrize("route", ["inspections", "explanations", "steerings", "ablations"])
+def test_an_accession_is_looked_up_by_the_worker_and_gives_what_python_does(
+    outcome, client, server, small_atlas, route
+):
+    feature = strongest(small_atlas, "single.3").id
+    question = {
+        "inspections": {"features": [feature]},
+        "explanations": {"feature": feature},
+        "steerings": {"scalings": [{"feature": feature}]},
+        "ablations": {"source": strongest(small_atlas, "single.2").id, "target": feature},
+    }[route]
+    assert client.post(f"/api/{route}", json={"input": "P12345", **question}).status_code == 202
+    assert not server.seen
+    assert "no entry" in outcome(route, input="P12345", **question)["error"]
+
+    entry = {"primaryAccession": "P12345", "sequence": {"value": SEQUENCE}}
+    server.routes["/uniprotkb/P12345.json"] = Reply(json.dumps(entry))
+    python = {
+        "inspections": lambda: small_atlas.inspect("P12345", [feature]),
+        "explanations": lambda: small_atlas.explain("P12345", feature),
+        "steerings": lambda: small_atlas.steer("P12345", {feature: 0}),
+        "ablations": lambda: small_atlas.ablate(question["source"], feature, "P12345"),
+    }[route]
+    for _ in range(2):  # An entry can change, so the repeat is queued too, which `outcome` asserts.
+        assert outcome(route, input="P12345", **question)["result"] == python().model_dump(mode="json")
+
+
 def test_the_flow_sums_the_exported_edges(client):
     edges = pq.read_table(io.BytesIO(client.get("/api/export/edges.parquet").content)).to_pylist()
     forward = sum(abs(row["weight"]) for row in edges if (row["source"][0], row["target"][0]) == ("s", "p"))
@@ -115,6 +144,7 @@ def test_the_flow_sums_the_exported_edges(client):
         ("explanations", {"protein": NAME, "feature": "pair.3.1", "site": [4]}, "2 position(s)"),
         ("explanations", {"feature": "pair.3.1"}, "either protein or input"),
         ("explanations", {"input": ">a\nM\n>b\nM", "feature": "pair.3.1"}, "takes one"),
+        ("explanations", {"input": "P12345 P01501", "feature": "pair.3.1"}, "list of 2 identifiers"),
         ("ablations", {"source": "pair.3.1", "target": "pair.0.1"}, "later block"),
         ("steerings", {"protein": NAME, "scalings": [{"feature": "lm.2.1"}]}, "language model's"),
         ("steerings", {"protein": NAME, "scalings": [{"feature": "pair.0.16"}]}, "no feature"),

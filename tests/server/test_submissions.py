@@ -58,7 +58,8 @@ def test_a_landscape_gives_an_estimate_and_stops_when_it_is_cancelled(client, le
 
 
 @pytest.mark.parametrize(
-    ("route", "rest"), [("submissions", {}), ("mutations", {}), ("variants", {"variants": ["G1A"]})]
+    ("route", "rest"),
+    [("submissions", {}), ("mutations", {}), ("variants", {"variants": ["G1A"]}), ("inspections", {})],
 )
 def test_cancelling_a_job_whose_download_hangs_frees_the_worker(client, worker, server, route, rest):
     asked = threading.Event()

@@ -9,9 +9,11 @@ from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.tables import Queue
 from foldlens.errors import Refusal
 from foldlens.jobs.declaration import Checked, JobKind, Report, Result
-from foldlens.jobs.steps import load_model
+from foldlens.jobs.steps import load_model, read_one
 from foldlens.proteins.inputs import read_contents
 from foldlens.proteins.sequences import Protein
+from foldlens.proteins.services.identifiers import parse_identifier
+from foldlens.proteins.uploads import Upload
 from foldlens.records import Body, Text
 
 if TYPE_CHECKING:
@@ -34,19 +36,29 @@ class StoredProtein(Body):
         return Protein(self.id, self.sequence, self.name, self.notes)
 
 
+JobProtein = StoredProtein | Upload
+"""An identifier is stored as an `Upload`, for the worker to look up, since the server never waits for a download."""
+
+
+def resolve(stored: JobProtein, atlas: Atlas, report: Report) -> Protein:
+    return stored.as_protein() if isinstance(stored, StoredProtein) else read_one(stored, atlas, report)
+
+
 class OnProtein(Body):
     protein: Text | None = None
     """One of the atlas's, by id."""
     input: Text | None = None
-    """Or one sequence, or the contents of a file that holds one."""
+    """Or one sequence, a UniProt accession, a PDB id, or the contents of a file that holds one protein."""
     chain: Text | None = None
     force_protein: bool = False
 
-    def chosen(self, atlas: Atlas) -> StoredProtein:
+    def chosen(self, atlas: Atlas) -> JobProtein:
         if self.protein is not None and self.input is None:
             return StoredProtein.of(atlas.proteins.as_input(self.protein))
         if self.protein is not None or self.input is None:
             raise Refusal("Give either protein or input.")
+        if parse_identifier(self.input) is not None:
+            return Upload(input=self.input, chain=self.chain, force_protein=self.force_protein)
         reading = read_contents(self.input, chain=self.chain, force_protein=self.force_protein)
         return StoredProtein.of(reading.only(atlas.model.name, atlas.model.max_length))
 
@@ -68,17 +80,21 @@ def experiment(
 ) -> JobKind[Request, Any, Result]:
     """Declare a kind of job whose `check` and `run` are given the protein. `stage` is shown while `run` works."""
     # What is stored is the request, with the protein itself in place of the fields that named it.
-    arguments = create_model(f"Stored{request.__name__}", __base__=request, protein=(StoredProtein, ...))
+    arguments = create_model(f"Stored{request.__name__}", __base__=request, protein=(JobProtein, ...))
 
     def check_request(atlas: Atlas, asked: Request) -> Checked[Any]:
         protein = asked.chosen(atlas)
-        check(atlas, protein.as_protein(), asked)
+        if isinstance(protein, StoredProtein):
+            check(atlas, protein.as_protein(), asked)
         own_fields = asked.model_dump(exclude=set(OnProtein.model_fields))
-        return Checked(arguments.model_validate({"protein": protein, **own_fields}), public=asked.input is None)
+        stored = arguments.model_validate({"protein": protein, **own_fields})
+        return Checked(stored, reusable=isinstance(protein, StoredProtein), public=asked.input is None)
 
     def run_stored(analyzer: "Analyzer", stored: Any, report: Report) -> Result:
+        protein = resolve(stored.protein, analyzer.atlas, report)
+        check(analyzer.atlas, protein, stored)  # The server could not check a protein that was still to be looked up.
         load_model(analyzer, report, stage)
-        return run(analyzer, stored.protein.as_protein(), stored)
+        return run(analyzer, protein, stored)
 
     return JobKind(
         route=route,

@@ -10,7 +10,7 @@ from foldlens.analysis.records import Annotation, Inspection
 from foldlens.atlas.atlas import Atlas
 from foldlens.circuits.records import EdgeTest, Explanation, Scaling
 from foldlens.jobs.declaration import Checked, JobKind, Report
-from foldlens.jobs.experiments import OnProtein, StoredProtein, experiment
+from foldlens.jobs.experiments import JobProtein, OnProtein, StoredProtein, experiment, resolve
 from foldlens.jobs.steps import LOADING, load_model, read_one, read_upload
 from foldlens.mutations.records import Change, Mutations, Variants
 from foldlens.proteins.inputs import Reading
@@ -176,7 +176,7 @@ class AblationRequest(OnProtein):
 
 
 class AblationArguments(Body):
-    proteins: list[StoredProtein]
+    proteins: list[JobProtein]
     source: str
     target: str
 
@@ -188,6 +188,7 @@ def edge_subject(source: str, target: str) -> str:
 
 def _check_ablation(atlas: Atlas, request: AblationRequest) -> Checked[AblationArguments]:
     requests.check_edge(atlas, request.source, request.target)
+    proteins: list[JobProtein]
     if request.protein is None and request.input is None:
         examples = requests.proteins_for_edge(atlas, request.source, request.target)
         proteins = [StoredProtein.of(example) for example in examples]
@@ -196,12 +197,12 @@ def _check_ablation(atlas: Atlas, request: AblationRequest) -> Checked[AblationA
     arguments = AblationArguments(proteins=proteins, source=request.source, target=request.target)
     if request.input is not None:
         # A test on someone's own sequence is theirs alone, and is not listed with the edge.
-        return Checked(arguments)
+        return Checked(arguments, reusable=isinstance(proteins[0], StoredProtein))
     return Checked(arguments, public=True, subject=edge_subject(request.source, request.target))
 
 
 def _ablate(analyzer: "Analyzer", arguments: AblationArguments, report: Report) -> EdgeTest:
-    proteins = [stored.as_protein() for stored in arguments.proteins]
+    proteins = [resolve(stored, analyzer.atlas, report) for stored in arguments.proteins]
     load_model(analyzer, report, "Ablating")
     return analyzer.ablate(arguments.source, arguments.target, proteins)
 
