@@ -3,6 +3,9 @@
 With that commit installed: python write_fixtures.py EMPTY_FOLDER
 """
 
+# The imports are those of 0.1.0, some of which ruff cannot find in this tree.
+# ruff: noqa: I001
+
 import os
 import sqlite3
 import sys

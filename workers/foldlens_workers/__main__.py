@@ -44,7 +44,7 @@ def _open_analyzers(atlases: list[Atlas], options: WorkerOptions) -> dict[str, "
 
 def _served_keys(atlases: list[Atlas], queues: list[Queue]) -> set[str]:
     """What the `atlas` of a job for this worker can be."""
-    keys = set()
+    keys: set[str] = set()
     if set(queues) & set(CLIENT_QUEUES):
         keys.update(atlas.manifest.key for atlas in atlases)
     if "build" in queues:

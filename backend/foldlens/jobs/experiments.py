@@ -48,7 +48,7 @@ class OnProtein(Body):
     protein: Text | None = None
     """One of the atlas's, by id."""
     input: Text | None = None
-    """Or one sequence, a UniProt accession, a PDB id, or the contents of a file that holds one protein."""
+    """Or one sequence, or the contents of a file that holds one."""
     chain: Text | None = None
     force_protein: bool = False
 

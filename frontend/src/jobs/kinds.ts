@@ -2,7 +2,11 @@
 import type { paths } from "../api/schema";
 
 /** Of these paths, the route names of the jobs: each `/api/KIND` that has a `{job}` below it. */
-type KindOf<Path> = Path extends `/api/${infer Kind}/{job}` ? (`/api/${Kind}` extends keyof paths ? Kind : never) : never;
+type KindOf<Path> = Path extends `/api/${infer Kind}/{job}`
+  ? `/api/${Kind}` extends keyof paths
+    ? Kind
+    : never
+  : never;
 
 export type JobKind = KindOf<keyof paths>;
 /** The kinds whose id goes in the URL of the page that started them. */
