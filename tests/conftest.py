@@ -71,8 +71,11 @@ def esmfold_folder(reference, tmp_path_factory):
 @pytest.fixture(scope="session")
 def language_folder(tmp_path_factory):
     """A small ESM-2, fully randomised."""
-    folder, config = tmp_path_factory.mktemp("models") / "language", small_esmfold_config()
-    config.is_folding_model, config.esmfold_config, config.vocab_list = False, None, None
+    folder = tmp_path_factory.mktemp("models") / "language"
+    config = small_esmfold_config()
+    config.is_folding_model = False
+    config.esmfold_config = None
+    config.vocab_list = None
     config.intermediate_size = 4 * config.hidden_size
     randomise(EsmForMaskedLM(config)).save_pretrained(folder)
     return folder

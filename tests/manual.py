@@ -36,7 +36,8 @@ def cache_as(cache, repository, commit, folder):
 
 def write_inputs(folder, count):
     """The bundled atlas's shortest proteins. Its predictions stand in for structures, and every label is made up."""
-    atlas, random = Atlas(), np.random.default_rng(0)
+    atlas = Atlas()
+    random = np.random.default_rng(0)
     proteins = sorted((row for row in atlas.proteins.sequences() if len(row[1]) >= 25), key=lambda row: len(row[1]))[
         :count
     ]

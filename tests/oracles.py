@@ -21,7 +21,8 @@ _RENAMED = {
 
 def fair_esm(source):
     loaded = EsmForMaskedLM.from_pretrained(source)
-    config, weights = loaded.config, {}
+    config = loaded.config
+    weights = {}
     for name, tensor in loaded.state_dict().items():
         for theirs, ours in _RENAMED.items():
             name = name.replace(theirs, ours)

@@ -39,7 +39,9 @@ class Handler(BaseHTTPRequestHandler):
 def local_server():
     """`routes` maps a path to a reply or to a function of the request, and `seen` lists the requests."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.routes, server.seen, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+        server.routes = {}
+        server.seen = []
+        server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield server
         server.shutdown()

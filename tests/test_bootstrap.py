@@ -11,8 +11,11 @@ from foldlens import bootstrap
 @given(st.integers(0, 1000))
 def test_a_statistic_of_draw_counts_equals_the_library_s_on_the_rows_drawn(seed):
     random = np.random.default_rng(seed)
-    scores, target, drawn = random.integers(6, size=60) * 1.0, random.normal(size=60), random.integers(1, 4, 60)
-    rows, truth = np.arange(60).repeat(drawn), target > np.median(target)
+    scores = random.integers(6, size=60) * 1.0
+    target = random.normal(size=60)
+    drawn = random.integers(1, 4, 60)
+    rows = np.arange(60).repeat(drawn)
+    truth = target > np.median(target)
     assert bootstrap.auroc(scores, truth)(drawn) == pytest.approx(roc_auc_score(truth[rows], scores[rows]))
     assert bootstrap.r_squared(scores, target)(drawn) == pytest.approx(r2_score(target[rows], scores[rows]))
     assert bootstrap.spearman(scores, target)(np.ones(60)) == pytest.approx(stats.spearmanr(scores, target).statistic)

@@ -76,7 +76,8 @@ def test_a_download_shows_its_progress_and_a_model_that_cannot_be_had_says_what_
     done = run(
         [sys.executable, "-c", code], env=hub("model", "lab/model", language_folder), capture_output=True, text=True
     )
-    size, lines = (language_folder / "model.safetensors").stat().st_size, done.stdout.splitlines()
+    size = (language_folder / "model.safetensors").stat().st_size
+    lines = done.stdout.splitlines()
     assert (lines[0], lines[-1]) == (f"{size} 0.0", f"{size} 1"), done.stderr
     assert "100%" in done.stderr
     assert "run `hf download lab/absent` on another" in done.stderr

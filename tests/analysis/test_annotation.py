@@ -48,7 +48,8 @@ def test_the_strongest_and_the_most_prevalent_are_both_kept():
 
 def test_the_highlight_goes_in_rank_order_skips_what_is_taken_and_breaks_ties_by_position():
     values = torch.zeros(30, 4)
-    values[:12, 2], values[11, 2] = 5, 9
+    values[:12, 2] = 5
+    values[11, 2] = 9
     values[5:25, 0] = 4
     values[[0, 28, 29], 3] = torch.tensor([3, 0.01, 2])
     values[27, 1] = 1
@@ -70,11 +71,13 @@ def test_a_protein_is_most_like_itself_and_similarity_is_mutual(small_atlas):
 def test_a_structure_keeps_its_numbering_and_is_compared_where_it_was_observed(small_atlas):
     path = SHARED / "files/structures/1orc.pdb.gz"
     (protein,) = small_atlas.annotate(path).proteins
-    given, seen = protein.structure, [row.observed for row in protein.numbering]
+    given = protein.structure
+    seen = [row.observed for row in protein.numbering]
     assert [(row.number, row.observed) for row in protein.numbering[:3]] == [(1, False), (2, False), (3, True)]
     assert {row.insertion for row in protein.numbering} == set("ABCDE") | {""}
     assert ([point is not None for point in given.ca], given.source, given.plddt) == (seen, "experiment", None)
-    ours, theirs = np.array(protein.ca)[seen], np.array([point for point in given.ca if point])
+    ours = np.array(protein.ca)[seen]
+    theirs = np.array([point for point in given.ca if point])
     letters = "".join(np.array(list(protein.sequence))[seen])
     assert given.tm_score == pytest.approx(
         tmtools.tm_align(ours, theirs, letters, letters, [letters] * 2).tm_norm_chain2, abs=0.02

@@ -87,7 +87,8 @@ def test_a_batch_that_was_stopped_keeps_its_finished_results_and_goes_on(small_a
         assert len(folded) != 3
         return real(self, protein)
 
-    real, folded = Analyzer.annotate_one, []
+    real = Analyzer.annotate_one
+    folded = []
     monkeypatch.setattr(Analyzer, "annotate_one", fold_two)
     assert (run().exit_code, sorted(path.name for path in tmp_path.glob("*.cif"))) == (1, ["a.cif", "b.cif"])
     assert "a different input" in str(run(">a\nWWWWW").exception)

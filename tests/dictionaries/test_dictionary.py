@@ -38,7 +38,8 @@ def test_top_k_equals_torchs_even_with_ties(features, k, dtype):
 
 def test_saelens_loads_our_files_and_gives_the_same_codes(dictionary, states, tmp_path):
     foldlens.save_dictionary(dictionary, tmp_path)
-    theirs, ours = SAE.load_from_disk(tmp_path), foldlens.load_dictionary(tmp_path)
+    theirs = SAE.load_from_disk(tmp_path)
+    ours = foldlens.load_dictionary(tmp_path)
     code = ours.encode(states)
     assert torch.equal(code.values, dictionary.encode(states).values)
     assert_close(dense(code, 128), theirs.encode(states), atol=1e-3, rtol=1e-4)
@@ -53,7 +54,8 @@ def test_states_of_another_width_are_refused(dictionary):
 @pytest.mark.parametrize("pairs", [False, True])
 def test_firing_equals_a_reduction_of_the_dense_code(dictionary, states, pairs):
     code = dictionary.encode(states if pairs else states[0])
-    full, firing = dense(code, 128), Firing(code, 128)
+    full = dense(code, 128)
+    firing = Firing(code, 128)
     full[full <= 0.01] = 0
     assert firing.peaks.tolist() == full.flatten(0, -2).amax(0).tolist()
     assert firing.counts.tolist() == (full > 0).flatten(0, -2).sum(0).tolist()

@@ -119,7 +119,8 @@ def test_shards_hand_out_every_row_once_an_epoch_in_bounded_buffers(tmp_path, mo
     paths = [tmp_path / f"{index}.safetensors" for index in range(4)]
     for path, part in zip(paths, rows.tensor_split([1, 1000, 2000]), strict=True):
         write_shard(path, {"pair.0": part}, seeded())
-    mapped, in_memory = Samples.mapped(paths, "pair.0"), Samples.of(rows)
+    mapped = Samples.mapped(paths, "pair.0")
+    in_memory = Samples.of(rows)
     assert_close(mapped.mean, in_memory.mean, atol=0.5, rtol=0)
     assert mapped.scale == pytest.approx(in_memory.scale, rel=1e-4)
     buffers = list(mapped.buffers(seeded()))

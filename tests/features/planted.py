@@ -15,7 +15,9 @@ LENGTH = 60
 
 def population(count=150, known=lambda sequence, random: Known()):
     """Every third protein is held out, every other has an experimental structure, and shapes are drawn by chance."""
-    random, proteins, parts = np.random.default_rng(0), [], []
+    random = np.random.default_rng(0)
+    proteins = []
+    parts = []
     backbone = np.full((LENGTH, 5, 3), np.nan)
     backbone[:, :3] = IDEAL[:3] + np.arange(LENGTH)[:, None, None] * np.array([3.5, 0, 0])
     for number in range(count):

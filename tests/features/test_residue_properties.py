@@ -40,7 +40,8 @@ def test_shapes_bridges_and_disulfides_agree_with_the_files_own_records(protein,
     paired = [strand for strand in strands if strand.sense]
     assert paired
     for strand in paired:
-        one, other = row(strand.hbond_atom1), row(strand.hbond_atom2)
+        one = row(strand.hbond_atom1)
+        other = row(strand.hbond_atom2)
         partners = (measured.parallel if strand.sense > 0 else measured.antiparallel)[one - 1 : one + 2].astype(int)
         assert np.abs(partners + np.arange(one - 1, one + 2)[:, None] - other).min() <= 1
     bonds = {(row(bond.partner1), row(bond.partner2)) for bond in deposited.connections if bond.type.name == "Disulf"}
@@ -65,7 +66,8 @@ def test_missing_atoms_are_placed_or_marked_and_never_shift_the_rest(protein, me
         return measure_residues(given, protein.structure.backbone)
 
     backbone = protein.structure.backbone.copy()
-    backbone[:, 3:], backbone[40:43] = np.nan, np.nan
+    backbone[:, 3:] = np.nan
+    backbone[40:43] = np.nan
     partial = with_backbone(backbone)
     assert (np.flatnonzero(~partial.placed).tolist(), partial.source[0]) == ([40, 41, 42], EXPERIMENT)
     assert (partial.shape == measured.shape).mean() > 0.9

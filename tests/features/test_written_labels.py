@@ -155,7 +155,8 @@ def test_a_swapped_sample_is_part_of_the_plain_one_with_the_same_evidence_and_th
         rows = map(json.loads, path.read_text().splitlines())
         return {row["custom_id"].split("-")[0]: [one["content"] for one in row["body"]["messages"]] for row in rows}
 
-    plain, swapped = exported("--limit", "30"), exported("--limit", "15", "--swapped")
+    plain = exported("--limit", "30")
+    swapped = exported("--limit", "15", "--swapped")
     assert (len(plain), len(swapped)) == (30, 15)
     assert {name.rpartition(".")[0] for name in plain} == {"single.0", "single.7", "pair.0", "pair.7"}
     for name, (task, evidence) in swapped.items():

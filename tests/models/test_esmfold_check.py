@@ -15,7 +15,8 @@ from tests.samples import DEVICES, UBIQUITIN
 def test_a_model_is_checked_once_for_each_precision_on_one_copy_of_its_weights(
     esmfold_folder, device, tmp_path, monkeypatch
 ):
-    loads, load = [], esmfold.load_whole
+    loads = []
+    load = esmfold.load_whole
     monkeypatch.setattr(esmfold, "load_whole", lambda *given, **options: loads.append(1) or load(*given, **options))
     precisions = ("float32", "float32", "bfloat16")
     checks = [esmfold_check.checked_model(str(esmfold_folder), one, device, tmp_path)[0] for one in precisions]
@@ -28,7 +29,8 @@ def test_a_model_is_checked_once_for_each_precision_on_one_copy_of_its_weights(
 def test_a_fault_in_our_code_fails_the_check_and_stops_a_build(esmfold_folder, fault, server, tmp_path, monkeypatch):
     options = ["--model", str(esmfold_folder), "--precision", "float32"]
     assert CliRunner().invoke(app, ["check", *options]).exit_code == 0
-    build, distogram = esmfold.EsmFold.__init__, esmfold.EsmFold.distogram
+    build = esmfold.EsmFold.__init__
+    distogram = esmfold.EsmFold.distogram
 
     def faulty(self, *given):
         build(self, *given)

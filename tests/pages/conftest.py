@@ -37,7 +37,8 @@ def watched():
     def page_of(browser, client, expected="422", **options):
         """Fails its test on a console error that is not `expected`, or on a request to anywhere but the server."""
         page = browser.new_page(base_url=str(client.base_url), **{"viewport": {"width": 1280, "height": 800}} | options)
-        hosts, errors = set(), []
+        hosts = set()
+        errors = []
         page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))

@@ -13,7 +13,8 @@ AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 def colours(locator):
     """How many of an element's pixels are grey, as a silent chain is; warm, as activation is; and blue."""
     image = np.array(Image.open(io.BytesIO(locator.screenshot())).convert("RGB"), int)
-    red, blue = image[..., 0], image[..., 2]
+    red = image[..., 0]
+    blue = image[..., 2]
     grey = (np.ptp(image, axis=-1) < 35) & (red < 225) & (red > 40)
     return {"grey": grey.sum(), "warm": (red - blue > 50).sum(), "blue": (blue - red > 50).sum()}
 

@@ -10,7 +10,8 @@ from tests.pages.looking import serious_violations
 
 def test_every_page_fits_a_dark_phone_and_works_without_webgl(watched, launch, client):
     edge = client.get("/api/highlights").json()["edges"][1]
-    source, target = edge["source"], edge["target"]
+    source = edge["source"]
+    target = edge["target"]
     protein = client.get(f"/api/features/{target}").json()["examples"][0]["protein"]
     pages = {
         "/": "Circuits",

@@ -94,7 +94,8 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     page.reload()
     expect(ranked.first).to_have_attribute("aria-pressed", "true")
 
-    tracks, at = page.get_by_role("slider", name="Position"), page.get_by_role("region", name="At the site")
+    tracks = page.get_by_role("slider", name="Position")
+    at = page.get_by_role("region", name="At the site")
     for key in ("PageDown", "ArrowRight", "ArrowRight", "Enter"):
         tracks.press(key)
     expect(at).to_contain_text(re.compile(r"At I13.*single\.7\."))

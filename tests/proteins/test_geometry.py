@@ -36,7 +36,8 @@ def test_a_mirror_image_keeps_its_lddt_but_not_its_tm_score():
 def test_lddt_equals_biotites():
     model, reference = chain_and_copy(5, 1)
     atoms = biotite.AtomArray(len(reference))
-    atoms.coord, atoms.res_id = reference, np.arange(len(reference))
+    atoms.coord = reference
+    atoms.res_id = np.arange(len(reference))
     np.testing.assert_allclose(lddt(model, reference), biotite.lddt(atoms, model, aggregation="residue"), atol=1e-6)
 
 

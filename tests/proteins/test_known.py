@@ -160,7 +160,8 @@ def test_real_flat_files_agree_with_biopythons_features(name):
     for record, protein in zip(records, read_input(FOLDER / name).proteins, strict=True):
         expected = set()
         for feature in record.features:
-            start, end = feature.location.start, feature.location.end
+            start = feature.location.start
+            end = feature.location.end
             if feature.type.lower() in TYPE_OF and {type(start), type(end)} == {ExactPosition}:
                 bonded = feature.type == "DISULFID"
                 expected |= {(start + 1, start + 1), (end, end)} if bonded else {(start + 1, end)}

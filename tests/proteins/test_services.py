@@ -196,7 +196,8 @@ def test_an_accession_and_a_pdb_id_read_as_their_files_do(server):
         ("1dix", "/download/1DIX.cif", "structures/1dix.cif.gz"),
     ]:
         server.routes[route] = Reply((FILES / file).read_bytes())
-        fetched, read = read_input(name).proteins[0], read_input(FILES / file).proteins[0]
+        fetched = read_input(name).proteins[0]
+        read = read_input(FILES / file).proteins[0]
         assert (fetched.id.upper(), fetched.sequence, fetched.known) == (read.id.upper(), read.sequence, read.known)
     assert fetched.structure.authors == read.structure.authors
 

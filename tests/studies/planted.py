@@ -9,8 +9,15 @@ from foldlens.studies.findings import Finding
 from foldlens.studies.samples import RELATIONS
 from foldlens.taps import Tap
 
-PROTEINS, LENGTH, PAIRS, WIDTH, FEATURES, K = 36, 40, 120, 8, 24, 3
-SINGLE, PAIR, LANGUAGE = Tap("single", 1), Tap("pair", 1), Tap("lm", 2)
+PROTEINS = 36
+LENGTH = 40
+PAIRS = 120
+WIDTH = 8
+FEATURES = 24
+K = 3
+SINGLE = Tap("single", 1)
+PAIR = Tap("pair", 1)
+LANGUAGE = Tap("lm", 2)
 
 
 class Planted:
@@ -18,7 +25,8 @@ class Planted:
 
     def __init__(self):
         self.random = random = np.random.default_rng(0)
-        residues, pairs = (PROTEINS, LENGTH), (PROTEINS, PAIRS)
+        residues = (PROTEINS, LENGTH)
+        pairs = (PROTEINS, PAIRS)
         self.arrays = {
             "letter": random.integers(4, size=residues),
             "marks": random.random((*residues, len(SITE_TYPES))) < 0.15,
@@ -45,7 +53,8 @@ class Planted:
         return self.arrays[name]
 
     def plant(self, tap, values, feature=0):
-        self[f"{tap} indices"][..., feature], self[f"{tap} values"][..., feature] = feature, values
+        self[f"{tap} indices"][..., feature] = feature
+        self[f"{tap} values"][..., feature] = values
 
     def shuffle(self, *names):
         """Across all proteins' rows, and the same way for each name."""

@@ -60,7 +60,8 @@ def test_the_bundled_sketches_are_still_what_their_sequences_give(bundled):
 
 
 def test_a_build_sketches_only_what_it_fitted_on(small_atlas):
-    sample, stored = small_atlas.manifest.sample, read_fitted(small_atlas.folder)
+    sample = small_atlas.manifest.sample
+    stored = read_fitted(small_atlas.folder)
     assert len(stored) == sample.proteins - sample.held_out < sample.proteins
     assert len(fitted_proteins(small_atlas).sequences) == len(stored)
 

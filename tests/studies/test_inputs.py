@@ -151,7 +151,8 @@ def test_sampled_pairs_are_what_their_relation_says_and_separation_tells_nothing
     i, j = drawn["ends"].T
     assert drawn["apart"] == pytest.approx(distances(backbone[:, CA])[i, j], abs=1e-3)
     own = {name: drawn["relation"] == number for number, name in enumerate(RELATIONS)}
-    contacts, truth = own["residue contact"], drawn["truth"]
+    contacts = own["residue contact"]
+    truth = drawn["truth"]
     assert (truth[contacts] == (distances(residues.beta)[i, j] < 8)[contacts]).all()
     for name in ("residue contact", "strand pairing", "helix i to i+4"):
         assert sorted((j - i)[own[name] & truth]) == sorted((j - i)[own[name] & ~truth]) != []
@@ -161,7 +162,8 @@ def test_sampled_pairs_are_what_their_relation_says_and_separation_tells_nothing
 
 def test_a_probe_cannot_learn_a_groups_answer_from_that_group():
     groups = np.arange(60).repeat(20)
-    target, own_column = np.random.default_rng(0).normal(size=60)[groups], np.eye(60)[groups]
+    target = np.random.default_rng(0).normal(size=60)[groups]
+    own_column = np.eye(60)[groups]
     assert len(set(zip(groups, split(groups, 3), strict=True))) == 60
     assert np.corrcoef(probe([own_column], target, np.arange(len(groups))), target)[0, 1] > 0.99
     assert np.corrcoef(probe([own_column], target, groups), target)[0, 1] < 0.1

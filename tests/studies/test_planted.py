@@ -37,10 +37,8 @@ def data():
 
 def test_the_sweep_rebuilds_states_of_few_directions_and_not_their_shuffled_channels():
     random = np.random.default_rng(0)
-    states, groups = (
-        (random.normal(size=(600, 3)) @ random.normal(size=(3, 128))).astype(np.float32),
-        np.arange(600) // 20,
-    )
+    states = (random.normal(size=(600, 3)) @ random.normal(size=(3, 128))).astype(np.float32)
+    groups = np.arange(600) // 20
 
     def swept(states):
         return list(dictionaries.sweep_at(SINGLE, states, groups, 24, 100))
@@ -302,7 +300,8 @@ def test_a_concept_with_more_than_its_share_of_attribution_is_above_one():
 
 
 def test_a_score_that_only_tells_proteins_apart_ranks_no_variants_within_one():
-    random, proteins = np.random.default_rng(0), np.arange(30).repeat(20)
+    random = np.random.default_rng(0)
+    proteins = np.arange(30).repeat(20)
     truth = random.random(600) < np.where(proteins % 2, 0.8, 0.2)
     scores = {"real": truth + random.random(600), "leak": proteins % 2 * 1.0}
     found = estimates(variants.ranked_variants(scores, truth, proteins, proteins))
@@ -313,8 +312,10 @@ def test_a_score_that_only_tells_proteins_apart_ranks_no_variants_within_one():
 
 
 def test_grouping_by_protein_removes_what_leaks_through_a_plain_split():
-    random, positions = np.random.default_rng(0), np.arange(120).repeat(10)
-    truth, own_feature = (random.random(120) < 0.5)[positions], np.eye(120, dtype=np.float32)[positions]
+    random = np.random.default_rng(0)
+    positions = np.arange(120).repeat(10)
+    truth = (random.random(120) < 0.5)[positions]
+    own_feature = np.eye(120, dtype=np.float32)[positions]
 
     def predicted(code):
         return estimates(variants.predicted_scans(sparse.csr_array(code), truth, positions // 10))

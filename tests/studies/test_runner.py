@@ -119,7 +119,9 @@ def test_the_bundled_atlas_has_every_study_beside_each_of_the_papers_figures_tha
 
 
 def test_the_outputs_attributions_add_up_to_what_the_code_is_worth_to_it(small_atlas):
-    encoder, source, protein = small_atlas.analyzer.encoder, Tap("single", 3), Protein("p", "GSAWKELVTDMNPQ")
+    encoder = small_atlas.analyzer.encoder
+    source = Tap("single", 3)
+    protein = Protein("p", "GSAWKELVTDMNPQ")
     _, fold, codes = encoder.encode(protein)
     bare = fold.states["single.3"] - encoder.dictionaries[source].write(codes[source])
     without = encoder.model.resume(protein.sequence, 3, fold.states | {"single.3": bare})
