@@ -6,7 +6,7 @@ from Bio.Align import PairwiseAligner, substitution_matrices
 from scipy.sparse.csgraph import connected_components
 
 from foldlens.errors import Refusal
-from foldlens.proteins.homology import clusters, hold_out
+from foldlens.proteins.homology import clusters, first_of_each_cluster, hold_out
 
 LETTERS = list("ACDEFGHIKLMNPQRSTVWY")
 
@@ -84,3 +84,8 @@ def test_a_family_is_held_out_whole():
 
 def test_nothing_is_held_out_of_one_family():
     assert not hold_out(clusters(families(count=1)), 0.5, np.random.default_rng(0)).any()
+
+
+def test_the_first_protein_of_each_family_stands_for_it():
+    assert first_of_each_cluster(families(count=4, members=3)) == [0, 3, 6, 9]
+    assert first_of_each_cluster([]) == []

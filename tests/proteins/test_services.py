@@ -86,8 +86,8 @@ def databases(server):
     ],
 )
 def test_an_identifier_is_looked_up_as_what_it_is(databases, given, name, sequence):
-    for form in (given, f"\ufeff{given}\r\n".encode()):
-        assert is_identifier(form)
+    assert is_identifier(given)
+    for form in (given, f"\ufeff{given}\r\n".encode(), f"{given}\r\n".encode("utf-16")):
         (protein,) = read_or_fetch(form).proteins
         assert (protein.id, protein.sequence, protein.structure.letters) == (name, sequence, sequence)
 

@@ -65,6 +65,12 @@ def clusters(sequences: Sequence[str]) -> np.ndarray:
     return labels[[numbers[sequence] for sequence in sequences]]
 
 
+def first_of_each_cluster(sequences: Sequence[str]) -> list[int]:
+    """The indices, in order, of the first sequence of each cluster."""
+    _, firsts = np.unique(clusters(sequences), return_index=True)
+    return sorted(firsts.tolist())
+
+
 def hold_out(labels: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
     """Given each sequence's cluster, which to hold out: whole clusters, about `share`, and none if all are related."""
     sizes = np.bincount(labels)

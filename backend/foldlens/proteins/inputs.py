@@ -74,13 +74,16 @@ def distinct(proteins: Iterable[Protein]) -> list[Protein]:
     return proteins
 
 
-def _text_of(data: bytes, limit: int) -> str:
-    return decode(unpack(data, limit))
+def as_text(contents: str | bytes, max_bytes: int | None = None) -> str:
+    """The only place where an input's bytes become text. `max_bytes` limits their size once decompressed."""
+    if isinstance(contents, str):
+        return contents
+    return decode(unpack(contents, max_bytes or MAX_BYTES))
 
 
 def read_text(path: Path) -> str:
     try:
-        return normalise(decode(unpack(path.read_bytes(), MAX_BYTES)))
+        return normalise(as_text(path.read_bytes()))
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from error
     except Refusal as refusal:
@@ -95,10 +98,9 @@ def read_contents(
     every_chain: bool = False,
     force_protein: bool = False,
     max_records: int | None = None,
-    max_bytes: int | None = None,
 ) -> Reading:
     """Read any of the formats in `proteins.formats`. `stem` names a structure's chains."""
-    text = normalise(contents if isinstance(contents, str) else _text_of(contents, max_bytes or MAX_BYTES))
+    text = normalise(as_text(contents))
     if not text.strip():
         raise NotProteinData("The input is empty.")
     file_format = format_of(text)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from foldlens.errors import Refusal
-from foldlens.proteins import notation
+from foldlens.proteins import peptide_notation
 from foldlens.proteins.coordinates import Coordinates
 from foldlens.proteins.known_sites import Known
 
@@ -75,15 +75,15 @@ def _one_letter_codes(text: str, force_protein: bool) -> tuple[str, list[str]]:
     """The text as one letter for each residue, without numbers or spaces, and a note on each change."""
     notes = []
     written = without_numbering(text).strip()
-    text = notation.without_end_groups(written)
+    text = peptide_notation.without_end_groups(written)
     if text != written:
         notes.append("Dropped the chemical groups at the peptide's ends.")
-    if notation.is_three_letter(text):
-        return notation.from_three_letter(text), [*notes, "Read three-letter names of residues."]
+    if peptide_notation.is_three_letter(text):
+        return peptide_notation.from_three_letter(text), [*notes, "Read three-letter names of residues."]
     letters = "".join(text.split())
-    if not force_protein and notation.is_smiles(letters):
+    if not force_protein and peptide_notation.is_smiles(letters):
         raise Refusal("this looks like a small molecule in SMILES: if it is a protein, use force-protein")
-    if not force_protein and notation.is_structure_aware(letters):
+    if not force_protein and peptide_notation.is_structure_aware(letters):
         raise Refusal(
             "upper and lower case alternate, as when SaProt's structure tokens follow each residue: "
             "give the residues alone, in one case"

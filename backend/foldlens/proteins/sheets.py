@@ -1,7 +1,5 @@
 """A table that someone saved as CSV or TSV, from a program or from a spreadsheet."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,23 +7,25 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from foldlens.errors import Refusal
+from foldlens.proteins.delimited_text import split_rows
 from foldlens.proteins.inputs import read_text
-from foldlens.proteins.numbers import NumberColumn
+from foldlens.proteins.number_columns import NumberColumn
 
 Parsed = TypeVar("Parsed")
+_DELIMITERS = "\t,;"
 _SHOWN_FAULTS = 10
 
 
-def _name(cell: str) -> str:
+def _column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.strip().strip('"').strip().lower())
 
 
 def first_cell(cells: dict[str, str], names: Sequence[str]) -> str:
-    """Of a column that has several possible names."""
+    """The cell of a column that has several possible names."""
     return next((cells[name] for name in names if cells.get(name)), "")
 
 
-class _Row(NamedTuple):
+class _NamedRow(NamedTuple):
     line: int
     cells: dict[str, str]
     too_long: bool
@@ -35,7 +35,7 @@ class _Row(NamedTuple):
 class Sheet:
     path: Path
     delimiter: str
-    rows: list[_Row]
+    rows: list[_NamedRow]
 
     def numbers(self, names: Sequence[str]) -> NumberColumn:
         return NumberColumn((first_cell(row.cells, names) for row in self.rows), self.delimiter)
@@ -58,22 +58,27 @@ class Sheet:
         return parsed
 
 
+def _header_line(lines: Sequence[str], needed: Sequence[Sequence[str]]) -> int | None:
+    for index, line in enumerate(lines):
+        names = {_column_name(cell) for cell in re.split(f"[{_DELIMITERS}]", line)}
+        if all(names.intersection(alternatives) for alternatives in needed):
+            return index
+    return None
+
+
 def read_sheet(path: Path, needed: Sequence[Sequence[str]]) -> Sheet:
     """`needed` lists each required column's possible names. Titles above the header are passed over."""
-    text = read_text(path)
-    lines = io.StringIO(text, newline=None).readlines()
-    for first, line in enumerate(lines):
-        names = {_name(cell) for cell in re.split("[\t,;]", line)}
-        if all(names.intersection(either) for either in needed):
-            csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-            delimiter = max("\t,;", key=line.count)
-            reader = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
-            header = list(map(_name, next(reader)))
-            rows = []
-            for row in reader:
-                cells = [cell.strip() for cell in row]
-                if any(cells) and list(map(_name, cells)) != header:
-                    named = dict(zip(header, cells, strict=False))
-                    rows.append(_Row(first + reader.line_num, named, any(cells[len(header) :])))
-            return Sheet(path, delimiter, rows)
-    raise Refusal(f"{path} needs a header with the columns: {'; '.join(' or '.join(either) for either in needed)}.")
+    lines = read_text(path).split("\n")
+    first = _header_line(lines, needed)
+    if first is None:
+        columns = "; ".join(" or ".join(alternatives) for alternatives in needed)
+        raise Refusal(f"{path} needs a header with the columns: {columns}.")
+    delimiter = max(_DELIMITERS, key=lines[first].count)
+    body = split_rows("\n".join(lines[first:]), delimiter, padded=True)
+    header = list(map(_column_name, next(body).cells))
+    rows = []
+    for row in body:
+        if row.filled and list(map(_column_name, row.cells)) != header:
+            cells = dict(zip(header, row.cells, strict=False))
+            rows.append(_NamedRow(first + row.line, cells, too_long=any(row.cells[len(header) :])))
+    return Sheet(path, delimiter, rows)

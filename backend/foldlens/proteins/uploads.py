@@ -4,7 +4,7 @@ import base64
 from typing import Literal
 
 from foldlens.errors import Refusal
-from foldlens.proteins.inputs import Reading, read_contents
+from foldlens.proteins.inputs import Reading, as_text, read_contents
 from foldlens.proteins.services.identifiers import parse_identifier, read_or_fetch
 from foldlens.records import Body, Text
 
@@ -19,20 +19,21 @@ class Upload(Body):
     chain: Text | None = None
     force_protein: bool = False
 
-    def _contents(self) -> str | bytes:
+    def _text(self) -> str:
+        if self.encoding == "text":
+            return self.input
         try:
-            return base64.b64decode(self.input, validate=True) if self.encoding == "base64" else self.input
+            contents = base64.b64decode(self.input, validate=True)
         except ValueError as error:
             raise Refusal(f"The input is not base64: {error}.") from error
+        return as_text(contents, _MAX_TEXT)
 
     def preview(self, records: int) -> Reading | None:
         """None for an identifier, which the worker fetches."""
-        if parse_identifier(contents := self._contents()) is not None:
+        text = self._text()
+        if parse_identifier(text) is not None:
             return None
-        return read_contents(
-            contents, chain=self.chain, force_protein=self.force_protein, max_records=records, max_bytes=_MAX_TEXT
-        )
+        return read_contents(text, chain=self.chain, force_protein=self.force_protein, max_records=records)
 
     def read(self, *, structures: bool) -> Reading:
-        contents = self._contents()
-        return read_or_fetch(contents, chain=self.chain, force_protein=self.force_protein, structures=structures)
+        return read_or_fetch(self._text(), chain=self.chain, force_protein=self.force_protein, structures=structures)

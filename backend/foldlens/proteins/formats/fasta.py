@@ -9,7 +9,7 @@ import re
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import prose, seqio
 from foldlens.proteins.formats.entries import Document, Entry, NotProteinData
-from foldlens.proteins.notation import is_three_letter
+from foldlens.proteins.peptide_notation import is_three_letter
 from foldlens.proteins.sequences import ALPHABET
 
 COMMENT_MARKS = (";", "#", "!")

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import fasta, prose
 from foldlens.proteins.formats.entries import Document, Entry, NotProteinData
-from foldlens.proteins.notation import is_smiles, is_three_letter, without_end_groups
+from foldlens.proteins.peptide_notation import is_smiles, is_three_letter, without_end_groups
 from foldlens.proteins.sequences import without_numbering
 
 USUAL_WIDTHS = (50, 60, 64, 70, 72, 75, 80, 100, 120)

@@ -7,7 +7,7 @@ letter that proteins lack, or that it is among the commonest words. A sequence i
 import re
 from collections.abc import Sequence
 
-from foldlens.proteins.notation import is_three_letter, without_end_groups
+from foldlens.proteins.peptide_notation import is_three_letter, without_end_groups
 
 _COMMON_WORDS = frozenset(
     re.findall(

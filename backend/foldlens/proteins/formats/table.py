@@ -1,7 +1,6 @@
 """Tables with one protein a row: UniProt's, a spreadsheet's or another program's, with a header or without."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -9,9 +8,10 @@ from statistics import mean
 from typing import NamedTuple
 
 from foldlens.errors import Refusal
+from foldlens.proteins.delimited_text import Row, split_rows
 from foldlens.proteins.formats import fasta, plain, prose, uniprot_fields
 from foldlens.proteins.formats.entries import HEAD, Document, Entry, NotProteinData
-from foldlens.proteins.notation import is_three_letter
+from foldlens.proteins.peptide_notation import is_three_letter
 from foldlens.proteins.sequences import is_nucleotides
 
 _DELIMITERS = "\t,;| "
@@ -33,44 +33,29 @@ _LETTERS = re.compile(r"[A-Za-z][A-Za-z*.:-]*|[.-]+[A-Za-z][A-Za-z*.:-]*")
 _RULE = re.compile(r"[-=:+ ]*|```\w*")
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
-
-
 class _Layout(NamedTuple):
     delimiter: str
-    header: _Row | None
+    header: Row | None
     sequences: list[int]
     """The columns that hold sequences. A table can be read if there is just one."""
 
 
-def _rows(text: str, delimiter: str) -> Iterator[_Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = (line.strip() if delimiter in " |" else line for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t")
-    for cells in reader:
-        if not all(map(_RULE.fullmatch, cells)):
-            yield _Row(reader.line_num, [cell.strip() for cell in cells])
+def _rows(text: str, delimiter: str) -> Iterator[Row]:
+    """Without the empty rows, and the rules that are drawn across a table in plain text."""
+    rows = split_rows(text, delimiter, padded=delimiter != "\t")
+    return (row for row in rows if not all(map(_RULE.fullmatch, row.cells)))
 
 
-def _titles(row: _Row) -> list[str]:
+def _titles(row: Row) -> list[str]:
     return [cell.lower().lstrip("# ") for cell in row.cells]
 
 
-def _holds_sequence(row: _Row, shortest: int = 8) -> bool:
+def _holds_sequence(row: Row, shortest: int = 8) -> bool:
     long_cells = (cell for cell in row.cells if len(cell) >= shortest)
     return any(_is_residues(cell) and not _SEQUENCE_TITLE.fullmatch(cell.lower()) for cell in long_cells)
 
 
-def _is_comment(row: _Row) -> bool:
+def _is_comment(row: Row) -> bool:
     """A header may start with `#` too, and so may a protein's name."""
     if not row.cells[0].startswith(fasta.COMMENT_MARKS):
         return False
@@ -89,7 +74,7 @@ def _is_residues(cell: str) -> bool:
     return (is_one_case or len(letters) > 20) and rare <= len(letters) / 12
 
 
-def _sequence_columns(rows: Sequence[_Row], header: _Row | None) -> list[int]:
+def _sequence_columns(rows: Sequence[Row], header: Row | None) -> list[int]:
     titles = _titles(header) if header else []
     if "sequence" in titles:
         return [column for column, title in enumerate(titles) if title == "sequence"]
@@ -112,7 +97,7 @@ def _sequence_columns(rows: Sequence[_Row], header: _Row | None) -> list[int]:
     return sorted(column for column, length in proteins.items() if length >= min(20, 0.7 * longest))
 
 
-def _is_header(row: _Row) -> bool:
+def _is_header(row: Row) -> bool:
     titles = _titles(row)
     if "sequence" in titles or ("entry" in titles and len(titles) > 1):
         return True
@@ -132,7 +117,7 @@ def _is_title_of(cell: str, below: Sequence[str]) -> bool:
     return len(cell) <= 15 and (differs_in_case or 4 * len(cell) < min(map(len, below)))
 
 
-def _is_aligned_by_spaces(rows: Sequence[_Row]) -> bool:
+def _is_aligned_by_spaces(rows: Sequence[Row]) -> bool:
     """Spaces also occur inside a sequence, so every row must have as many cells, and start with a name of its own."""
     names = [row.cells[0] for row in rows]
     if len(rows) < 2 or len({len(row.cells) for row in rows}) > 1 or len(set(names)) < len(names):
@@ -147,7 +132,7 @@ def _is_aligned_by_spaces(rows: Sequence[_Row]) -> bool:
     )
 
 
-def _first_row(rows: Sequence[_Row]) -> int:
+def _first_row(rows: Sequence[Row]) -> int:
     """Where the table starts, below any titles and remarks."""
     wide = [at for at, row in enumerate(rows[:50]) if row.filled > 1]
     candidates = wide or range(len(rows[:50]))
@@ -192,7 +177,7 @@ def _is_one_sequence(text: str) -> bool:
     lines = [line for line in text[:HEAD].split("\n") if line.strip()][:_SAMPLED_ROWS]
     if all(is_three_letter(line) and not re.search("[A-Za-z]{4}|-.*[\t,;]", line) for line in lines):
         return True
-    if any(mark in line for line in lines for mark in ",;|") or _is_header(_Row(0, lines[0].split())):
+    if any(mark in line for line in lines for mark in ",;|") or _is_header(Row(0, lines[0].split())):
         return False
     is_only_indented = '"' not in lines[0] and all(len(line.split()) == 1 for line in lines) and "\t" in lines[-1]
     if is_only_indented and _is_residues(lines[0].strip()):
@@ -211,7 +196,7 @@ def matches(text: str) -> bool:
     return _layout(text) is not None
 
 
-def _id_column(rows: Sequence[_Row], titles: Sequence[str], sequences: int) -> int | None:
+def _id_column(rows: Sequence[Row], titles: Sequence[str], sequences: int) -> int | None:
     for pattern in _ID_TITLES:
         for column, title in enumerate(titles):
             if column != sequences and re.fullmatch(pattern, title):
@@ -238,7 +223,7 @@ def _sequence_column(layout: _Layout) -> int:
     raise NotProteinData("This is a table with no column of protein sequences. If it has one, name it 'sequence'.")
 
 
-def _body(text: str, layout: _Layout) -> list[_Row]:
+def _body(text: str, layout: _Layout) -> list[Row]:
     """The rows below the header, without comments and the header's repeats."""
     try:
         rows = [row for row in _rows(text, layout.delimiter) if not _is_comment(row)]
@@ -253,7 +238,7 @@ def _body(text: str, layout: _Layout) -> list[_Row]:
 
 
 def _entry(
-    row: _Row, identifier: str, letters: str, titles: Sequence[str], has_sites: bool, force_protein: bool
+    row: Row, identifier: str, letters: str, titles: Sequence[str], has_sites: bool, force_protein: bool
 ) -> Entry:
     cells = {title: row.cell(column) for column, title in enumerate(titles)}
     protein = cells.get("protein names", "").split(" (")[0] or cells.get("entry name")

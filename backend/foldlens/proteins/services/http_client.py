@@ -2,6 +2,7 @@
 
 import time
 from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
 
 import anyio
 import httpx
@@ -16,7 +17,13 @@ _FIRST_WAIT_SECONDS = 0.5
 _CONNECT_SECONDS = 10
 
 
-def _passing(error: BaseException) -> bool:
+def on_host_of(base: str, url: str) -> str:
+    """An address from a reply, moved to the host that was configured."""
+    configured = urlsplit(base)
+    return urlsplit(url)._replace(scheme=configured.scheme, netloc=configured.netloc).geturl()
+
+
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, httpx.HTTPStatusError):
         return error.response.status_code == 429 or error.response.is_server_error
     return isinstance(error, httpx.TransportError)
@@ -55,7 +62,7 @@ def request(
     """
     deadline = deadline or time.monotonic() + DEADLINE_SECONDS
     stop = stop_after_attempt(_ATTEMPTS) | stop_before_delay(deadline - time.monotonic())
-    retrying = Retrying(retry=retry_if_exception(_passing), stop=stop, wait=_wait, reraise=True)
+    retrying = Retrying(retry=retry_if_exception(_is_transient), stop=stop, wait=_wait, reraise=True)
     # The portal's event loop has a thread of its own, because a notebook already runs one in this thread.
     with start_blocking_portal() as portal:
         return retrying(lambda: portal.call(_send, url, body, headers, deadline))

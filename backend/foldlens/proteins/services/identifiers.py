@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from foldlens.errors import Refusal
-from foldlens.proteins.inputs import Reading, read_contents
+from foldlens.proteins.inputs import Reading, as_text, read_contents
 
 
 class Accession(NamedTuple):
@@ -83,11 +83,10 @@ def _parse(word: str) -> Identifier | None:
     return EntryName(word.upper()) if _ENTRY_NAME.fullmatch(word) else None
 
 
-def _identifiers(given: str | bytes) -> list[Identifier]:
+def _identifiers(text: str) -> list[Identifier]:
     """Empty unless the input is nothing but identifiers."""
-    if len(given) > _LONGEST_LIST:
+    if len(text) > _LONGEST_LIST:
         return []
-    text = given if isinstance(given, str) else given.decode(errors="replace")
     identifiers = []
     for word in re.findall(r"[^\s,;\ufeff]+", text):
         if (identifier := _parse(word)) is None:
@@ -96,14 +95,14 @@ def _identifiers(given: str | bytes) -> list[Identifier]:
     return identifiers
 
 
-def is_identifier(text: str | bytes) -> bool:
+def is_identifier(text: str) -> bool:
     """Whether the input names database entries, even ones that `parse_identifier` refuses."""
     return bool(_identifiers(text))
 
 
-def parse_identifier(given: str | bytes) -> Accession | EntryName | AlphaFoldId | PdbId | None:
+def parse_identifier(text: str) -> Accession | EntryName | AlphaFoldId | PdbId | None:
     """None for contents. An identifier that cannot be looked up is refused, as is a list."""
-    identifiers = _identifiers(given)
+    identifiers = _identifiers(text)
     if not identifiers:
         return None
     if len(identifiers) > 1:
@@ -124,8 +123,10 @@ def read_or_fetch(
     given: str | bytes, *, chain: str | None = None, force_protein: bool = False, structures: bool = True
 ) -> Reading:
     """An identifier of UniProt, AlphaFold DB or the PDB, or else contents. Never a path."""
-    if (identifier := parse_identifier(given)) is None:
-        return read_contents(given, chain=chain, force_protein=force_protein)
+    text = as_text(given)
+    identifier = parse_identifier(text)
+    if identifier is None:
+        return read_contents(text, chain=chain, force_protein=force_protein)
     from foldlens.proteins.services.databases import Services  # httpx is slow to import.
 
     return Services().fetch(identifier, chain, structures=structures)

@@ -9,8 +9,8 @@ import numpy as np
 from foldlens.errors import Refusal
 from foldlens.proteins.coordinates import AuthorId, Coordinates
 from foldlens.proteins.formats.entries import Entry
+from foldlens.proteins.formats.structures.experimental_method import Origin, origin_of
 from foldlens.proteins.formats.structures.files import StructureFile, read_structure
-from foldlens.proteins.formats.structures.origin import Origin, origin_of
 from foldlens.proteins.formats.structures.polymers import Polymer, are_bonded, protein_chains
 from foldlens.proteins.formats.structures.residue_names import CAPS, is_standard, parent_letter
 from foldlens.proteins.geometry import ATOMS
