@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-import foldlens
+from foldlens.atlas.atlas import Atlas
 from foldlens.proteins.chain_table import read_chains
 from foldlens.proteins.input_files import read_corpus
 from foldlens.studies.exclusion import fitted_proteins
@@ -37,7 +37,7 @@ def main(data, output):
         return pq.read_table(data / f"{name}.parquet")
 
     reference = read_corpus([swiss, chains])
-    fitted = fitted_proteins(foldlens.open_atlas(), reference.proteins)
+    fitted = fitted_proteins(Atlas(), reference.proteins)
 
     unseen = {chain.id for chain in read_chains(chains) if chain.held_out}
     cameo = read_corpus([data / "structures/cameo.parquet"]).within("", 300).proteins

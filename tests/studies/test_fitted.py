@@ -28,6 +28,10 @@ def homologue(sequence):
     return "".join(changed[:60] + changed[63:])
 
 
+def atlas_of(sequences, folder, manifest):
+    return SimpleNamespace(folder=folder, manifest=manifest, proteins=SimpleNamespace(sequences=lambda: sequences))
+
+
 @pytest.fixture(scope="module")
 def bundled():
     return Atlas()
@@ -63,7 +67,7 @@ def test_a_build_sketches_only_what_it_fitted_on(small_atlas):
     sample = small_atlas.manifest.sample
     stored = read_fitted(small_atlas.folder)
     assert len(stored) == sample.proteins - sample.held_out < sample.proteins
-    assert len(fitted_proteins(small_atlas).sequences) == len(stored)
+    assert len(fitted_proteins(small_atlas.stores).sequences) == len(stored)
 
 
 def test_an_atlas_with_anothers_dictionaries_has_its_sketches(bundled, tmp_path):
@@ -74,7 +78,7 @@ def test_an_atlas_with_anothers_dictionaries_has_its_sketches(bundled, tmp_path)
 def test_proteins_at_hand_are_aligned_and_only_the_rest_are_sketches(bundled, tmp_path):
     own, held, given, absent = random_sequences(4, 1)
     write_fitted(tmp_path, [own, given, absent])
-    atlas = SimpleNamespace(folder=tmp_path, manifest=bundled.manifest, sequences=lambda: [("a", own), ("b", held)])
+    atlas = atlas_of([("a", own), ("b", held)], tmp_path, bundled.manifest)
     fitted = fitted_proteins(atlas, [Protein("c", given)])
     assert set(fitted.sequences) == {own, given}
     assert [one.digest for one in fitted.sketches] == [digest(absent)]
@@ -84,7 +88,7 @@ def test_proteins_at_hand_are_aligned_and_only_the_rest_are_sketches(bundled, tm
 
 def test_an_atlas_without_sketches_leaves_out_its_own_and_says_what_it_cannot_check(bundled, tmp_path):
     own, referred, other = random_sequences(3, 1)
-    atlas = SimpleNamespace(folder=tmp_path, manifest=bundled.manifest, sequences=lambda: [("a", own)])
+    atlas = atlas_of([("a", own)], tmp_path, bundled.manifest)
     asked = list(map(homologue, [own, referred, other]))
     alone = fitted_proteins(atlas)
     assert alone.related(asked).tolist() == [True, False, False]

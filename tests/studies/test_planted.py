@@ -23,7 +23,7 @@ from foldlens.studies import (
     retrieval,
     variants,
 )
-from foldlens.studies.findings import Lacking
+from foldlens.studies.findings import MissingData
 from foldlens.studies.samples import RELATIONS
 from tests.studies.planted import FEATURES, LANGUAGE, LENGTH, PAIR, PROTEINS, SINGLE, Planted, estimates, holds
 
@@ -108,7 +108,7 @@ def test_a_relation_that_only_the_trunk_holds_is_a_gain_outside_the_band(data):
     data.plant(PAIR, data["truth"])
 
     def gains():
-        found = estimates(increment.of_relations(data.cohort, PAIR, ["residue contact"]))
+        found = estimates(increment.relation_increments(data.cohort, PAIR, ["residue contact"]))
         return [found["relations_gain", "residue contact", series] for series in ("gain", "shuffled code")]
 
     gain, band = gains()
@@ -121,7 +121,7 @@ def test_a_relation_that_only_the_trunk_holds_is_a_gain_outside_the_band(data):
 def test_a_property_that_the_language_model_holds_too_is_no_gain(data):
     data.plant(SINGLE, data["shape"] == STRAND)
     data[f"{LANGUAGE} state"][..., 0] = data["shape"] == STRAND
-    found = estimates(increment.of_residues("shapes", data.cohort, LANGUAGE, SINGLE, ["strand"]))
+    found = estimates(increment.residue_increments("shapes", data.cohort, LANGUAGE, SINGLE, ["strand"]))
     assert found["shapes", "strand", "language model"].value > 0.99
     assert abs(found["shapes_gain", "strand", "gain"].value) < 0.01
 
@@ -133,7 +133,7 @@ def test_choosing_within_type_passes_over_a_feature_that_only_reads_the_residue(
     data.plant(SINGLE, np.where(data["letter"] == 0, 0.6 * sites, 1), feature=1)
     findings = list(detection.best_features(data.cohort, SINGLE))
     found = estimates(findings)
-    assert sum(isinstance(one, Lacking) for one in findings) == len(SITE_TYPES) - 1
+    assert sum(isinstance(one, MissingData) for one in findings) == len(SITE_TYPES) - 1
     assert found["raw", "active site", "chosen by raw AUROC"] == found["raw", "active site", "residue type alone"]
     assert found["within_type", "active site", "chosen by raw AUROC"].value == 0.5
     assert found["within_type", "active site", "chosen within type"].value == 1
@@ -195,7 +195,7 @@ def test_withheld_statistics_predict_the_answers_that_they_drove():
 
     def named(order):
         return [
-            labels.Named(SINGLE, at, "", topics[at], purity[at] > 0.75, purity[to], density[to])
+            labels.WrittenLabel(SINGLE, at, "", topics[at], purity[at] > 0.75, purity[to], density[to])
             for at, to in enumerate(order)
         ]
 
@@ -234,7 +234,7 @@ def test_edges_that_follow_a_rule_stand_above_their_shuffles():
 
     def rates(order):
         rows = [{"source": f"single.0.{at}", "target": f"single.1.{to}", "weight": 1} for at, to in enumerate(order)]
-        return [one.estimate for one in circuit.support(circuit.Edges.of(rows), ends)]
+        return [one.estimate for one in circuit.support_rates(circuit.Edges.from_rows(rows), ends)]
 
     real, shuffled = rates(range(200))
     assert real.value == 1
@@ -248,7 +248,7 @@ def test_route_shares_are_of_the_weight_into_each_track():
     rows = [
         {"source": f"{one}.0.0", "target": f"{other}.1.0", "weight": size} for (one, other), size in weights.items()
     ]
-    assert [one.estimate.value for one in circuit.route_shares(circuit.Edges.of(rows))] == [1, 0.25, 0, 0.75]
+    assert [one.estimate.value for one in circuit.route_shares(circuit.Edges.from_rows(rows))] == [1, 0.25, 0, 0.75]
 
 
 def test_an_ablation_effect_stands_above_its_control():
@@ -332,7 +332,9 @@ def test_the_code_that_holds_the_class_retrieves_it(data):
         data.plant(SINGLE, 5.0 * (kinds == feature)[:, None], feature)
 
     def found(kinds):
-        return estimates(retrieval.retrieved(data.cohort, (SINGLE, LANGUAGE), [{"EC": str(kind)} for kind in kinds]))
+        return estimates(
+            retrieval.retrieval_accuracy(data.cohort, (SINGLE, LANGUAGE), [{"EC": str(kind)} for kind in kinds])
+        )
 
     planted = found(kinds)
     assert planted["unrelated", "EC", "trunk, mean and max"].value == 1

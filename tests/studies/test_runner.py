@@ -77,7 +77,7 @@ def test_studies_say_what_they_lack_share_their_folds_and_keep_what_they_found(
 def test_fitted_proteins_are_left_out_of_every_input_and_counted(study, small_atlas, tmp_path):
     write_inputs(tmp_path, 8)
     sequences = [line.split(",")[0] for line in (tmp_path / "classes.csv").read_text().splitlines()[1:]]
-    growable(small_atlas, tmp_path / "copy")
+    growable(small_atlas.stores, tmp_path / "copy")
 
     def data(arguments):
         found = study(f"distance variants retrieval {INPUTS} {arguments}")

@@ -9,7 +9,7 @@ from foldlens.cli.options import REFUSED, AsJson, Device, MovedModel, Precision,
 from foldlens.errors import Refusal
 
 
-def _inputs(what: str) -> typer.models.OptionInfo:
+def _repeatable(what: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(help=f"{what}; repeatable.")
     return option
 
@@ -17,13 +17,17 @@ def _inputs(what: str) -> typer.models.OptionInfo:
 def study(
     atlas: Annotated[Path, typer.Argument(help="An atlas's folder, or `bundled`.")],
     names: Annotated[list[str] | None, typer.Argument(help="The studies to run; by default, all ten.")] = None,
-    structures: Annotated[list[str] | None, _inputs("Experimental structures: a file, a folder or a PDB id")] = None,
-    annotated: Annotated[list[str] | None, _inputs("A UniProt export, with its sites")] = None,
-    panel: Annotated[list[str] | None, _inputs("Another, such as M-CSA's enzymes, to compare baselines on")] = None,
-    variants: Annotated[list[Path] | None, _inputs("A CSV of sequence, variant and pathogenic")] = None,
-    scans: Annotated[list[Path] | None, _inputs("A CSV of sequence, variant and score, or one of ProteinGym's")] = None,
-    classes: Annotated[list[Path] | None, _inputs("A CSV of sequence and ec, cath or scop")] = None,
-    reference: Annotated[list[Path] | None, _inputs("The reference that the atlas was built with")] = None,
+    structures: Annotated[
+        list[str] | None, _repeatable("Experimental structures: a file, a folder or a PDB id")
+    ] = None,
+    annotated: Annotated[list[str] | None, _repeatable("A UniProt export, with its sites")] = None,
+    panel: Annotated[list[str] | None, _repeatable("Another, such as M-CSA's enzymes, to compare baselines on")] = None,
+    variants: Annotated[list[Path] | None, _repeatable("A CSV of sequence, variant and pathogenic")] = None,
+    scans: Annotated[
+        list[Path] | None, _repeatable("A CSV of sequence, variant and score, or one of ProteinGym's")
+    ] = None,
+    classes: Annotated[list[Path] | None, _repeatable("A CSV of sequence and ec, cath or scop")] = None,
+    reference: Annotated[list[Path] | None, _repeatable("The reference that the atlas was built with")] = None,
     include_fitted: Annotated[
         bool,
         typer.Option(
@@ -56,19 +60,24 @@ def study(
     opened = Atlas(atlas)
     inputs = Inputs()
     check_growable(opened, output)
-    for role, given in (("structures", structures), ("annotated", annotated), ("panel", panel)):
-        if given:
-            inputs.add_proteins(role, given)  # type: ignore[arg-type]
-    for role, tables in (("variants", variants), ("scans", scans)):
-        if tables:
-            inputs.add_variants(role, tables)  # type: ignore[arg-type]
+    if structures:
+        inputs.add_proteins("structures", structures)
+    if annotated:
+        inputs.add_proteins("annotated", annotated)
+    if panel:
+        inputs.add_proteins("panel", panel)
+    if variants:
+        inputs.add_variants("variants", variants)
+    if scans:
+        inputs.add_variants("scans", scans)
     if classes:
         inputs.add_classes(classes)
     report(inputs.refused)
     report([f"Left out of --{role}: {count}." for role, counts in inputs.left_out.items() for count in counts])
-    named = read_corpus(reference, force_protein=True).required() if reference else Reading()
-    report(inputs.passed_over + named.passed_over)
+    reference_corpus = read_corpus(reference, force_protein=True).required() if reference else Reading()
+    report(inputs.passed_over + reference_corpus.passed_over)
 
+    # These import torch, which is slow, so they wait until the inputs have been accepted.
     from foldlens.analysis.analyzer import Analyzer
     from foldlens.studies.context import StudyContext
     from foldlens.studies.runner import add_study, run_study
@@ -78,15 +87,14 @@ def study(
     analyzer = Analyzer(Atlas(folder), model, scorer, precision, device)
     fitted = None
     if not include_fitted:
-        fitted = fitted_proteins(opened, named.proteins, [path.name for path in reference or []])
+        fitted = fitted_proteins(opened, reference_corpus.proteins, [path.name for path in reference or []])
         report([f"The inputs cannot be checked against {what}." for what in fitted.unchecked])
         if fitted.unchecked and not reference:
             report(["Name those proteins with --reference, to have them and their homologues left out."])
     with progress_bars() as progress:
-        context = StudyContext(
-            analyzer, inputs, fitted, Settings().home.expanduser() / "folds", progress, proteins, max_length
-        )
-        for name in context.each("Studies", [name for name in STUDIES if not names or name in names]):
+        cache_folder = Settings().home.expanduser() / "folds"
+        context = StudyContext(analyzer, inputs, fitted, cache_folder, progress, proteins, max_length)
+        for name in context.with_progress("Studies", [name for name in STUDIES if not names or name in names]):
             done.append(add_study(folder, run_study(context, name)))
     if as_json:
         typer.echo(Page[Study](items=done, total=len(done)).model_dump_json())

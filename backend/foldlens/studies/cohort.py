@@ -17,26 +17,30 @@ from foldlens.taps import Tap
 class Cohort:
     proteins: list[Protein]
     clusters: np.ndarray
-    """Each protein's, by homology."""
-    parts: Callable[[str], Iterable[np.ndarray]]
-    """Each protein's array of a name, as `observe` names them."""
+    """Each protein's homology cluster."""
+    per_protein: Callable[[str], Iterable[np.ndarray]]
+    """Given one of the names that `observe` uses, each protein's array of that name."""
     sizes: Mapping[Tap, int]
-    """Of the dictionaries."""
+    """The number of features at each tap."""
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return np.concatenate(list(self.parts(name)))
+        return np.concatenate(list(self.per_protein(name)))
 
-    def owners(self, name: str = "letter") -> np.ndarray:
+    def protein_indices(self, name: str = "letter") -> np.ndarray:
         """The protein of each row of a column."""
-        return np.arange(len(self.proteins)).repeat([len(part) for part in self.parts(name)])
+        return np.arange(len(self.proteins)).repeat([len(part) for part in self.per_protein(name)])
 
     def groups(self, name: str = "letter") -> np.ndarray:
-        return np.asarray(self.clusters[self.owners(name)])
+        """The homology cluster of each row of a column."""
+        return np.asarray(self.clusters[self.protein_indices(name)])
+
+    def first_rows(self) -> np.ndarray:
+        """Where each protein starts among all the cohort's residues."""
+        return np.cumsum([0, *(len(protein.sequence) for protein in self.proteins[:-1])])
 
     def rows(self, name: str) -> np.ndarray:
         """A column of places within proteins, as places among all the cohort's residues."""
-        firsts = np.cumsum([0, *(len(protein.sequence) for protein in self.proteins)])
-        return np.asarray((self[name].T + firsts[self.owners(name)]).T)
+        return np.asarray((self[name].T + self.first_rows()[self.protein_indices(name)]).T)
 
     def pairs_of(self, relation: Relation) -> np.ndarray:
         return np.flatnonzero(self["relation"] == RELATIONS.index(relation))
@@ -45,7 +49,8 @@ class Cohort:
         return Code(*(torch.from_numpy(self[f"{tap} {part}"]) for part in Code._fields)).matrix(self.sizes[tap])
 
     def pairwise_language(self, pairs: np.ndarray) -> np.ndarray:
-        """[s_i; s_j; s_i ⊙ s_j] of the language model's last layer, standardised first so that no channel rules."""
+        """[s_i; s_j; s_i ⊙ s_j] of the language model's last layer, standardised so that no channel dominates."""
         states = self["language"]
-        first, second = ((states - states.mean(0)) / states.std(0).clip(1e-6))[self.rows("ends")[pairs].T]
+        standardised = (states - states.mean(0)) / states.std(0).clip(1e-6)
+        first, second = standardised[self.rows("ends")[pairs].T]
         return np.hstack([first, second, first * second])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from foldlens.mutations.landscapes import residue_entropy
 from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.context import StudyContext
-from foldlens.studies.detector_scores import Detection
-from foldlens.studies.findings import Finding, Findings, Lacking
-from foldlens.studies.observations import Arrays, seeded
+from foldlens.studies.detector_scores import SiteDetection
+from foldlens.studies.findings import Finding, Findings, MissingData, PartResult
+from foldlens.studies.observations import Arrays, join_arrays, random_seeded_by
 from foldlens.studies.samples import POINT_SITES
 from foldlens.taps import Tap
 
@@ -22,18 +23,18 @@ _MASKED_SITES = 8
 _MASKED_OTHERS = 10
 
 
-def _detections(cohort: Cohort, columns: list[int]) -> Iterator[Detection | Lacking]:
+def _detections(cohort: Cohort, columns: list[int]) -> Iterator[SiteDetection | MissingData]:
     for column in columns:
         try:
-            yield Detection(cohort, SITE_TYPES[column])
-        except Lacking as lacking:
-            yield lacking
+            yield SiteDetection(cohort, SITE_TYPES[column])
+        except MissingData as missing:
+            yield missing
 
 
 def best_features(cohort: Cohort, tap: Tap) -> Findings:
     code = cohort.code(tap)
     for task in _detections(cohort, list(range(len(SITE_TYPES)))):
-        if isinstance(task, Lacking):
+        if isinstance(task, MissingData):
             yield task
             continue
         yield Finding("raw", task.name, "residue type alone", task.auroc(task.type_prior()))
@@ -46,61 +47,72 @@ def best_features(cohort: Cohort, tap: Tap) -> Findings:
                 yield Finding("localisation", task.name, "share significant", task.significant(scores))
 
 
-def features(context: StudyContext) -> Findings:
+def features(context: StudyContext) -> PartResult:
     tap = context.taps("single")[-1]
-    yield from best_features(context.cohort("annotated"), tap)
+    proteins, description = context.select.from_input("annotated")
+    return PartResult(description, best_features(context.cohort(proteins), tap))
 
 
 def _conservation(scorer: SequenceModel, sequence: str, sites: np.ndarray) -> Arrays:
-    """A masked pass a residue is dear, so this scores some sites, others of their types, and an even draw."""
-    random = seeded(sequence)
+    """Each residue costs a masked pass, so only a sample is scored, and the rest are NaN.
+
+    The raw comparison uses some sites and some random residues. The one within type adds residues of the sites' types.
+    """
+    random = random_seeded_by(sequence)
     letters = np.array(list(sequence))
-    known, others = (random.permutation(np.flatnonzero(side)) for side in (sites, ~sites))
-    even = np.append(known[:_MASKED_SITES], others[:_MASKED_OTHERS])
-    alike = [others[letters[others] == letter][:2] for letter in set(letters[known[:_MASKED_SITES]])]
-    scored = np.unique(np.concatenate([even, *alike]))
+    sampled_sites = random.permutation(np.flatnonzero(sites))[:_MASKED_SITES]
+    others = random.permutation(np.flatnonzero(~sites))
+    raw_sample = np.append(sampled_sites, others[:_MASKED_OTHERS])
+    same_type = [others[letters[others] == letter][:2] for letter in set(letters[sampled_sites])]
+    scored = np.unique(np.concatenate([raw_sample, *same_type]))
+
     scores = np.full(len(sequence), np.nan)
     logits = scorer.masked_logits(sequence, (scored + 1).tolist())
     scores[scored] = -residue_entropy(logits, scorer.info.vocabulary).numpy()
-    return {"within type": scores, "raw": np.where(np.isin(np.arange(len(sequence)), even), scores, np.nan)}
+    in_raw_sample = np.isin(np.arange(len(sequence)), raw_sample)
+    return {"within type": scores, "raw": np.where(in_raw_sample, scores, np.nan)}
+
+
+def _by_confidence(confident: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"confidence ≥ {_CONFIDENT}": confident, f"confidence < {_CONFIDENT}": ~confident}
 
 
 def beside_baselines(cohort: Cohort, taps: Mapping[str, Tap], conservation: Arrays) -> Findings:
-    central = np.concatenate([-np.linalg.norm(ca - ca.mean(0), axis=1) for ca in cohort.parts("ca")])
-    confident = np.array([plddt.mean() >= _CONFIDENT for plddt in cohort.parts("plddt")])[cohort.owners()]
+    central = np.concatenate([-np.linalg.norm(ca - ca.mean(0), axis=1) for ca in cohort.per_protein("ca")])
+    confident = np.array([plddt.mean() >= _CONFIDENT for plddt in cohort.per_protein("plddt")])[
+        cohort.protein_indices()
+    ]
     for task in _detections(cohort, POINT_SITES):
-        if isinstance(task, Lacking):
+        if isinstance(task, MissingData):
             yield task
             continue
-        for how, within_type in (("raw", False), ("within type", True)):
+        for comparison, within_type in (("raw", False), ("within type", True)):
             scores = {series: task.best_feature(cohort.code(tap), within_type) for series, tap in taps.items()}
-            for series, values in (
-                scores | {"nearness to the centroid": central, "conservation": conservation[how]}
-            ).items():
-                yield Finding("panel", f"{task.name}, {how}", series, task.auroc(values, within_type))
+            scores |= {"nearness to the centroid": central, "conservation": conservation[comparison]}
+            for series, values in scores.items():
+                yield Finding("panel", f"{task.name}, {comparison}", series, task.auroc(values, within_type))
             if not within_type:
-                for side, rows in (
-                    (f"confidence ≥ {_CONFIDENT}", confident),
-                    (f"confidence < {_CONFIDENT}", ~confident),
-                ):
+                for side, rows in _by_confidence(confident).items():
                     estimate = task.auroc(np.where(rows, scores["trunk feature"], np.nan))
                     yield Finding("panel", f"{task.name}, raw", f"trunk feature, {side}", estimate)
 
 
-def panel(context: StudyContext) -> Findings:
+def panel(context: StudyContext) -> PartResult:
     taps = {"trunk feature": context.taps("single")[-1]}
-    cohort = context.cohort("panel")
+    proteins, description = context.select.from_input("panel")
+    cohort = context.cohort(proteins)
+    missing = []
     try:
         taps["language-model feature"] = context.taps("lm")[-1]
-    except Lacking as lacking:
-        yield lacking
+    except MissingData as no_dictionary:
+        missing.append(no_dictionary)
     scorer = context.analyzer.scorer
-    parts = []
-    for protein in context.each("Masking", cohort.proteins):
+    conservation = []
+    for protein in context.with_progress("Masking", proteins):
         sites = np.asarray(protein.known.marks(len(protein.sequence))[:, POINT_SITES].any(1))
-        name = f"conservation {scorer.info.model_dump_json()} {protein.sequence} {np.flatnonzero(sites).tolist()}"
-        parts.append(context.kept(name, partial(_conservation, scorer, protein.sequence, sites)))
-    yield from beside_baselines(cohort, taps, {how: np.concatenate([one[how] for one in parts]) for how in parts[0]})
+        key = f"conservation {scorer.info.model_dump_json()} {protein.sequence} {np.flatnonzero(sites).tolist()}"
+        conservation.append(context.cache.arrays(key, partial(_conservation, scorer, protein.sequence, sites)))
+    return PartResult(description, chain(missing, beside_baselines(cohort, taps, join_arrays(conservation))))
 
 
 def checked_calls(cohort: Cohort) -> Findings:
@@ -108,34 +120,28 @@ def checked_calls(cohort: Cohort) -> Findings:
     passed = cohort["call_passed"]
     groups = cohort.groups("call_type")
     confident = cohort["call_plddt"] >= _CONFIDENT
-    called = np.array([len(part) > 0 for part in cohort.parts("call_type")])
+    called = np.array([len(part) > 0 for part in cohort.per_protein("call_type")])
     yield Finding("calls", "proteins with any call", "", bootstrap.mean(called, cohort.clusters))
-    sides = {
-        "all calls": np.isfinite(passed),
-        f"confidence ≥ {_CONFIDENT}": confident,
-        f"confidence < {_CONFIDENT}": ~confident,
-    }
+    sides = {"all calls": np.isfinite(passed), **_by_confidence(confident)}
     for kind in ("disulfide", "signal_peptide", "glycosylation"):
         name = kind.replace("_", " ")
         checked = (kinds == SITE_TYPES.index(kind)) & np.isfinite(passed)
         if not checked.any():
-            yield Lacking(f"The atlas's detectors made no {name} call that has a check.")
+            yield MissingData(f"The atlas's detectors made no {name} call that has a check.")
             continue
         for series, side in sides.items():
             yield Finding("calls", name, series, bootstrap.mean(passed[checked & side], groups[checked & side]))
         if kind == "disulfide":
-            sequences = [protein.sequence for protein in cohort.proteins]
-            paired = [part.sum() for part in cohort.parts("paired")]
-            cysteines = [sequence.count("C") for sequence in sequences]
-            yield Finding(
-                "calls", name, "every cysteine", bootstrap.ratio(np.array(paired), np.array(cysteines), cohort.clusters)
-            )
+            paired = np.array([part.sum() for part in cohort.per_protein("paired")])
+            cysteines = np.array([protein.sequence.count("C") for protein in cohort.proteins])
+            yield Finding("calls", name, "every cysteine", bootstrap.ratio(paired, cysteines, cohort.clusters))
 
 
-def calls(context: StudyContext) -> Findings:
+def calls(context: StudyContext) -> PartResult:
     if not any(detector.called for detector in context.atlas.sites.detectors.items):
-        raise Lacking("The atlas calls no type of site.")
-    yield from checked_calls(context.cohort("unannotated"))
+        raise MissingData("The atlas calls no type of site.")
+    proteins, description = context.select.from_input("unannotated")
+    return PartResult(description, checked_calls(context.cohort(proteins)))
 
 
 PARTS = {features: ["raw", "within_type", "localisation"], panel: ["panel"], calls: ["calls"]}

@@ -15,9 +15,9 @@ from foldlens.proteins.sketches import Sketch, digest, resembling
 @dataclass(frozen=True)
 class FittedProteins:
     sequences: Sequence[str] = ()
-    """Of those that are at hand, which are aligned."""
+    """The fitted proteins whose sequences are known. Homologues of these are found by alignment."""
     sketches: Sequence[Sketch] = ()
-    """Of the rest."""
+    """The other fitted proteins, of which the atlas keeps only sketches."""
     unchecked: Sequence[str] = ()
     """What else the dictionaries were fitted on, in words, of which nothing can be recognised."""
 
@@ -34,15 +34,15 @@ class FittedProteins:
 
     def first_unrelated(self, proteins: Sequence[Protein], most: int) -> tuple[list[Protein], int]:
         """Up to `most`, in order, and how many were passed over to find them. A large input is not searched whole."""
-        kept: list[int] = []
+        unrelated: list[int] = []
         searched = 0
-        while len(kept) < most and searched < len(proteins):
+        while len(unrelated) < most and searched < len(proteins):
             batch = proteins[searched : 2 * (searched + most)]
-            kept += (searched + np.flatnonzero(~self.related([one.sequence for one in batch]))).tolist()
+            unrelated += (searched + np.flatnonzero(~self.related([one.sequence for one in batch]))).tolist()
             searched += len(batch)
-        kept = kept[:most]
-        drawn = kept[-1] + 1 if len(kept) == most else len(proteins)
-        return [proteins[index] for index in kept], drawn - len(kept)
+        unrelated = unrelated[:most]
+        examined = unrelated[-1] + 1 if len(unrelated) == most else len(proteins)
+        return [proteins[index] for index in unrelated], examined - len(unrelated)
 
 
 def fitted_proteins(
@@ -51,7 +51,9 @@ def fitted_proteins(
     """An atlas without sketches is taken to have been fitted on all its own proteins, and on all the `reference`."""
     manifest = atlas.manifest
     sketches = read_fitted(atlas.folder)
-    at_hand = sorted({sequence for _, sequence in atlas.proteins.sequences()} | {one.sequence for one in reference})
+    known_sequences = sorted(
+        {sequence for _, sequence in atlas.proteins.sequences()} | {one.sequence for one in reference}
+    )
     unchecked = []
     if manifest.options.imported:
         unchecked.append(f"the training data of the imported dictionaries ({', '.join(manifest.options.imported)})")
@@ -60,8 +62,8 @@ def fitted_proteins(
             unchecked.append(f"the atlas's reference ({', '.join(absent)})")
         if manifest.options.fitted:
             unchecked.append("the corpus of the atlas that the dictionaries came from")
-        return FittedProteins(at_hand, (), unchecked)
-    by_digest = {digest(sequence): sequence for sequence in at_hand}
+        return FittedProteins(known_sequences, (), unchecked)
+    by_digest = {digest(sequence): sequence for sequence in known_sequences}
     aligned = {by_digest[one.digest] for one in sketches if one.digest in by_digest}
     if manifest.options.imported:
         # The sketches say nothing of what those were trained on, so a reference may hold any of it.

@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from foldlens import bootstrap
+from foldlens.proteins.sequences import Protein
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.context import StudyContext
-from foldlens.studies.findings import Finding, Findings, Lacking, spread
+from foldlens.studies.findings import Finding, Findings, MissingData, PartResult, mean_and_range
 from foldlens.studies.probes import probe
-from foldlens.studies.properties import Property, Task, pairs_with, residues_with
+from foldlens.studies.properties import ProbeTask, Property, pairs_with, residues_with
 from foldlens.studies.samples import Relation
 from foldlens.taps import Tap
 
@@ -18,30 +19,31 @@ _SHUFFLES = 4
 _RELATIONS: tuple[Relation, ...] = ("residue contact", "ladder continuation", "strand orientation")
 
 
-def increments(figure: str, item: str, language: np.ndarray, code: sparse.csr_array, task: Task) -> Findings:
+def increments(figure: str, item: str, language: np.ndarray, code: sparse.csr_array, task: ProbeTask) -> Findings:
     _, truth, groups = task
 
-    def scored(*more: sparse.csr_array) -> bootstrap.Statistic:
+    def probe_auroc(*more: sparse.csr_array) -> bootstrap.Statistic:
         return bootstrap.auroc(probe([language, *more], truth, groups), truth)
 
-    alone = scored()
-    both = scored(code)
+    alone = probe_auroc()
+    both = probe_auroc(code)
     random = np.random.default_rng(0)
-    once = np.ones(len(truth))
+    equal_weights = np.ones(len(truth))
     yield Finding(figure, item, "language model", bootstrap.interval(alone, groups))
     yield Finding(figure, item, "with the trunk's code", bootstrap.interval(both, groups))
     yield Finding(f"{figure}_gain", item, "gain", bootstrap.interval(bootstrap.difference(both, alone), groups))
-    shuffled = [scored(code[random.permutation(len(truth))])(once) - alone(once) for _ in range(_SHUFFLES)]
-    yield Finding(f"{figure}_gain", item, "shuffled code", spread(shuffled))
+    shuffled = [probe_auroc(code[random.permutation(len(truth))]) for _ in range(_SHUFFLES)]
+    gains = [auroc(equal_weights) - alone(equal_weights) for auroc in shuffled]
+    yield Finding(f"{figure}_gain", item, "shuffled code", mean_and_range(gains))
 
 
-def of_relations(cohort: Cohort, tap: Tap, relations: Sequence[Relation]) -> Findings:
+def relation_increments(cohort: Cohort, tap: Tap, relations: Sequence[Relation]) -> Findings:
     code = cohort.code(tap)
     for relation in relations:
         try:
             task = pairs_with(cohort, relation)
-        except Lacking as lacking:
-            yield lacking
+        except MissingData as missing:
+            yield missing
             continue
         yield from increments("relations", relation, cohort.pairwise_language(task.rows), code[task.rows], task)
         if relation == "strand orientation":
@@ -49,35 +51,39 @@ def of_relations(cohort: Cohort, tap: Tap, relations: Sequence[Relation]) -> Fin
             yield Finding("relations", relation, "distance alone", bootstrap.interval(by_distance, task.groups))
 
 
-def of_residues(figure: str, cohort: Cohort, layer: Tap, tap: Tap, names: Sequence[Property]) -> Findings:
+def residue_increments(figure: str, cohort: Cohort, layer: Tap, tap: Tap, names: Sequence[Property]) -> Findings:
     language = cohort[f"{layer} state"]
     code = cohort.code(tap)[cohort.rows("chosen")]
     for name in names:
         try:
             task = residues_with(cohort, name)
-        except Lacking as lacking:
-            yield lacking
+        except MissingData as missing:
+            yield missing
             continue
         yield from increments(figure, name, language[task.rows], code[task.rows], task)
 
 
-def relations(context: StudyContext) -> Findings:
+def relations(context: StudyContext) -> PartResult:
     tap = context.taps("pair")[-1]
-    yield from of_relations(context.cohort("structures"), tap, _RELATIONS)
+    proteins, description = context.select.from_input("structures")
+    return PartResult(description, relation_increments(context.cohort(proteins), tap, _RELATIONS))
 
 
-def _last_taps(context: StudyContext) -> tuple[Tap, Tap]:
+def _at_last_taps(context: StudyContext, figure: str, proteins: list[Protein], names: Sequence[Property]) -> Findings:
     tap = context.taps("single")[-1]
-    return Tap("lm", context.analyzer.encoder.model.layers), tap
+    layer = Tap("lm", context.analyzer.encoder.model.layers)
+    yield from residue_increments(figure, context.cohort(proteins), layer, tap, names)
 
 
-def shapes(context: StudyContext) -> Findings:
-    yield from of_residues("shapes", context.cohort("structures"), *_last_taps(context), ("strand", "burial"))
+def shapes(context: StudyContext) -> PartResult:
+    proteins, description = context.select.from_input("structures")
+    return PartResult(description, _at_last_taps(context, "shapes", proteins, ("strand", "burial")))
 
 
-def sites(context: StudyContext) -> Findings:
+def sites(context: StudyContext) -> PartResult:
     names: tuple[Property, ...] = ("metal binding", "active site", "ligand binding")
-    yield from of_residues("sites", context.cohort("annotated"), *_last_taps(context), names)
+    proteins, description = context.select.from_input("annotated")
+    return PartResult(description, _at_last_taps(context, "sites", proteins, names))
 
 
 PARTS = {

@@ -41,14 +41,14 @@ _LEVELS = {
 }
 
 
-class Variant(NamedTuple):
+class LabelledVariant(NamedTuple):
     change: Substitution
     harmful: bool
 
 
 class Measurement(NamedTuple):
     sequence: str
-    """The wild type's."""
+    """The wild type's sequence."""
     changes: list[Substitution]
     value: float
     """NaN if the row has none."""
@@ -59,8 +59,8 @@ class Measurement(NamedTuple):
 class Inputs:
     proteins: dict[Role, list[Protein]] = field(default_factory=dict)
     files: dict[Role, list[str]] = field(default_factory=dict)
-    variants: dict[Role, dict[str, list[Variant]]] = field(default_factory=dict)
-    """Of `variants` and `scans`, by wild-type sequence."""
+    variants: dict[Role, dict[str, list[LabelledVariant]]] = field(default_factory=dict)
+    """For the roles `variants` and `scans`: each wild-type sequence's variants."""
     classes: dict[str, dict[str, str]] = field(default_factory=dict)
     """By sequence, and then by level."""
     refused: list[str] = field(default_factory=list)
@@ -71,22 +71,22 @@ class Inputs:
 
     def add_proteins(self, role: Role, given: Sequence[str | Path]) -> None:
         """Files and folders, and PDB ids or accessions."""
-        named = [str(one) for one in given if not os.path.exists(one) and is_identifier(str(one))]
-        paths = [Path(one).expanduser() for one in given if str(one) not in named]
+        identifiers = [str(one) for one in given if not os.path.exists(one) and is_identifier(str(one))]
+        paths = [Path(one).expanduser() for one in given if str(one) not in identifiers]
         readings = [read_corpus(paths).required()] if paths else []
-        readings += [read_or_fetch(name, structures=False).required() for name in named]
+        readings += [read_or_fetch(name, structures=False).required() for name in identifiers]
         self.refused += [cause for reading in readings for cause in reading.refused]
         self.passed_over += [line for reading in readings for line in reading.passed_over]
         proteins = [protein for reading in readings for protein in reading.proteins]
-        self.files[role] = [path.name for path in paths] + (["ids"] if named else [])
+        self.files[role] = [path.name for path in paths] + (["ids"] if identifiers else [])
         if role == "structures":
-            kept = [one for one in proteins if one.structure and one.structure.is_ground_truth]
+            usable = [one for one in proteins if one.structure and one.structure.is_ground_truth]
         else:
-            kept = [one for one in proteins if one.known.sites]
-        if not kept:
+            usable = [one for one in proteins if one.known.sites]
+        if not usable:
             wanted = "an experimental backbone" if role == "structures" else "a known site, as in a UniProt export"
             raise Refusal(f"No protein of --{role} has {wanted}.")
-        self.proteins[role] = kept
+        self.proteins[role] = usable
         if role == "annotated":
             bare = [one for one in proteins if one.known.covered and not (one.known.sites or one.known.left_out)]
             self.proteins["unannotated"] = bare
@@ -97,9 +97,9 @@ class Inputs:
         self.files[role] = [path.name for path in paths]
 
     def add_variants(self, role: Literal["variants", "scans"], paths: Sequence[Path]) -> None:
-        found: dict[str, dict[Variant, None]] = defaultdict(dict)
+        found: dict[str, dict[LabelledVariant, None]] = defaultdict(dict)
         left_out: Counter[str] = Counter()
-        for path in _tables(paths):
+        for path in _table_files(paths):
             rows = _read_labels(path) if role == "variants" else _read_scores(path)
             left_out["wild-type or silent row(s)"] += sum(not row.changes for row in rows)
             left_out["row(s) of several substitutions"] += sum(len(row.changes) > 1 for row in rows)
@@ -108,7 +108,7 @@ class Inputs:
             rows = [row for row in rows if not math.isnan(row.value)]
             harmful = [bool(row.value) for row in rows] if role == "variants" else _below_the_median(rows)
             for row, verdict in zip(rows, harmful, strict=True):
-                found[row.sequence][Variant(row.changes[0], verdict)] = None
+                found[row.sequence][LabelledVariant(row.changes[0], verdict)] = None
         self.left_out[role] = [f"{count:,} {kind}" for kind, count in left_out.items() if count]
         if not found:
             raise Refusal(f"No row of --{role} has a single substitution with a value.")
@@ -117,14 +117,14 @@ class Inputs:
 
     def add_classes(self, paths: Sequence[Path]) -> None:
         columns = list(dict.fromkeys(name for names, *_ in _LEVELS.values() for name in names))
-        for path in _tables(paths):
-            for sequence, labels in read_sheet(path, [_SEQUENCE, columns]).parsed(_classified):
+        for path in _table_files(paths):
+            for sequence, labels in read_sheet(path, [_SEQUENCE, columns]).parsed(_class_labels):
                 if labels:
                     self.classes[sequence] = self.classes.get(sequence, {}) | labels
         self._add_sequences("classes", paths, self.classes)
 
 
-def _tables(paths: Sequence[Path]) -> list[Path]:
+def _table_files(paths: Sequence[Path]) -> list[Path]:
     return [table for path in paths for table in (sorted(path.glob("[!.]*.[ct]sv")) if path.is_dir() else [path])]
 
 
@@ -133,7 +133,7 @@ def _sequence(text: str) -> str:
     return clean_sequence(text, force_protein=True)[0]
 
 
-def _changes(cells: dict[str, str]) -> tuple[str, list[Substitution]]:
+def _wild_type_and_changes(cells: dict[str, str]) -> tuple[str, list[Substitution]]:
     variant = first_cell(cells, _VARIANT)
     if given := first_cell(cells, _SEQUENCE):
         sequence = _sequence(given)
@@ -150,7 +150,7 @@ def _verdict(cell: str) -> bool:
 
 def _measurements(sheet: Sheet, column: Sequence[str], parse: Callable[[str], float]) -> list[Measurement]:
     def measurement(cells: dict[str, str]) -> Measurement:
-        sequence, changes = _changes(cells)
+        sequence, changes = _wild_type_and_changes(cells)
         cell = first_cell(cells, column)
         value = parse(cell) if changes and cell.lower() not in _NO_VALUE else math.nan
         return Measurement(sequence, changes, value, " ".join(cells.get("assay", "").casefold().split()))
@@ -168,7 +168,7 @@ def _read_scores(path: Path) -> list[Measurement]:
 
 
 def _below_the_median(rows: Sequence[Measurement]) -> list[bool]:
-    """Each assay of each protein has its own."""
+    """Each assay of each protein has its own median."""
     assays = defaultdict(list)
     for row in rows:
         assays[row.sequence, row.assay].append(row.value)
@@ -176,13 +176,14 @@ def _below_the_median(rows: Sequence[Measurement]) -> list[bool]:
     return [row.value < medians[row.sequence, row.assay] for row in rows]
 
 
-def _classified(cells: dict[str, str]) -> tuple[str, dict[str, str]]:
+def _class_labels(cells: dict[str, str]) -> tuple[str, dict[str, str]]:
     """A protein whose several codes disagree at a level has no label there."""
     labels = {}
     for level, (columns, form, depth) in _LEVELS.items():
         codes = re.findall(r"[^\s;,]+", re.sub(r"\bec\b:?", "", first_cell(cells, columns).lower()))
-        if odd := next((code for code in codes if not re.fullmatch(form, code)), None):
-            raise Refusal(f"{odd!r} is not a code of {columns[0].upper()}")
+        for code in codes:
+            if not re.fullmatch(form, code):
+                raise Refusal(f"{code!r} is not a code of {columns[0].upper()}")
         leading = {tuple(code.split(".")[:depth]) for code in codes}
         if len(leading) == 1 and len(label := leading.pop()) == depth:
             labels[level] = ".".join(label)

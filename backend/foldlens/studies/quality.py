@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,41 +18,38 @@ from foldlens.models.model import FoldingModel
 from foldlens.proteins.sequences import Protein
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.context import StudyContext
-from foldlens.studies.findings import Finding, Findings, Lacking
+from foldlens.studies.findings import Finding, Findings, MissingData, PartResult
 from foldlens.studies.observations import Arrays
-from foldlens.studies.probes import bounded, probe, require_groups
+from foldlens.studies.probes import probe, require_groups, subsample_rows
 from foldlens.taps import Tap, parse_feature
 
 _ATTRIBUTED_PROTEINS = 40
 _STEPS = 6
 
 
-def _observed(cohort: Cohort) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The residues that have a true lDDT: their rows, that, and their clusters."""
+def _residues_with_lddt(cohort: Cohort) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, lDDTs and homology clusters of the residues that an experimental structure shows."""
     accuracy = cohort["lddt"]
-    rows = bounded(np.flatnonzero(np.isfinite(accuracy)))
-    require_groups("accuracy", groups := cohort.groups()[rows])
+    rows = subsample_rows(np.flatnonzero(np.isfinite(accuracy)))
+    groups = cohort.groups()[rows]
+    require_groups("accuracy", groups)
     return rows, accuracy[rows], groups
 
 
 def quality_probes(cohort: Cohort, taps: Sequence[Tap]) -> Findings:
-    rows, accuracy, groups = _observed(cohort)
+    rows, accuracy, groups = _residues_with_lddt(cohort)
     confidence = cohort["plddt"][rows]
     for figure, target in (("confidence", confidence), ("accuracy", accuracy)):
         for tap in taps:
-            for series, block in (("code", cohort.code(tap)[rows]), ("magnitude", cohort[f"{tap} norm"][rows])):
-                statistic = bootstrap.r_squared(probe([block], target, groups), target)
+            for series, predictor in (("code", cohort.code(tap)[rows]), ("magnitude", cohort[f"{tap} norm"][rows])):
+                statistic = bootstrap.r_squared(probe([predictor], target, groups), target)
                 yield Finding(figure, tap, series, bootstrap.interval(statistic, groups))
-    yield Finding(
-        "concepts",
-        "the fold's own confidence",
-        "",
-        bootstrap.interval(bootstrap.spearman(confidence, accuracy), groups),
-    )
+    correlation = bootstrap.interval(bootstrap.spearman(confidence, accuracy), groups)
+    yield Finding("concepts", "the fold's own confidence", "", correlation)
 
 
 def _by_concept(values: sparse.csr_array | np.ndarray, concepts: Mapping[int, str]) -> dict[str, np.ndarray]:
-    """Columns, one a feature, summed within each concept."""
+    """The sum of the features' columns within each concept."""
     members = {
         name: [feature for feature in concepts if concepts[feature] == name] for name in sorted(set(concepts.values()))
     }
@@ -63,7 +61,7 @@ def _ranked(findings: list[Finding]) -> list[Finding]:
 
 
 def concepts_by_accuracy(cohort: Cohort, tap: Tap, concepts: Mapping[int, str]) -> Findings:
-    rows, accuracy, groups = _observed(cohort)
+    rows, accuracy, groups = _residues_with_lddt(cohort)
     yield from _ranked(
         [
             Finding("concepts", name, "", bootstrap.interval(bootstrap.spearman(strength, accuracy), groups))
@@ -78,36 +76,36 @@ def _concepts_at(context: StudyContext, tap: Tap) -> dict[int, str]:
     return {parse_feature(feature.id)[1]: feature.concept for feature in features if feature.concept}
 
 
-def probes(context: StudyContext) -> Findings:
+def probes(context: StudyContext) -> PartResult:
     taps = context.taps("single")
-    cohort = context.cohort("structures")
-    yield from quality_probes(cohort, taps)
-    yield from concepts_by_accuracy(cohort, taps[-1], _concepts_at(context, taps[-1]))
+    proteins, description = context.select.from_input("structures")
+    cohort = context.cohort(proteins)
+    by_concept = concepts_by_accuracy(cohort, taps[-1], _concepts_at(context, taps[-1]))
+    return PartResult(description, chain(quality_probes(cohort, taps), by_concept))
 
 
-class Likelihood(NamedTuple):
+class DistogramLikelihood(NamedTuple):
     """The mean log-likelihood of the real pass's distogram. Unlike coordinates, it has a gradient in every model."""
 
     tap: Tap
     model: FoldingModel
-    chances: Tensor
+    probabilities: Tensor
 
     def read(self, state: Tensor, dictionary: Dictionary) -> Tensor:
-        return (self.chances * self.model.distogram(state).logits.float().log_softmax(-1)).sum(-1).mean()
+        return (self.probabilities * self.model.distogram(state).logits.float().log_softmax(-1)).sum(-1).mean()
 
 
 def attribute_output(encoder: Encoder, source: Tap, protein: Protein) -> Arrays:
     model = encoder.model
     _, fold, codes = encoder.encode(protein)
-    output = Likelihood(Tap("pair", len(model.blocks) - 1), model, fold.distogram.logits.float().softmax(-1))
-    edges = AttributionPath(model.blocks, encoder.dictionaries, fold.states, source, [output]).edges(
-        gauss_legendre(_STEPS)
-    )
+    output = DistogramLikelihood(Tap("pair", len(model.blocks) - 1), model, fold.distogram.logits.float().softmax(-1))
+    path = AttributionPath(model.blocks, encoder.dictionaries, fold.states, source, [output])
+    edges = path.edges(gauss_legendre(_STEPS))
     return {"mass": edges[0].cpu().numpy(), "activation": codes[source].matrix(edges.shape[1]).sum(0)}
 
 
 def mass_over_share(masses: np.ndarray, activations: np.ndarray, concepts: Mapping[int, str]) -> Findings:
-    """Each has a row a protein, and a column a feature."""
+    """Each concept's share of attribution over its share of activation. Rows are proteins, and columns features."""
     mass, activation = (
         _by_concept(values / values.sum(1, keepdims=True).clip(1e-12), concepts)
         for values in (abs(masses), activations)
@@ -118,20 +116,22 @@ def mass_over_share(masses: np.ndarray, activations: np.ndarray, concepts: Mappi
     )
 
 
-def attribution(context: StudyContext) -> Findings:
+def attribution(context: StudyContext) -> PartResult:
     taps = context.taps("single")
     encoder = context.analyzer.encoder
     source = taps[(len(taps) - 1) // 2]
     last = Tap("pair", len(encoder.model.blocks) - 1)
     if last not in context.sizes or source.block == last.block:
-        raise Lacking(f"It needs dictionaries at {last} and on the single track before it.")
-    found = [
-        context.kept(f"output {source} {protein.sequence}", partial(attribute_output, encoder, source, protein))
-        for protein in context.each("Attributing", context.any_proteins(_ATTRIBUTED_PROTEINS))
+        raise MissingData(f"It needs dictionaries at {last} and on the single track before it.")
+    proteins, description = context.select.from_any_input(_ATTRIBUTED_PROTEINS)
+    results = [
+        context.cache.arrays(f"output {source} {protein.sequence}", partial(attribute_output, encoder, source, protein))
+        for protein in context.with_progress("Attributing", proteins)
     ]
-    context.data = f"{source}, on {context.data}"
-    masses, activations = (np.stack([one[name] for one in found]) for name in ("mass", "activation"))
-    yield from mass_over_share(masses, activations, _concepts_at(context, source))
+    masses = np.stack([result["mass"] for result in results])
+    activations = np.stack([result["activation"] for result in results])
+    findings = mass_over_share(masses, activations, _concepts_at(context, source))
+    return PartResult(f"{source}, on {description}", findings)
 
 
 PARTS = {probes: ["confidence", "accuracy", "concepts"], attribution: ["attribution"]}

@@ -11,9 +11,10 @@ from torch.nn import functional
 from foldlens import bootstrap
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.encoder import Encoder
+from foldlens.proteins.sequences import Protein
 from foldlens.studies.cohort import Cohort
 from foldlens.studies.context import StudyContext
-from foldlens.studies.findings import Finding, Findings, Lacking, spread
+from foldlens.studies.findings import Finding, Findings, MissingData, PartResult, mean_and_range, means_over_proteins
 from foldlens.studies.observations import Arrays, language_taps
 from foldlens.studies.probes import probe, require_groups
 from foldlens.studies.properties import Property, residues_with
@@ -25,7 +26,7 @@ _RECYCLED_PROTEINS = 20
 
 
 def linear_cka(states: Mapping[Tap, np.ndarray]) -> dict[tuple[Tap, Tap], float]:
-    """Between each two taps, in their order."""
+    """Centred kernel alignment between each two taps, keyed in the order that they were given."""
     centred = {tap: rows - rows.mean(0) for tap, rows in states.items()}
     sizes = {tap: np.linalg.norm((rows.T @ rows).astype(float)) for tap, rows in centred.items()}
     return {
@@ -39,8 +40,8 @@ def similarities(cohort: Cohort, layers: Sequence[Tap], blocks: Sequence[Tap]) -
     states = {tap: cohort[f"{tap} state"] for tap in (*layers, *blocks)}
     random = np.random.default_rng(0)
     even = np.flatnonzero(cohort["even"])
-    draws = (random.permutation(even)[: min(_CKA_RESIDUES, len(even) // 2)] for _ in range(_SUBSAMPLES))
-    tables = [linear_cka({tap: rows[drawn] for tap, rows in states.items()}) for drawn in draws]
+    subsamples = (random.permutation(even)[: min(_CKA_RESIDUES, len(even) // 2)] for _ in range(_SUBSAMPLES))
+    tables = [linear_cka({tap: rows[subsample] for tap, rows in states.items()}) for subsample in subsamples]
     summaries = {
         "layers and blocks, on average": list(product(layers, blocks)),
         "last layer and first block": [(layers[-1], blocks[0])],
@@ -50,15 +51,18 @@ def similarities(cohort: Cohort, layers: Sequence[Tap], blocks: Sequence[Tap]) -
     for item, pairs in summaries.items():
         if pairs:
             summary = np.max if item.endswith("at most") else np.mean
-            yield Finding("cka", item, "", spread([float(summary([one[pair] for pair in pairs])) for one in tables]))
+            yield Finding(
+                "cka", item, "", mean_and_range([float(summary([one[pair] for pair in pairs])) for one in tables])
+            )
     for block, layer in product(blocks, layers):
-        yield Finding("cka_by_depth", block, str(layer), spread([table[layer, block] for table in tables]))
+        yield Finding("cka_by_depth", block, str(layer), mean_and_range([table[layer, block] for table in tables]))
 
 
-def cka(context: StudyContext) -> Findings:
+def cka(context: StudyContext) -> PartResult:
     blocks = context.taps("single")
-    cohort = context.observed(context.any_proteins())
-    yield from similarities(cohort, language_taps(context.analyzer.encoder.model.layers), blocks)
+    proteins, description = context.select.from_any_input()
+    layers = language_taps(context.analyzer.encoder.model.layers)
+    return PartResult(description, similarities(context.cohort(proteins), layers, blocks))
 
 
 def agreement(dictionary: Dictionary, one: Tensor, other: Tensor) -> np.ndarray:
@@ -69,23 +73,22 @@ def agreement(dictionary: Dictionary, one: Tensor, other: Tensor) -> np.ndarray:
     return np.array([float(functional.cosine_similarity(one, other).mean()), jaccard.mean()])
 
 
-def _recycled(encoder: Encoder, taps: Sequence[Tap], sequence: str) -> Arrays:
+def _agreement_across_recycles(encoder: Encoder, taps: Sequence[Tap], sequence: str) -> Arrays:
     folds = [encoder.model.fold(sequence, recycles, map(str, taps)) for recycles in (1, 3)]
     return {str(tap): agreement(encoder.dictionaries[tap], *(one.states[str(tap)] for one in folds)) for tap in taps}
 
 
-def recycling(context: StudyContext) -> Findings:
+def recycling(context: StudyContext) -> PartResult:
     taps = context.taps("single")
     encoder = context.analyzer.encoder
     if not encoder.model.default_recycles:
-        raise Lacking(f"It needs a model that recycles, and {context.atlas.model.name} folds in one pass.")
-    scores = [
-        context.kept(f"recycles {protein.sequence}", partial(_recycled, encoder, taps, protein.sequence))
-        for protein in context.each("Recycling", context.any_proteins(_RECYCLED_PROTEINS))
-    ]
-    for tap in taps:
-        for series, column in zip(("cosine", "Jaccard"), np.stack([one[str(tap)] for one in scores]).T, strict=True):
-            yield Finding("recycles", tap, series, bootstrap.mean(column, np.arange(len(column))))
+        raise MissingData(f"It needs a model that recycles, and {context.atlas.model.name} folds in one pass.")
+    proteins, description = context.select.from_any_input(_RECYCLED_PROTEINS)
+    scores = []
+    for protein in context.with_progress("Recycling", proteins):
+        compute = partial(_agreement_across_recycles, encoder, taps, protein.sequence)
+        scores.append(context.cache.arrays(f"recycles {protein.sequence}", compute))
+    return PartResult(description, means_over_proteins("recycles", taps, ("cosine", "Jaccard"), scores))
 
 
 def by_depth(figure: str, cohort: Cohort, name: Property, taps: Sequence[Tap]) -> Findings:
@@ -95,17 +98,20 @@ def by_depth(figure: str, cohort: Cohort, name: Property, taps: Sequence[Tap]) -
         yield Finding(figure, tap, "", bootstrap.interval(bootstrap.auroc(predicted, truth), groups))
 
 
-def _depths(context: StudyContext) -> list[Tap]:
+def _at_every_depth(context: StudyContext, figure: str, proteins: list[Protein], name: Property) -> Findings:
     blocks = context.taps("single")
-    return [*language_taps(context.analyzer.encoder.model.layers), *blocks]
+    layers = language_taps(context.analyzer.encoder.model.layers)
+    yield from by_depth(figure, context.cohort(proteins), name, [*layers, *blocks])
 
 
-def sites_by_depth(context: StudyContext) -> Findings:
-    yield from by_depth("sites_by_depth", context.cohort("annotated"), "functional site", _depths(context))
+def sites_by_depth(context: StudyContext) -> PartResult:
+    proteins, description = context.select.from_input("annotated")
+    return PartResult(description, _at_every_depth(context, "sites_by_depth", proteins, "functional site"))
 
 
-def burial_by_depth(context: StudyContext) -> Findings:
-    yield from by_depth("burial_by_depth", context.cohort("structures"), "burial", _depths(context))
+def burial_by_depth(context: StudyContext) -> PartResult:
+    proteins, description = context.select.from_input("structures")
+    return PartResult(description, _at_every_depth(context, "burial_by_depth", proteins, "burial"))
 
 
 PARTS = {

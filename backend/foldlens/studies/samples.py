@@ -19,11 +19,11 @@ RELATIONS: tuple[Relation, ...] = get_args(Relation)
 POINT_SITES = [SITE_TYPES.index(kind) for kind in ("active_site", "metal_binding", "ligand_binding")]
 
 _RESIDUES = 70
-_MORE_SITES = 20
+_EXTRA_SITES = 20
 _ANY_PAIRS = 120
 _PAIRS = 220
-_FEWEST_APART = 6
-_SHELL = (4.4, 5.6)  # Å between Cα, where parallel and antiparallel partners both lie.
+_MIN_SEPARATION = 6
+_PARTNER_DISTANCES = (4.4, 5.6)  # Å between Cα. Parallel and antiparallel partners both lie in this range.
 
 
 def sample_proteins(proteins: Sequence[Protein], most: int, random: np.random.Generator) -> list[Protein]:
@@ -37,13 +37,15 @@ def sample_proteins(proteins: Sequence[Protein], most: int, random: np.random.Ge
 
 
 def sample_residues(residues: Residues, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """An even draw and then some more of the known point sites, with a mask of the even draw."""
+    """Residues drawn at random and then some more of the known point sites, with a mask of the random ones."""
     even, rest = np.split(random.permutation(len(residues)), [_RESIDUES])
-    chosen = np.append(even, rest[residues.marks[rest][:, POINT_SITES].any(1)][:_MORE_SITES])
+    chosen = np.append(even, rest[residues.marks[rest][:, POINT_SITES].any(1)][:_EXTRA_SITES])
     return chosen, np.arange(len(chosen)) < len(even)
 
 
-def _matched(truth: np.ndarray, allowed: np.ndarray, separation: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _matched_by_separation(
+    truth: np.ndarray, allowed: np.ndarray, separation: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     """True pairs, each with a false one as far apart in sequence, so that separation alone says nothing."""
     chosen: list[int] = []
     positives = random.permutation(np.flatnonzero(truth & allowed))[: _PAIRS // 2]
@@ -61,10 +63,10 @@ def sample_pairs(residues: Residues, ca: np.ndarray | None, random: np.random.Ge
     apart = np.full(ends.shape[1], np.nan)
     placed = pairs.both(residues.placed)
 
-    def some(allowed: np.ndarray, most: int = _PAIRS) -> np.ndarray:
+    def at_random(allowed: np.ndarray, most: int = _PAIRS) -> np.ndarray:
         return random.permutation(np.flatnonzero(allowed))[:most]
 
-    drawn = {"any": (some(placed, _ANY_PAIRS), placed)}
+    drawn = {"any": (at_random(placed, _ANY_PAIRS), placed)}
     if ca is not None:
         apart = np.linalg.norm(ca[pairs.i] - ca[pairs.j], axis=1)
         parallel = pairs.linked(residues.parallel)
@@ -75,14 +77,18 @@ def sample_pairs(residues: Residues, ca: np.ndarray | None, random: np.random.Ge
         bridges[pairs.i, pairs.j] = bridged
         continued = bridges[pairs.i + 1, pairs.j + np.where(parallel, 1, -1)]
         helical = pairs.same_element & (residues.shape[pairs.i] == HELIX)
-        distant = placed & (pairs.separation >= _FEWEST_APART)
+        distant = placed & (pairs.separation >= _MIN_SEPARATION)
         separation = pairs.separation
+        at_partner_distance = (apart > _PARTNER_DISTANCES[0]) & (apart < _PARTNER_DISTANCES[1])
         drawn |= {
-            "residue contact": (_matched(contact, distant, separation, random), contact),
-            "ladder continuation": (some(bridged), continued),
-            "strand orientation": (some(bridged & (apart > _SHELL[0]) & (apart < _SHELL[1])), parallel),
-            "strand pairing": (_matched(bridged, placed, separation, random), bridged),
-            "helix i to i+4": (_matched(helical, placed & (separation == 4), separation, random), helical),
+            "residue contact": (_matched_by_separation(contact, distant, separation, random), contact),
+            "ladder continuation": (at_random(bridged), continued),
+            "strand orientation": (at_random(bridged & at_partner_distance), parallel),
+            "strand pairing": (_matched_by_separation(bridged, placed, separation, random), bridged),
+            "helix i to i+4": (
+                _matched_by_separation(helical, placed & (separation == 4), separation, random),
+                helical,
+            ),
         }
     rows = np.concatenate([rows for rows, _ in drawn.values()])
     return {

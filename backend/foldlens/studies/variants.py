@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -15,22 +16,26 @@ from foldlens.proteins.homology import clusters
 from foldlens.proteins.variants import Substitution, mutate
 from foldlens.sites.auroc import mean_auroc
 from foldlens.studies.context import StudyContext
-from foldlens.studies.findings import Finding, Findings, Lacking
-from foldlens.studies.inputs import Variant
-from foldlens.studies.observations import Arrays, seeded
-from foldlens.studies.probes import bounded, probe, require_groups, split
+from foldlens.studies.findings import Finding, Findings, MissingData, PartResult
+from foldlens.studies.inputs import LabelledVariant
+from foldlens.studies.observations import Arrays, join_arrays, random_seeded_by
+from foldlens.studies.probes import probe, require_groups, split, subsample_rows
 from foldlens.taps import Tap
 
-_A_CLASS = 5  # Variants of each class in a protein. Each takes a fold.
+_VARIANTS_PER_CLASS = 5  # In each protein. They are few because each has to be folded.
 _FOLDS = 3
 
 
-def _some(sequence: str, variants: Sequence[Variant]) -> list[Variant]:
-    shuffled = [variants[index] for index in seeded(sequence).permutation(len(variants))]
-    return [one for harmful in (True, False) for one in [one for one in shuffled if one.harmful == harmful][:_A_CLASS]]
+def _sample_variants(sequence: str, variants: Sequence[LabelledVariant]) -> list[LabelledVariant]:
+    shuffled = [variants[index] for index in random_seeded_by(sequence).permutation(len(variants))]
+    harmful = [variant for variant in shuffled if variant.harmful]
+    harmless = [variant for variant in shuffled if not variant.harmful]
+    return harmful[:_VARIANTS_PER_CLASS] + harmless[:_VARIANTS_PER_CLASS]
 
 
-def _score(analyzer: Analyzer, taps: Mapping[str, Tap], sequence: str, changes: Sequence[Substitution]) -> Arrays:
+def _score_variants(
+    analyzer: Analyzer, taps: Mapping[str, Tap], sequence: str, changes: Sequence[Substitution]
+) -> Arrays:
     encoder = analyzer.encoder
     trunk = taps["trunk code disruption"]
 
@@ -58,60 +63,67 @@ def ranked_variants(scores: Arrays, truth: np.ndarray, proteins: np.ndarray, gro
         yield Finding("variants", name, "within a protein", bootstrap.mean(np.array(within), owners))
 
 
-def labelled(context: StudyContext) -> Findings:
+def labelled(context: StudyContext) -> PartResult:
     taps = {"trunk code disruption": context.taps("single")[-1]}
+    proteins, description = context.select.from_input("variants")
+    missing = []
     try:
         taps["language-model code disruption"] = context.taps("lm")[-1]
-    except Lacking as lacking:
-        yield lacking
-    sequences = [protein.sequence for protein in context.proteins("variants")]
-    chosen = {sequence: _some(sequence, context.inputs.variants["variants"][sequence]) for sequence in sequences}
-    parts = []
+    except MissingData as no_dictionary:
+        missing.append(no_dictionary)
+    sequences = [protein.sequence for protein in proteins]
+    given = context.inputs.variants["variants"]
+    chosen = {sequence: _sample_variants(sequence, given[sequence]) for sequence in sequences}
     scorer = context.analyzer.scorer.info.model_dump_json()
-    for sequence in context.each("Folding variants", sequences):
+    scores = []
+    for sequence in context.with_progress("Folding variants", sequences):
         changes = [variant.change for variant in chosen[sequence]]
-        compute = partial(_score, context.analyzer, taps, sequence, changes)
-        parts.append(context.kept(f"variants {scorer} {sequence} {changes}", compute))
-    truth = np.array([variant.harmful for some in chosen.values() for variant in some])
-    proteins = np.arange(len(chosen)).repeat([len(some) for some in chosen.values()])
-    context.data = f"{len(truth):,} variants in {context.data}"
-    scores = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    yield from ranked_variants(scores, truth, proteins, clusters(sequences)[proteins])
+        compute = partial(_score_variants, context.analyzer, taps, sequence, changes)
+        scores.append(context.cache.arrays(f"variants {scorer} {sequence} {changes}", compute))
+
+    truth = np.array([variant.harmful for variants in chosen.values() for variant in variants])
+    protein_indices = np.arange(len(chosen)).repeat([len(variants) for variants in chosen.values()])
+    findings = ranked_variants(join_arrays(scores), truth, protein_indices, clusters(sequences)[protein_indices])
+    return PartResult(f"{len(truth):,} variants in {description}", chain(missing, findings))
 
 
-def _best_feature(code: sparse.csr_array, truth: np.ndarray, apart: np.ndarray) -> np.ndarray:
+def _best_feature(code: sparse.csr_array, truth: np.ndarray, split_by: np.ndarray) -> np.ndarray:
     """Each fold is scored by the feature, and the sign, that the other folds choose."""
     columns = code.tocsc()
     scores = np.zeros(len(truth))
-    folds = split(apart, _FOLDS)
-    for held in folds == np.arange(_FOLDS)[:, None]:
-        if (merits := mean_auroc(columns, truth, np.where(held, -1, 0))) is not None:
-            best = np.abs(merits - 0.5).argmax()
-            scores[held] = np.sign(merits[best] - 0.5) * columns[:, [best]].toarray()[held, 0]
+    folds = split(split_by, _FOLDS)
+    for fold in range(_FOLDS):
+        held = folds == fold
+        if (aurocs := mean_auroc(columns, truth, np.where(held, -1, 0))) is not None:
+            best = np.abs(aurocs - 0.5).argmax()
+            scores[held] = np.sign(aurocs[best] - 0.5) * columns[:, [best]].toarray()[held, 0]
     return scores
 
 
 def predicted_scans(code: sparse.csr_array, truth: np.ndarray, groups: np.ndarray) -> Findings:
     """`code` is the wild type's, at each substitution's position."""
     require_groups("prediction", groups, truth)
-    for series, apart in (("plain split", np.arange(len(truth))), ("grouped by protein", groups)):
-        predictions = {"best feature": _best_feature(code, truth, apart), "all features": probe([code], truth, apart)}
+    for series, split_by in (("plain split", np.arange(len(truth))), ("grouped by protein", groups)):
+        predictions = {
+            "best feature": _best_feature(code, truth, split_by),
+            "all features": probe([code], truth, split_by),
+        }
         for item, scores in predictions.items():
             yield Finding("scans", item, series, bootstrap.interval(bootstrap.auroc(scores, truth), groups))
 
 
-def scans(context: StudyContext) -> Findings:
+def scans(context: StudyContext) -> PartResult:
     tap = context.taps("single")[-1]
-    cohort = context.cohort("scans")
-    firsts = np.cumsum([0, *(len(protein.sequence) for protein in cohort.proteins)])
-    found = [
-        (first + variant.change.position - 1, variant.harmful)
-        for first, protein in zip(firsts, cohort.proteins, strict=False)
+    proteins, description = context.select.from_input("scans")
+    cohort = context.cohort(proteins)
+    substitutions = [
+        (first_row + variant.change.position - 1, variant.harmful)
+        for first_row, protein in zip(cohort.first_rows(), proteins, strict=True)
         for variant in context.inputs.variants["scans"][protein.sequence]
     ]
-    rows, truth = np.array(found)[bounded(np.arange(len(found)))].T
-    context.data = f"{len(rows):,} substitutions in {context.data}"
-    yield from predicted_scans(cohort.code(tap)[rows], truth > 0, cohort.groups()[rows])
+    rows, truth = np.array(substitutions)[subsample_rows(np.arange(len(substitutions)))].T
+    findings = predicted_scans(cohort.code(tap)[rows], truth > 0, cohort.groups()[rows])
+    return PartResult(f"{len(rows):,} substitutions in {description}", findings)
 
 
 PARTS = {labelled: ["variants"], scans: ["scans"]}
