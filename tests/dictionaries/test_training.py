@@ -7,8 +7,8 @@ from torch.testing import assert_close
 
 import foldlens
 from foldlens.dictionaries import samples, training
+from foldlens.dictionaries.gradients import Step, Weights
 from foldlens.dictionaries.samples import Samples, write_shard
-from foldlens.dictionaries.step import Step, Weights
 from foldlens.dictionaries.training import measure
 from foldlens.models import tiles
 from tests.samples import DEVICES
@@ -66,7 +66,7 @@ def test_planted_directions_are_found(device, precision):
     assert_close(dictionary.W_dec.norm(dim=1).cpu(), torch.ones(96))
     assert ((directions @ dictionary.W_dec.cpu().T).amax(1) > 0.95).float().mean() > 0.9
     held_out = planted(2000, 2)[1]
-    quality = measure(dictionary, Samples.of(held_out))
+    quality = measure(dictionary, Samples.in_memory(held_out))
     error = dictionary.decode(dictionary.encode(held_out)).cpu() - held_out
     unexplained = float(error.square().sum() / (held_out - held_out.mean(0)).square().sum())
     assert quality.explained_variance == pytest.approx(1 - unexplained, abs=1e-4)
@@ -74,17 +74,17 @@ def test_planted_directions_are_found(device, precision):
 
 
 def test_restarts_revive_dead_features(monkeypatch):
-    initial = training._initial
+    initial = training._initial_weights
 
     def half_dead(*arguments):
         weights = initial(*arguments)
         weights.b_enc[::2] = -100
         return weights
 
-    monkeypatch.setattr(training, "_initial", half_dead)
+    monkeypatch.setattr(training, "_initial_weights", half_dead)
     states = planted(4000, 1)[1]
     dictionary = foldlens.train_dictionary(states, 64, 3, 256, 20, "float32", learning_rate=5e-3)
-    assert measure(dictionary, Samples.of(states)).live_share > 0.9
+    assert measure(dictionary, Samples.in_memory(states)).live_share > 0.9
 
 
 def test_restarts_do_not_harm_states_that_a_few_directions_dominate(monkeypatch):
@@ -94,7 +94,7 @@ def test_restarts_do_not_harm_states_that_a_few_directions_dominate(monkeypatch)
 
     def explained():
         dictionary = foldlens.train_dictionary(states, 256, 8, 1024, 25, "float32", learning_rate=1e-3)
-        return measure(dictionary, Samples.of(states)).explained_variance
+        return measure(dictionary, Samples.in_memory(states)).explained_variance
 
     restarted = explained()
     monkeypatch.setattr(training, "_LAST_RESTART", 0)
@@ -120,7 +120,7 @@ def test_shards_hand_out_every_row_once_an_epoch_in_bounded_buffers(tmp_path, mo
     for path, part in zip(paths, rows.tensor_split([1, 1000, 2000]), strict=True):
         write_shard(path, {"pair.0": part}, seeded())
     mapped = Samples.mapped(paths, "pair.0")
-    in_memory = Samples.of(rows)
+    in_memory = Samples.in_memory(rows)
     assert_close(mapped.mean, in_memory.mean, atol=0.5, rtol=0)
     assert mapped.scale == pytest.approx(in_memory.scale, rel=1e-4)
     buffers = list(mapped.buffers(seeded()))

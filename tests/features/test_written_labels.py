@@ -31,7 +31,8 @@ def endpoint(server):
         headers = {"Content-Type": "application/json", "Retry-After-Ms": "1"}
         return Reply(json.dumps({"choices": [{"message": {"content": content}}]}), status, headers)
 
-    faults, server.routes["/v1/chat/completions"] = [], complete
+    faults = []
+    server.routes["/v1/chat/completions"] = complete
     return SimpleNamespace(url=f"{server.url}/v1", seen=server.seen, faults=faults)
 
 
@@ -83,6 +84,7 @@ def test_nothing_is_sent_unasked_and_a_failing_endpoint_changes_no_atlas(label, 
     assert not (tmp_path / "copy").exists()
 
 
+@pytest.mark.slow
 def test_exported_prompts_and_imported_answers_give_what_an_endpoint_does(label, endpoint, tmp_path):
     label("--export-prompts", tmp_path / "0.jsonl")
     for turn in range(2):
@@ -118,7 +120,9 @@ def test_an_export_says_when_the_features_have_too_little_evidence_and_writes_no
     atlas = foldlens.open_atlas()
     # These ids begin no longer one, so a search for one finds it alone.
     ids = [one.id for one in atlas.features(track="lm", limit=10_000).items if len(one.id) == len("lm.30.1000")]
-    sparse = next(name for name, evidence in atlas.evidence(ids).items() if not prompts.can_name(evidence))
+    sparse = next(
+        name for name, evidence in atlas.stores.features.evidence(ids).items() if not prompts.can_name(evidence)
+    )
     with pytest.raises(foldlens.Refusal, match=r"The 1 chosen feature\(s\) have too little evidence"):
         label("--track", "lm", "--query", sparse, "--export-prompts", tmp_path / "open.jsonl")
     assert not (tmp_path / "open.jsonl").exists()
@@ -131,11 +135,14 @@ def test_a_prompt_holds_neither_purity_annotation_density_nor_a_held_out_site():
     bare = feature.evidence.model_copy(
         update={"purity": 0, "dominant_residue": "X", "annotation_density": 1, "sites": shown}
     )
-    assert prompts.naming(feature.id, "", bare).text == prompts.naming(feature.id, "", feature.evidence).text
-    assert shown[0].ends[0].context in prompts.naming(feature.id, "", bare).text
+    assert (
+        prompts.naming_prompt(feature.id, "", bare).text == prompts.naming_prompt(feature.id, "", feature.evidence).text
+    )
+    assert shown[0].ends[0].context in prompts.naming_prompt(feature.id, "", bare).text
 
 
 @pytest.mark.skipif("FOLDLENS_TEST_LABELLER" not in os.environ, reason="no language model is being served")
+@pytest.mark.slow
 def test_a_real_server_names_and_scores_features(label, tmp_path):
     assert label("--base-url", os.environ["FOLDLENS_TEST_LABELLER"], "--yes", "--concurrency", "2").exit_code == 0
     atlas = foldlens.open_atlas(tmp_path / "copy")
@@ -145,6 +152,7 @@ def test_a_real_server_names_and_scores_features(label, tmp_path):
     assert any(one.score is not None and one.category for one in named)
 
 
+@pytest.mark.slow
 def test_a_swapped_sample_is_part_of_the_plain_one_with_the_same_evidence_and_the_other_question(tmp_path, monkeypatch):
     monkeypatch.setenv("FOLDLENS_HOME", str(tmp_path))
 

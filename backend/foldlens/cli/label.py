@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -20,16 +20,17 @@ def _ask(
     from foldlens.features.written_labels.answers import estimate_tokens
     from foldlens.features.written_labels.prompts import Picks
 
-    first = questionnaire.unanswered()
-    namings = [prompt for prompt in first if prompt.reply is not Picks]
+    waiting = questionnaire.unanswered()
+    # Each naming may be followed by a quiz of about its size.
+    namings = [prompt for prompt in waiting if prompt.reply is not Picks]
     report(
         [
-            f"Up to {len(first) + len(namings):,} requests to {base_url}, of about "
-            f"{estimate_tokens(first + namings):,} tokens in all, and their replies. "
+            f"Up to {len(waiting) + len(namings):,} requests to {base_url}, of about "
+            f"{estimate_tokens(waiting + namings):,} tokens in all, and their replies. "
             "They quote short stretches of the atlas's sequences."
         ]
     )
-    if first and not confirmed:
+    if waiting and not confirmed:
         if not sys.stdin.isatty():
             raise Refusal("Nothing was sent. Add --yes to send them.")
         typer.confirm("Send them?", abort=True, err=True)
@@ -49,8 +50,20 @@ def _export(questionnaire: "Questionnaire", path: Path) -> str:
             f"{questionnaire.answers.model} has already answered every prompt for the {len(questionnaire.evidence):,} "
             f"feature(s) that can be named, so {path} was not written."
         )
-    questionnaire.answers.export(waiting, path)
+    questionnaire.answers.export_file(waiting, path)
     return f"Wrote {len(waiting):,} prompt(s) to {path}."
+
+
+def _summary(questionnaire: "Questionnaire", rows: list[dict[str, Any]], folder: Path) -> str:
+    from foldlens.features.label_records import GOOD_FIT
+
+    scores = [row["score"] for row in rows if "score" in row]
+    leading = sum(score >= GOOD_FIT for score in scores)
+    return (
+        f"{questionnaire.answers.model} named {len(rows):,} of {len(questionnaire.evidence):,} features in {folder}. "
+        f"{len(scores):,} are scored, and the {leading:,} at {GOOD_FIT} or more now lead. "
+        f"{len(questionnaire.unanswered()):,} prompt(s) are open."
+    )
 
 
 def label(
@@ -74,7 +87,6 @@ def label(
     """Have a language model name features, and score its names on held-out sites."""
     from foldlens.atlas.atlas import Atlas
     from foldlens.atlas.extension import add_label_set, check_growable, growable
-    from foldlens.features.label_records import GOOD_FIT
     from foldlens.features.written_labels.answers import Answers
     from foldlens.features.written_labels.questionnaire import Questionnaire, choose_features
     from foldlens.files import require_new
@@ -94,9 +106,8 @@ def label(
     questionnaire = Questionnaire(opened.features, Answers(settings.home, model), features, limit, swapped=swapped)
     refused = []
     if import_answers:
-        refused += questionnaire.answers.take(
-            import_answers, {prompt.key: prompt for prompt in questionnaire.prompts()}
-        )
+        by_key = {prompt.key: prompt for prompt in questionnaire.prompts()}
+        refused += questionnaire.answers.import_file(import_answers, by_key)
     if base_url:
         key = settings.label_key.get_secret_value() if settings.label_key else None
         refused += _ask(questionnaire, base_url, key, concurrency, yes)
@@ -104,15 +115,7 @@ def label(
         typer.echo(printable(_export(questionnaire, export_prompts)))
     if adding and (rows := questionnaire.labels()):
         add_label_set(growable(opened, output), rows)
-        scores = [row["score"] for row in rows if "score" in row]
-        typer.echo(
-            printable(
-                f"{model} named {len(rows):,} of {len(questionnaire.evidence):,} features "
-                f"in {output or opened.folder}. "
-                f"{len(scores):,} are scored, and the {sum(score >= GOOD_FIT for score in scores):,} at {GOOD_FIT} "
-                f"or more now lead. {len(questionnaire.unanswered()):,} prompt(s) are open."
-            )
-        )
+        typer.echo(printable(_summary(questionnaire, rows, output or opened.folder)))
     elif adding:
         refused.append("No feature was named, so the atlas is unchanged.")
     report(refused)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _SHOWN = 10
 
 
-def _summarise(result: "Mutations") -> None:
+def _summarise_landscapes(result: "Mutations") -> None:
     for protein in result.proteins:
         scored = sorted(
             (ratio, f"{wild}{position}{mutant}")
@@ -32,12 +32,13 @@ def _summarise(result: "Mutations") -> None:
             for position, (wild, ratio) in enumerate(zip(protein.sequence, row, strict=True), 1)
             if ratio is not None and wild != mutant
         )
-        certain = sorted(zip(protein.entropy, range(1, len(protein.sequence) + 1), protein.sequence, strict=True))
+        by_entropy = sorted(zip(protein.entropy, range(1, len(protein.sequence) + 1), protein.sequence, strict=True))
         lines = [
             f"{protein.id}: {len(protein.sequence)} residues, scored by {result.provenance.model.name}",
             "Least likely: " + ", ".join(f"{name} {ratio:+.1f}" for ratio, name in scored[:_SHOWN]),
             "Most likely:  " + ", ".join(f"{name} {ratio:+.1f}" for ratio, name in scored[::-1][:_SHOWN]),
-            "Lowest entropy: " + ", ".join(f"{wild}{position} {nats:.2f}" for nats, position, wild in certain[:_SHOWN]),
+            "Lowest entropy: "
+            + ", ".join(f"{wild}{position} {nats:.2f}" for nats, position, wild in by_entropy[:_SHOWN]),
             "Scores are log-likelihood ratios, not measured fitness.",
         ]
         typer.echo(printable("\n".join([*lines, *protein.notes, ""])))
@@ -90,7 +91,7 @@ def mutations(
     elif isinstance(result, Variants):
         _summarise_variants(result)
     else:
-        _summarise(result)
+        _summarise_landscapes(result)
     if isinstance(result, Mutations) and result.refused:
         report(result.refused)
         raise typer.Exit(REFUSED)

@@ -30,7 +30,10 @@ def train(
     from foldlens.models.sapling.training.fit import FURTHER, Recipe
 
     recipe = FURTHER if start else Recipe()
-    recipe = replace(recipe, steps=steps or recipe.steps, seed=recipe.seed if seed is None else seed)
+    if steps is not None:
+        recipe = replace(recipe, steps=steps)
+    if seed is not None:
+        recipe = replace(recipe, seed=seed)
     run.train(chains, output, start or Shape(), recipe, device=device, compiled=compiled)
 
 

@@ -45,15 +45,16 @@ class Firing:
         wanted[chosen] = True
         entries = np.flatnonzero(wanted[self.features])
         # Positive floats sort as their bits do, so one integer key orders by feature and then by falling value.
-        entries = entries[
-            np.argsort((self.features[entries] << 32) - self.values[entries].view(np.int32), kind="stable")
-        ]
+        keys = (self.features[entries] << 32) - self.values[entries].view(np.int32)
+        entries = entries[np.argsort(keys, kind="stable")]
         counts = self.counts[chosen]
         if self.is_pair:
             ranks = np.arange(len(entries)) - np.repeat(counts.cumsum() - counts, counts)
             entries = entries[ranks < most_pairs]
             counts = counts.clip(max=most_pairs)
         offsets = np.append(0, counts.cumsum()).astype(np.int32)
-        i, *j = (pa.ListArray.from_arrays(offsets, end.astype(np.int16) + 1) for end in self.ends[:, entries])
+        positions = self.ends[:, entries].astype(np.int16) + 1
+        i = pa.ListArray.from_arrays(offsets, positions[0])
+        j = pa.ListArray.from_arrays(offsets, positions[1]) if self.is_pair else pa.nulls(len(chosen), i.type)
         values = pa.ListArray.from_arrays(offsets, self.values[entries])
-        return pa.StructArray.from_arrays([i, j[0] if j else pa.nulls(len(chosen), i.type), values], type=ACTIVATIONS)
+        return pa.StructArray.from_arrays([i, j, values], type=ACTIVATIONS)

@@ -15,7 +15,7 @@ from foldlens.errors import Refusal
 from foldlens.models.products import product
 from foldlens.taps import ACTIVE
 
-# Scores computed before their top k is taken.
+# How many scores are computed at a time, before their top k is taken.
 _TILE_SCORES = {"cpu": 1 << 22, "cuda": 1 << 27}
 
 
@@ -67,8 +67,13 @@ class Dictionary:
         return len(self.mean)
 
     def to(self, device: torch.device) -> "Dictionary":
-        encoder, b_enc, decoder, mean = (part.to(device) for part in (self.encoder, self.b_enc, self.W_dec, self.mean))
-        return replace(self, encoder=encoder, b_enc=b_enc, W_dec=decoder, mean=mean)
+        return replace(
+            self,
+            encoder=self.encoder.to(device),
+            b_enc=self.b_enc.to(device),
+            W_dec=self.W_dec.to(device),
+            mean=self.mean.to(device),
+        )
 
     @torch.no_grad()
     def encode(self, states: Float[Tensor, "*sites width"]) -> Code:

@@ -23,7 +23,7 @@ from foldlens.storage.layout import DICTIONARY_WEIGHTS
 from foldlens.taps import Tap
 
 
-def _read(folder: Path, config: str, weights: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
+def _config_and_tensors(folder: Path, config: str, weights: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
     tensors = {name: tensor.float() for name, tensor in load_file(folder / weights).items()}
     return json.loads((folder / config).read_bytes()), tensors
 
@@ -42,8 +42,8 @@ def _check_hook(hook: str, tap: Tap, model: FoldingModel) -> None:
     _require(hook == str(tap) or not re.fullmatch(r"(single|pair|lm)\.\d+", hook), f"it was trained on {hook}")
 
 
-def _saelens(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
-    config, tensors = _read(folder, "cfg.json", DICTIONARY_WEIGHTS)
+def _read_saelens(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
+    config, tensors = _config_and_tensors(folder, "cfg.json", DICTIONARY_WEIGHTS)
     metadata = config.get("metadata") or {}
     standardised = bool(metadata.get("standardised"))
     _require(config["architecture"] == "topk", "it is not a TopK dictionary")
@@ -66,8 +66,8 @@ def _saelens(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
     return Dictionary(encoder.contiguous(), bias, decoder, mean, config["k"], standardised=standardised)
 
 
-def _sparsify(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
-    config, tensors = _read(folder, "cfg.json", "sae.safetensors")
+def _read_sparsify(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
+    config, tensors = _config_and_tensors(folder, "cfg.json", "sae.safetensors")
     _require(config.get("activation", "topk") == "topk", "it is not a TopK dictionary")
     _require(not (config.get("transcode") or config.get("skip_connection")), "it is a transcoder")
     _check_hook(folder.resolve().name, tap, model)
@@ -76,8 +76,8 @@ def _sparsify(folder: Path, tap: Tap, model: FoldingModel) -> Dictionary:
     )
 
 
-def _biohub(folder: Path, tap: Tap, _: FoldingModel) -> Dictionary:
-    config, tensors = _read(folder, "config.json", f"layer_{tap.block}.safetensors")
+def _read_biohub(folder: Path, tap: Tap, _: FoldingModel) -> Dictionary:
+    config, tensors = _config_and_tensors(folder, "config.json", f"layer_{tap.block}.safetensors")
     # The older of these configs lack the flag, and only their repository's name tells.
     updates = config.get("use_residual_update_instead_of_states", "-sae-mlp-" in str(folder.resolve()))
     _require(not updates, "it reads the difference of two layers, which is no tap")
@@ -89,9 +89,9 @@ def _biohub(folder: Path, tap: Tap, _: FoldingModel) -> Dictionary:
 def import_dictionary(folder: str | Path, tap: Tap, model: FoldingModel) -> Dictionary:
     folder = existing_folder(folder)
     readers: dict[str, Callable[[Path, Tap, FoldingModel], Dictionary]] = {
-        DICTIONARY_WEIGHTS: _saelens,
-        "sae.safetensors": _sparsify,
-        f"layer_{tap.block}.safetensors": _biohub,
+        DICTIONARY_WEIGHTS: _read_saelens,
+        "sae.safetensors": _read_sparsify,
+        f"layer_{tap.block}.safetensors": _read_biohub,
     }
     if (name := next((name for name in readers if (folder / name).is_file()), None)) is None:
         raise Refusal(f"{folder} holds no dictionary for {tap}: it has none of {', '.join(readers)}.")

@@ -16,7 +16,7 @@ from foldlens.files import atomic
 
 BUFFER_VALUES = 1 << 25
 """Values shuffled together: 128 MB in fp32."""
-_RUN = 256  # Rows read together. A shard's rows are stored shuffled, so a run is a fair sample of it.
+_ROWS_PER_READ = 256  # A shard's rows are stored shuffled, so any run of them is a fair sample of it.
 
 
 def write_shard(path: Path, states: Mapping[str, Float[Tensor, "rows width"]], generator: torch.Generator) -> None:
@@ -28,7 +28,9 @@ def write_shard(path: Path, states: Mapping[str, Float[Tensor, "rows width"]], g
         scale, mean = torch.std_mean(rows, dim=0, correction=0)
         scale = scale.clamp_min(1e-12)
         order = torch.randperm(len(rows), generator=generator)
-        tensors |= {tap: rows[order].sub_(mean).div_(scale).half(), f"{tap}.mean": mean, f"{tap}.scale": scale}
+        tensors[tap] = rows[order].sub_(mean).div_(scale).half()
+        tensors[f"{tap}.mean"] = mean
+        tensors[f"{tap}.scale"] = scale
         tensors[f"{tap}.order"] = order.int()
     with atomic(path) as partial:
         save_file(tensors, partial)
@@ -52,7 +54,7 @@ class Samples:
     """Every row once, in pieces that are each a fair sample of the whole."""
 
     @classmethod
-    def of(cls, states: Float[Tensor, "*sites width"]) -> "Samples":
+    def in_memory(cls, states: Float[Tensor, "*sites width"]) -> "Samples":
         states = torch.as_tensor(states).detach()
         if states.ndim < 2 or not states.numel():
             raise Refusal(f"States must have a shape of (rows, width), not {tuple(states.shape)}.")
@@ -75,14 +77,14 @@ class Samples:
         shares = counts / counts.sum()
         mean = shares @ torch.stack(means)
         variance = shares @ (torch.stack(scales) ** 2 + (torch.stack(means) - mean) ** 2)
-        runs = [(part, start) for part, rows in enumerate(stored) for start in range(0, len(rows), _RUN)]
+        runs = [(part, start) for part, rows in enumerate(stored) for start in range(0, len(rows), _ROWS_PER_READ)]
 
         def read(part: int, start: int) -> Tensor:
-            return torch.addcmul(means[part], stored[part][start : start + _RUN], scales[part])
+            return torch.addcmul(means[part], stored[part][start : start + _ROWS_PER_READ], scales[part])
 
         def buffers(generator: torch.Generator) -> Iterator[Tensor]:
             order = torch.randperm(len(runs), generator=generator)
-            for chosen in order.tensor_split(math.ceil(len(runs) * _RUN * len(mean) / BUFFER_VALUES)):
+            for chosen in order.tensor_split(math.ceil(len(runs) * _ROWS_PER_READ * len(mean) / BUFFER_VALUES)):
                 if len(chosen):
                     yield torch.cat([read(*runs[index]) for index in chosen.tolist()])
 

@@ -1,4 +1,7 @@
-"""Which features write alike. A track is one residual stream, so its decoders compare from block to block."""
+"""Which features have similar decoder directions.
+
+A track is one residual stream, so its decoders can be compared from block to block.
+"""
 
 from typing import NamedTuple
 
@@ -15,7 +18,7 @@ _PERPLEXITY = 10
 _TILE = 1024
 
 
-class Likeness(NamedTuple):
+class DecoderSimilarity(NamedTuple):
     similar: Int[np.ndarray, "features some"]
     """The nearest few at each tap, nearest first."""
     cosines: Float[np.ndarray, "features some"]
@@ -23,7 +26,7 @@ class Likeness(NamedTuple):
     """On a map of the unit square."""
 
 
-def _lay_out(nearest: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+def _map_places(nearest: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     """t-SNE of the graph of nearest neighbours, whose first column is each feature itself."""
     count, width = nearest.shape
     if count <= 3 * _PERPLEXITY + 2:
@@ -36,8 +39,8 @@ def _lay_out(nearest: np.ndarray, cosines: np.ndarray) -> np.ndarray:
     return np.asarray((places - places.min(0)) / np.ptp(places, axis=0).clip(1e-9))
 
 
-def compare_decoders(decoders: list[Float[Tensor, "features width"]]) -> Likeness:
-    """Of one track's taps. Features are numbered through all of them, in order."""
+def compare_decoders(decoders: list[Float[Tensor, "features width"]]) -> DecoderSimilarity:
+    """`decoders` are those of one track's taps. Features are numbered through all of them, in order."""
     rows = functional.normalize(torch.cat(decoders))
     sizes = [len(one) for one in decoders]
     firsts = np.cumsum([0, *sizes[:-1]]).tolist()
@@ -45,6 +48,7 @@ def compare_decoders(decoders: list[Float[Tensor, "features width"]]) -> Likenes
     by_tap = []
     for first in range(0, len(rows), _TILE):
         cosines = rows[first : first + _TILE] @ rows.T
+        # The map needs each feature first among its own neighbours, and the lists of similar features need it absent.
         cosines.diagonal(first).fill_(2)
         nearest.append(cosines.topk(min(3 * _PERPLEXITY + 2, len(rows))))
         cosines.diagonal(first).fill_(-2)
@@ -58,4 +62,4 @@ def compare_decoders(decoders: list[Float[Tensor, "features width"]]) -> Likenes
 
     near_cosines, near = map(joined, zip(*nearest, strict=True))
     similar, similar_cosines = map(joined, zip(*by_tap, strict=True))
-    return Likeness(similar, similar_cosines, _lay_out(near, near_cosines))
+    return DecoderSimilarity(similar, similar_cosines, _map_places(near, near_cosines))

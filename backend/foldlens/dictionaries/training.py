@@ -15,8 +15,8 @@ from torch.nn import functional
 from torch.optim.adam import adam
 
 from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.gradients import Step, Weights
 from foldlens.dictionaries.samples import Samples
-from foldlens.dictionaries.step import Step, Weights
 from foldlens.errors import Refusal
 from foldlens.models.products import choose_device, choose_dtype
 from foldlens.models.tiles import tiles_of
@@ -33,45 +33,47 @@ _ADAM: dict[str, Any] = {
 _WARM_UP = 0.05
 _COOL_DOWN = 0.2
 _LAST_RESTART = 0.7
-_FAIR_FIRINGS = 200  # A feature is dead if it stays silent while the average one fires this often.
+_FIRINGS_BEFORE_DEAD = 200  # A feature is dead if it stays silent while the average one fires this often.
 
 
 class Quality(NamedTuple):
     explained_variance: float
     live_share: float
-    """Of features that fire at least once."""
+    """The share of features that fire at least once."""
 
 
-def _initial(batches: Iterator[Tensor], features: int, k: int, generator: torch.Generator) -> Weights:
+def _initial_weights(batches: Iterator[Tensor], features: int, k: int, generator: torch.Generator) -> Weights:
     seen = [next(batches)]
     while sum(map(len, seen)) < features:
         seen.append(next(batches))
     rows = functional.normalize(torch.cat(seen)[:features])
-    # A little of another state, its channels rotated, parts identical rows and is cheaper to draw than noise.
+    # Adding a little of another state, with its channels rotated, separates identical rows more cheaply than noise.
     others = rows[torch.randperm(features, generator=generator)].roll(1, dims=1)
     decoder = functional.normalize(rows.add_(others, alpha=0.3).add_(1e-6))
     # Sampled states resemble each other, so k of them overshoot: shrink the encoder to the best common gain.
     batch = next(batches)[:128]
     bias = decoder.new_zeros(features)
     rebuilt = Step(Weights(decoder, bias, decoder), decoder, batch, k).error + batch
-    return Weights(decoder * ((rebuilt * batch).sum() / rebuilt.square().sum().clamp_min(1e-12)), bias, decoder)
+    gain = (rebuilt * batch).sum() / rebuilt.square().sum().clamp_min(1e-12)
+    return Weights(decoder * gain, bias, decoder)
 
 
-class _Learner:
+class _TiledAdam:
     """Adam, a tile of features at a time: each gradient is made, used and dropped while it is in the cache."""
 
     def __init__(self, weights: Weights, dtype: torch.dtype) -> None:
         self.weights = weights
         self.encoder = weights.encoder.to(dtype)
-        self._means, self._squares = (Weights(*map(torch.zeros_like, weights)) for _ in range(2))
+        self._means = Weights(*map(torch.zeros_like, weights))
+        self._squares = Weights(*map(torch.zeros_like, weights))
         tiles = tiles_of(len(weights.W_dec), weights.W_dec, scale=2)
         self._tiles = [(tile, [weights.b_enc.new_zeros(()) for _ in weights]) for tile in tiles]
 
     def update(self, step: Step, rate: float) -> None:
         for tile, counts in self._tiles:
-            weights = self.weights.of(tile)
-            means = list(self._means.of(tile))
-            squares = list(self._squares.of(tile))
+            weights = self.weights.tile(tile)
+            means = list(self._means.tile(tile))
+            squares = list(self._squares.tile(tile))
             adam(list(weights), list(step.gradients(tile)), means, squares, [], counts, fused=True, lr=rate, **_ADAM)
             weights.W_dec.div_(weights.W_dec.norm(dim=1, keepdim=True).clamp_min_(1e-12))
             self.encoder[tile] = weights.encoder
@@ -81,12 +83,12 @@ class _Learner:
 
         Any stronger, and it pushes live features out of other states' codes, which then die in their turn.
         """
-        size, worst = step.error.norm(dim=1).topk(min(len(dead), len(step.error) // 4))
+        error_norm, worst = step.error.norm(dim=1).topk(min(len(dead), len(step.error) // 4))
         states = step.batch[worst]
         directions = functional.normalize(functional.normalize(states) - functional.normalize(step.error[worst]))
-        reach = (directions * states).sum(1)
-        gain = 1.1 * step.code.values[worst].amin(1).maximum(0.05 * size) / reach
-        usable = (size > 0) & (reach > 0.01 * size)
+        projection = (directions * states).sum(1)
+        gain = 1.1 * step.code.values[worst].amin(1).maximum(0.05 * error_norm) / projection
+        usable = (error_norm > 0) & (projection > 0.01 * error_norm)
         dead = dead[: len(worst)][usable]
         self.weights.W_dec[dead] = directions[usable]
         self.weights.b_enc[dead] = 0
@@ -97,7 +99,7 @@ class _Learner:
 
 
 def learning_rate_for(features: int) -> float:
-    """The paper's at its sizes. A smaller dictionary learns faster."""
+    """The paper's rate at the paper's sizes, and a higher one for a smaller dictionary."""
     return float(4e-4 * min(4, max(1, 4096 / features) ** 0.5))
 
 
@@ -124,7 +126,7 @@ def train_dictionary(
         raise Refusal(
             "A dictionary needs k between 1 and its feature count, and a positive batch size and epoch count."
         )
-    samples = states if isinstance(states, Samples) else Samples.of(states)
+    samples = states if isinstance(states, Samples) else Samples.in_memory(states)
     where = choose_device(device) if device else samples.mean.device
     dtype = choose_dtype(precision, where)
     generator = torch.Generator().manual_seed(seed)
@@ -132,18 +134,18 @@ def train_dictionary(
     batch_size = min(batch_size, samples.rows)
     batches = (batch.to(where) for batch in samples.batches(batch_size, generator))
 
-    weights = _initial(batches, features, k, generator)
-    learner = _Learner(weights, dtype)
+    weights = _initial_weights(batches, features, k, generator)
+    optimiser = _TiledAdam(weights, dtype)
     fired = torch.zeros_like(weights.b_enc)
-    window = max(10, math.ceil(_FAIR_FIRINGS * features / (batch_size * k)))
+    window = max(10, math.ceil(_FIRINGS_BEFORE_DEAD * features / (batch_size * k)))
     for index in range(steps):
-        step = Step(weights, learner.encoder, next(batches), k)
-        ramp = min((index + 1) / (_WARM_UP * steps), 1, (steps - index) / (_COOL_DOWN * steps))
-        learner.update(step, learning_rate * ramp)
+        step = Step(weights, optimiser.encoder, next(batches), k)
+        schedule = min((index + 1) / (_WARM_UP * steps), 1, (steps - index) / (_COOL_DOWN * steps))
+        optimiser.update(step, learning_rate * schedule)
 
         fired.index_add_(0, step.code.indices.flatten(), step.code.values.flatten())
         if (index + 1) % window == 0 and index < _LAST_RESTART * steps:
-            learner.restart((fired == 0).nonzero()[:, 0], step)
+            optimiser.restart((fired == 0).nonzero()[:, 0], step)
             fired.zero_()
         if on_step:
             on_step()

@@ -20,8 +20,8 @@ from foldlens.features.label_records import (
 )
 
 FEWEST_SITES = 2
-_MOST_SITES = 10
-_MOST_TOKENS = 8192  # Of one reply, with any reasoning before it.
+_MAX_SITES = 10
+_MAX_TOKENS = 8192  # For one reply, including any reasoning before it.
 
 _FIELDS = (
     "A residue is shown in brackets among its neighbours, with its secondary structure, its solvent exposure, its "
@@ -47,17 +47,17 @@ class Reply(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=3, max_length=120)]
+LabelText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=3, max_length=120)]
 
 
 class ResidueName(Reply):
-    label: Words
+    label: LabelText
     category: ResidueCategory
     kind: Kind
 
 
 class PairName(Reply):
-    label: Words
+    label: LabelText
     category: PairCategory
     kind: Kind
     topic: ResidueCategory
@@ -66,7 +66,7 @@ class PairName(Reply):
 
 class Picks(Reply):
     # Bounded, because a small model that is held to an open list may never close it.
-    fitting: Annotated[list[Annotated[int, Field(ge=1, le=_MOST_SITES)]], Field(max_length=_MOST_SITES)]
+    fitting: Annotated[list[Annotated[int, Field(ge=1, le=_MAX_SITES)]], Field(max_length=_MAX_SITES)]
 
 
 class Prompt(NamedTuple):
@@ -88,29 +88,33 @@ class Prompt(NamedTuple):
         return {
             "model": model,
             "messages": [{"role": "system", "content": self.task}, {"role": "user", "content": self.text}],
-            "max_completion_tokens": _MOST_TOKENS,
+            "max_completion_tokens": _MAX_TOKENS,
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
 
 
-def _end(end: End) -> str:
+def _describe_residue(end: End) -> str:
     parts = [f"{end.context} at {end.position}"]
     if end.shape:
         parts += [end.shape, f"{end.exposure}% exposed", f"{end.contacts} contacts ({end.far_contacts})"]
     return ", ".join(parts + [kind.replace("_", " ") for kind in end.known])
 
 
-def _site(site: EvidenceSite) -> str:
+def _describe_site(site: EvidenceSite) -> str:
     if len(site.ends) == 1:
-        return _end(site.ends[0])
+        return _describe_residue(site.ends[0])
     first, second = site.ends
     relation = [f"{second.position - first.position:+} in sequence"]
-    relation += filter(None, [None if site.distance is None else f"{site.distance} Å apart", site.relation])
-    return f"{_end(first)} | {_end(second)} | {', '.join(relation)}"
+    if site.distance is not None:
+        relation.append(f"{site.distance} Å apart")
+    if site.relation:
+        relation.append(site.relation)
+    return f"{_describe_residue(first)} | {_describe_residue(second)} | {', '.join(relation)}"
 
 
-def _task(of_pairs: bool, swapped: bool) -> str:
-    topics, geometries = (", ".join(get_args(names)) for names in (ResidueCategory, PairCategory))
+def _naming_task(of_pairs: bool, swapped: bool) -> str:
+    topics = ", ".join(get_args(ResidueCategory))
+    geometries = ", ".join(get_args(PairCategory))
     question = _PAIR_QUESTION if of_pairs != swapped else _RESIDUE_QUESTION
     reply = _REPLY.format(geometries) + _TOPIC.format(topics) if of_pairs else _REPLY.format(topics)
     return " ".join([_OPENING.format("pairs of residues" if of_pairs else "residues"), question, _FIELDS, reply])
@@ -120,30 +124,30 @@ def can_name(evidence: Evidence) -> bool:
     return sum(site.role == "strong" for site in evidence.sites) >= FEWEST_SITES
 
 
-def naming(feature: str, dictionary: str, evidence: Evidence, swapped: bool = False) -> Prompt:
+def naming_prompt(feature: str, dictionary: str, evidence: Evidence, swapped: bool = False) -> Prompt:
     """If `swapped`, it has the same evidence and the other track's question."""
     lines = ["Of all its strong sites:", *(f"{share:.0%}: {name}" for name, share in evidence.profile.items())]
     for role in ("strong", "weak"):
         if sites := [site for site in evidence.sites if site.role == role]:
             lines += ["", f"Some {role} sites, each with its strength:"]
-            lines += [f"{site.strength}: {_site(site)}" for site in sites]
+            lines += [f"{site.strength}: {_describe_site(site)}" for site in sites]
     of_pairs = feature.startswith("pair")
     reply = PairName if of_pairs else ResidueName
-    return Prompt(feature, dictionary, _task(of_pairs, swapped), "\n".join(lines), reply)
+    return Prompt(feature, dictionary, _naming_task(of_pairs, swapped), "\n".join(lines), reply)
 
 
 def _quiz_sites(feature: str, evidence: Evidence) -> list[EvidenceSite]:
     tested = [site for site in evidence.sites if site.role in ("held-out", "decoy")]
-    return sorted(tested, key=lambda site: hashlib.sha256(f"{feature} {_site(site)}".encode()).digest())
+    return sorted(tested, key=lambda site: hashlib.sha256(f"{feature} {_describe_site(site)}".encode()).digest())
 
 
-def quiz(feature: str, dictionary: str, evidence: Evidence, label: str) -> Prompt | None:
+def quiz_prompt(feature: str, dictionary: str, evidence: Evidence, label: str) -> Prompt | None:
     """None if there are too few held-out sites to test the label on."""
     sites = _quiz_sites(feature, evidence)
     if sum(site.role == "decoy" for site in sites) < FEWEST_SITES or label == UNEXPLAINED:
         return None
     lines = [f"Description: {json.dumps(label, ensure_ascii=False)}", ""]
-    lines += [f"{number}. {_site(site)}" for number, site in enumerate(sites, 1)]
+    lines += [f"{number}. {_describe_site(site)}" for number, site in enumerate(sites, 1)]
     return Prompt(feature, dictionary, _QUIZ_TASK, "\n".join(lines), Picks)
 
 

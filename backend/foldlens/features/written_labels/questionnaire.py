@@ -3,10 +3,10 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from foldlens.errors import Refusal
-from foldlens.features.label_records import SWAPPED, UNEXPLAINED
+from foldlens.features.label_records import SWAPPED, UNEXPLAINED, Evidence
 from foldlens.features.search import Search
 from foldlens.features.store import FeatureStore
 from foldlens.features.written_labels import prompts
@@ -14,7 +14,7 @@ from foldlens.features.written_labels.answers import Answers
 from foldlens.features.written_labels.prompts import PairName, Picks, Prompt, ResidueName
 from foldlens.taps import Track
 
-_READ_TOGETHER = 1024
+_EVIDENCE_BATCH = 1024
 
 
 def choose_features(
@@ -39,8 +39,25 @@ def choose_features(
     return sorted(found, key=lambda name: hashlib.sha256(name.encode()).digest()) if shuffled else found
 
 
+def _nameable(store: FeatureStore, features: list[str]) -> Iterator[tuple[str, Evidence]]:
+    """The features that have enough evidence to be named. It is read in batches, since few may be wanted."""
+    for first in range(0, len(features), _EVIDENCE_BATCH):
+        for feature, evidence in store.evidence(features[first : first + _EVIDENCE_BATCH]).items():
+            if prompts.can_name(evidence):
+                yield feature, evidence
+
+
+class _Questions(NamedTuple):
+    """One feature's two prompts, as far as they have got."""
+
+    naming: Prompt
+    name: ResidueName | PairName | None = None
+    """The answer to `naming`."""
+    quiz: Prompt | None = None
+
+
 class Questionnaire:
-    """Two questions a feature. The second can be put only when the first has been answered."""
+    """Asks for each feature's name, and then tests that name with a quiz on held-out sites."""
 
     def __init__(
         self,
@@ -55,12 +72,7 @@ class Questionnaire:
         self._store = store
         self.answers = answers
         self._swapped = swapped
-        read = (
-            row
-            for first in range(0, len(features), _READ_TOGETHER)
-            for row in store.evidence(features[first : first + _READ_TOGETHER]).items()
-        )
-        self.evidence = dict(sorted(islice((row for row in read if prompts.can_name(row[1])), limit)))
+        self.evidence = dict(sorted(islice(_nameable(store, features), limit)))
         if not self.evidence:
             raise Refusal(
                 f"The {len(features):,} chosen feature(s) have too little evidence to be named: each needs "
@@ -68,32 +80,37 @@ class Questionnaire:
                 "the atlas from more proteins."
             )
 
-    def _rounds(self) -> Iterator[tuple[Prompt, ResidueName | PairName | None, Prompt | None]]:
-        for feature, evidence in self.evidence.items():
-            naming = prompts.naming(feature, self._store.dictionary_of(feature), evidence, self._swapped)
-            if isinstance(name := self.answers.get(naming), ResidueName | PairName):
-                label = " ".join(name.label.split())
-                label = UNEXPLAINED if label.lower().rstrip(".") == UNEXPLAINED else label
-                quiz = None if self._swapped else prompts.quiz(feature, naming.dictionary, evidence, label)
-                yield naming, name.model_copy(update={"label": label}), quiz
-            else:
-                yield naming, None, None
+    def _questions(self, feature: str) -> _Questions:
+        evidence = self.evidence[feature]
+        naming = prompts.naming_prompt(feature, self._store.dictionary_of(feature), evidence, self._swapped)
+        name = self.answers.get(naming)
+        if not isinstance(name, ResidueName | PairName):
+            return _Questions(naming)
+        label = " ".join(name.label.split())
+        if label.lower().rstrip(".") == UNEXPLAINED:
+            label = UNEXPLAINED
+        quiz = None if self._swapped else prompts.quiz_prompt(feature, naming.dictionary, evidence, label)
+        return _Questions(naming, name.model_copy(update={"label": label}), quiz)
 
     def prompts(self) -> list[Prompt]:
-        return [prompt for naming, _, quiz in self._rounds() for prompt in (naming, quiz) if prompt]
+        """All that can be put so far, answered or not."""
+        questions = map(self._questions, self.evidence)
+        return [prompt for one in questions for prompt in (one.naming, one.quiz) if prompt]
 
     def unanswered(self) -> list[Prompt]:
         return [prompt for prompt in self.prompts() if not self.answers.get(prompt)]
 
     def labels(self) -> list[dict[str, Any]]:
+        """A row of the label set for each feature that has been named."""
         rows = []
         origin = f"model:{self.answers.model}{SWAPPED if self._swapped else ''}"
-        for naming, name, quiz in self._rounds():
-            if name:
-                picks = quiz and self.answers.get(quiz)
-                feature = naming.feature
-                row = {"id": feature, "dictionary": naming.dictionary, "origin": origin}
-                if isinstance(picks, Picks):
-                    row["score"] = prompts.balanced_accuracy(feature, self.evidence[feature], picks)  # type: ignore[assignment]
-                rows.append(row | name.model_dump(include={"label"} if name.label == UNEXPLAINED else None))
+        for feature, evidence in self.evidence.items():
+            naming, name, quiz = self._questions(feature)
+            if name is None:
+                continue
+            row: dict[str, Any] = {"id": feature, "dictionary": naming.dictionary, "origin": origin}
+            picks = self.answers.get(quiz) if quiz else None
+            if isinstance(picks, Picks):
+                row["score"] = prompts.balanced_accuracy(feature, evidence, picks)
+            rows.append(row | name.model_dump(include={"label"} if name.label == UNEXPLAINED else None))
         return rows

@@ -16,27 +16,28 @@ class Weights(NamedTuple):
     b_enc: Float[Tensor, " features"]
     W_dec: Float[Tensor, "features width"]
 
-    def of(self, features: slice) -> "Weights":
+    def tile(self, features: slice) -> "Weights":
         return Weights(*(part[features] for part in self))
 
 
 class Step:
-    """The forward pass over a batch. `encoder` is the weights' own, in the type to multiply in."""
+    """The forward pass over a batch. `encoder` is a copy of `weights.encoder` in the precision to multiply in."""
 
     def __init__(self, weights: Weights, encoder: Tensor, batch: Float[Tensor, "rows width"], k: int) -> None:
         self._decoder = weights.W_dec
         self.batch = batch
         self.code = select(batch, encoder, weights.b_enc.to(encoder.dtype), k)
         indices, values = self.code
-        self.error = functional.embedding_bag(indices, weights.W_dec, mode="sum", per_sample_weights=values).sub_(batch)
-        # Sorted by feature, each feature is a bag of the rows where it fired.
+        rebuilt = functional.embedding_bag(indices, weights.W_dec, mode="sum", per_sample_weights=values)
+        self.error = rebuilt.sub_(batch)
+        # Sorting by feature lets `embedding_bag` sum over the rows where each one fired.
         self._features, order = indices.flatten().sort(stable=True)
         self._rows = order // k
         self._values = values.flatten().index_select(0, order)
         self._starts = torch.searchsorted(self._features, torch.arange(len(encoder) + 1, device=batch.device))
 
     def gradients(self, features: slice) -> Weights:
-        """Of half the squared error, summed over the batch. They depend on no other feature's weights."""
+        """These features' gradients of half the batch's squared error. They depend on no other feature's weights."""
         decoder = self._decoder[features]
         starts = self._starts[features.start : features.start + len(decoder) + 1]
         entries = slice(int(starts[0]), int(starts[-1]))
