@@ -7,7 +7,7 @@ PAGES := backend/foldlens/server/pages/index.html
 SCHEMA := frontend/src/api/schema.d.ts
 BUNDLED := backend/foldlens/bundled
 
-.PHONY: run test lint pages installed atlas studies benchmarks lock
+.PHONY: run test test-quick lint pages installed atlas studies benchmarks lock
 .DELETE_ON_ERROR:
 
 run: $(ENVIRONMENT) $(PAGES)
@@ -16,13 +16,19 @@ run: $(ENVIRONMENT) $(PAGES)
 test: $(ENVIRONMENT) $(PAGES)
 	$(BIN)/python -m tests.programs
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	cd frontend && npm test
+
+# Leaves out the tests that tests/slow.py describes, so it needs no model download, browser or database server.
+test-quick: $(ENVIRONMENT) $(MODULES)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
+	cd frontend && npm test
 
 lint: $(ENVIRONMENT) $(SCHEMA)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports --no-cache
-	cd frontend && npm run typecheck && npm run lint
+	cd frontend && npm run typecheck && npm run lint && npm run format:check
 
 pages: $(PAGES)
 

@@ -122,10 +122,10 @@ def time_wide_pass(length: int = 48, span: int = 12, rounds: int = 3) -> None:
 if __name__ == "__main__":
     targets, count = map(int, sys.argv[1:] or (64, 24))
     atlas = foldlens.open_atlas(precision="float32")
-    shortest = sorted(
-        (one for one in atlas.stores.proteins.sequences() if len(one[1]) >= LENGTH), key=lambda one: len(one[1])
-    )[:count]
-    encoded = [atlas.analyzer.encoder.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
+    encoder = atlas.analyzer.encoder
+    long_enough = [one for one in atlas.stores.proteins.sequences() if len(one[1]) >= LENGTH]
+    shortest = sorted(long_enough, key=lambda one: len(one[1]))[:count]
+    encoded = [encoder.encode(Protein(name, sequence[-LENGTH:])) for name, sequence in shortest]
     print(
         f"Blocks {SOURCE_BLOCK} to {TARGET_BLOCK}, fp32. "
         "Captum's times are scaled up from one case, since all have one length.\n"
@@ -143,7 +143,5 @@ if __name__ == "__main__":
     )
     for source_track in TRUNK_TRACKS:
         for track in TRUNK_TRACKS:
-            compare(
-                atlas.analyzer.encoder, encoded, Tap(source_track, SOURCE_BLOCK), Tap(track, TARGET_BLOCK), targets // 2
-            )
+            compare(encoder, encoded, Tap(source_track, SOURCE_BLOCK), Tap(track, TARGET_BLOCK), targets // 2)
     time_wide_pass()

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-import foldlens
 from benchmarks.timing import STRUCTURE_DRAWN, elapsed_seconds, header, row
+from foldlens.atlas.atlas import Atlas
 from tests import commands
 from tests.programs import FLAGS, find_chromium
 
@@ -25,7 +25,7 @@ def timed(work, *arguments, **options) -> str:
 
 def new_sequences(length: int, count: int = 1) -> list[str]:
     """Stretches of the bundled proteins joined end to end, from a new place at every call."""
-    letters = "".join(sequence for _, sequence in foldlens.open_atlas().stores.proteins.sequences())
+    letters = "".join(sequence for _, sequence in Atlas().proteins.sequences())
     return [letters[at : at + length] for at in np.random.default_rng().integers(len(letters) - length, size=count)]
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import settings
 from rich.progress import Progress
@@ -9,12 +11,20 @@ from foldlens.pipeline.build import Source, build_atlas
 from foldlens.proteins.inputs import read_contents
 from foldlens.settings import Settings
 from foldlens.storage.manifest import Options
+from tests.hub import publish
 from tests.lab import Postgres
 from tests.samples import flat_file, random_esmfold, randomise, small_esmfold_config
 from tests.servers import local_server
+from tests.slow import is_slow
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)  # The marks must be in place before `-m` reads them.
+def pytest_collection_modifyitems(items):
+    for item in filter(is_slow, items):
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -34,6 +44,11 @@ def server(services, tmp_path, monkeypatch):
     services.routes.clear()
     services.seen.clear()
     return services
+
+
+@pytest.fixture
+def hub(server, tmp_path):
+    return partial(publish, server, tmp_path / "hf")
 
 
 @pytest.fixture(scope="session")

@@ -35,19 +35,8 @@ def main(folder, source=None):
     annotated = json.loads(run(*commands.COMMAND, "annotate", UBIQUITIN, "--json"))
     assert annotated["proteins"][0]["features"]
     (folder / "six.dat").write_text(flat_file())
-    run(
-        *commands.COMMAND,
-        "build",
-        "six.dat",
-        "-o",
-        "atlas",
-        "--model",
-        "sapling",
-        "--min-steps",
-        "20",
-        "--edge-minutes",
-        "0.05",
-    )
+    small = ["--model", "sapling", "--min-steps", "20", "--edge-minutes", "0.05"]
+    run(*commands.COMMAND, "build", "six.dat", "-o", "atlas", *small)
     run(*commands.COMMAND, "study", "atlas", "labels")
     with commands.serving("--atlas", "bundled", "--atlas", "atlas") as (_, client):
         (script,) = re.findall(r'src="(/assets/[^"]+)"', client.get("/").text)

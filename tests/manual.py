@@ -38,9 +38,8 @@ def write_inputs(folder, count):
     """The bundled atlas's shortest proteins. Its predictions stand in for structures, and every label is made up."""
     atlas = Atlas()
     random = np.random.default_rng(0)
-    proteins = sorted((row for row in atlas.proteins.sequences() if len(row[1]) >= 25), key=lambda row: len(row[1]))[
-        :count
-    ]
+    long_enough = [(name, sequence) for name, sequence in atlas.proteins.sequences() if len(sequence) >= 25]
+    proteins = sorted(long_enough, key=lambda row: len(row[1]))[:count]
     (folder / "protein.fasta").write_text(f">ubiquitin\n{UBIQUITIN}\n")
     (folder / "structures").mkdir()
     for name, _ in proteins:

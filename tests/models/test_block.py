@@ -71,6 +71,7 @@ def test_a_long_protein_equals_transformers(ours, theirs):
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="no C++ compiler")
 @torch.no_grad()
+@pytest.mark.slow
 def test_the_parts_that_a_gpu_compiles_equal_transformers_when_compiled_here(ours, theirs, monkeypatch):
     monkeypatch.setattr(fusion, "compiles", lambda _: True)
     graphs = torch._dynamo.utils.counters["stats"]["unique_graphs"]
@@ -107,6 +108,7 @@ class LargestTensor(TorchDispatchMode):
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("backward", [False, True])
+@pytest.mark.slow
 def test_no_tensor_is_cubic_in_the_length(ours, dtype, backward, monkeypatch):
     monkeypatch.setitem(tiles.TILE_VALUES, "cpu", tiles.TILE_VALUES["cpu"] // 8)  # As many rows as at ESMFold's width.
     length = 256

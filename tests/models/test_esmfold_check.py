@@ -26,6 +26,7 @@ def test_a_model_is_checked_once_for_each_precision_on_one_copy_of_its_weights(
 
 
 @pytest.mark.parametrize("fault", ["a block is skipped", "the distogram is not finite"])
+@pytest.mark.slow
 def test_a_fault_in_our_code_fails_the_check_and_stops_a_build(esmfold_folder, fault, server, tmp_path, monkeypatch):
     options = ["--model", str(esmfold_folder), "--precision", "float32"]
     assert CliRunner().invoke(app, ["check", *options]).exit_code == 0

@@ -14,7 +14,8 @@ from tests.samples import UBIQUITIN
 
 
 def perfect_geometry(backbone):
-    atoms, axes = torch.from_numpy(backbone[:, :3]), torch.from_numpy(frames(backbone))
+    atoms = torch.from_numpy(backbone[:, :3])
+    axes = torch.from_numpy(frames(backbone))
     ca = atoms[:, CA]
     offsets = (atoms - ca[:, None]).repeat(len(ca), 1, 1, 1)
     offsets[:, :, CA] = ca - ca[:, None]

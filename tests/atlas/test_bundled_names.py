@@ -9,7 +9,7 @@ import foldlens
 from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import corpus_checksum
 
-CORPUS = Path(__file__).parents[1] / "corpus"
+CORPUS = Path(__file__).parents[2] / "corpus"
 UNSOURCED = " (name written by a language model)"
 
 

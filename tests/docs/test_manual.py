@@ -19,6 +19,7 @@ from tests.manual import PAGES, ROOT, blocks, cache_as, examples, write_inputs
 SMALL = "--features 16 --pair-features 16 --min-steps 10 --edge-minutes 0.02 --recycles 0"
 
 
+@pytest.mark.slow
 def test_the_python_example_runs():
     (example,) = [block for page in PAGES for block in blocks(page, "python")]
     names = {}
@@ -27,6 +28,7 @@ def test_the_python_example_runs():
     assert names["protein"].features
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_a_pages_commands_run_in_turn(page, esmfold_folder, language_folder, server, tmp_path, monkeypatch):
     """Small random models stand in for ESMFold and its scorer, and a build is given small sizes."""
