@@ -87,7 +87,7 @@ def study(
     analyzer = Analyzer(Atlas(folder), model, scorer, precision, device)
     fitted = None
     if not include_fitted:
-        fitted = fitted_proteins(opened, reference_corpus.proteins, [path.name for path in reference or []])
+        fitted = fitted_proteins(analyzer.atlas, reference_corpus.proteins, [path.name for path in reference or []])
         report([f"The inputs cannot be checked against {what}." for what in fitted.unchecked])
         if fitted.unchecked and not reference:
             report(["Name those proteins with --reference, to have them and their homologues left out."])
