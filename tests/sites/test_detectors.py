@@ -11,7 +11,7 @@ from foldlens.proteins.known_sites import SITE_TYPES, Known, KnownSite
 from foldlens.proteins.sequences import residue_ids
 from foldlens.sites.auroc import mean_auroc
 from foldlens.sites.caller import check_site
-from foldlens.sites.calls import Codes, candidates, probabilities
+from foldlens.sites.calls import Codes, candidates
 from foldlens.sites.detectors import fit_detector
 from foldlens.taps import Tap
 from tests.features.planted import population
@@ -66,7 +66,7 @@ def test_a_combination_finds_more_than_any_one_feature_and_residue_type_finds_no
     scored = proteins.held[proteins.protein_of] & residues.covered[:, 0]
     assert sum(outcome.known for outcome in report.by_origin.values()) == residues.marks[scored, 0].sum()
     calls = candidates("disulfide", np.where(scored, codes.logits(rule), -np.inf), residues.position)
-    assert probabilities(rule, calls).mean() == pytest.approx(residues.marks[calls.starts, 0].mean(), abs=0.05)
+    assert rule.probabilities(calls.logits).mean() == pytest.approx(residues.marks[calls.starts, 0].mean(), abs=0.05)
 
 
 def test_a_span_is_called_whole_from_a_patchy_feature(proteins, codes):

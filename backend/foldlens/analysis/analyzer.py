@@ -70,7 +70,7 @@ class Analyzer:
 
     @cached_property
     def caller(self) -> SiteCaller:
-        return SiteCaller(self.atlas.manifest, self.atlas.sites, self.atlas.features)
+        return SiteCaller(self.atlas.sites, self.atlas.features, self.encoder.dictionaries)
 
     def forget(self) -> None:
         """Drop the last protein's fold, which is otherwise kept for the next question about it."""
@@ -78,13 +78,12 @@ class Analyzer:
             self.encoder.forget()
 
     def annotate_one(self, protein: Protein) -> Annotation:
-        caller = self.caller  # Damaged detectors are refused before the model loads.
-        return annotate_protein(self.atlas, self.encoder, caller, protein)
+        return annotate_protein(self.atlas, self.encoder, self.caller, protein)
 
     def annotate(self, reading: Reading, on_progress: OnProgress = ignore_progress) -> Annotation:
         reading = reading.within(self.atlas.model.name, self.atlas.model.max_length).required()
         # What cannot load is the whole request's failure, and not one protein's.
-        _ = self.caller, self.encoder
+        _ = self.caller
         results = list(one_by_one(reading, self.annotate_one, on_progress))
         proteins = [result.proteins[0] for result in results]
         return results[0].model_copy(update={"proteins": proteins, "refused": reading.refused})

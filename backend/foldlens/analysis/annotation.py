@@ -6,6 +6,7 @@ from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.neighbours import pooling_tap
 from foldlens.dictionaries.activations import Firing
 from foldlens.dictionaries.encoder import Encoder
+from foldlens.features.notable import notable_features
 from foldlens.features.ranking import pooled, rank, ranked_sites
 from foldlens.models.fold_records import folded_protein
 from foldlens.proteins.sequences import Protein
@@ -13,7 +14,8 @@ from foldlens.sites.caller import SiteCaller
 
 
 def annotate_protein(atlas: Atlas, encoder: Encoder, caller: SiteCaller, protein: Protein) -> Annotation:
-    _, fold, codes = encoder.encode(protein)
+    encoded = encoder.encode(protein)
+    _, fold, codes = encoded
     firings = {tap: Firing(code, encoder.dictionaries[tap].features) for tap, code in codes.items()}
     # Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap.
     rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
@@ -22,9 +24,11 @@ def annotate_protein(atlas: Atlas, encoder: Encoder, caller: SiteCaller, protein
         **dict(folded_protein(protein.noted(*caller.notes), fold)),
         features=atlas.features.ranked(ranked),
         rankings=list(rankings.values()),
-        sites=caller.sites(fold, codes, protein.structure),
+        sites=caller.sites(encoded),
+        regions=caller.regions(encoded),
+        notable=notable_features(atlas.features, firings, atlas.manifest.corpus.proteins),
         numbering=numbering(protein.structure) if protein.structure else None,
         structure=given_structure(protein.structure, fold) if protein.structure else None,
-        similar=atlas.proteins.similar(pooled(firings[pooling_tap(firings)])),
+        similar=atlas.proteins.similar_to(protein.sequence, pooled(firings[pooling_tap(firings)])),
     )
     return Annotation(provenance=encoder.provenance, detectors=caller.coverage, proteins=[annotated], refused=[])

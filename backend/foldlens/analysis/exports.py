@@ -3,13 +3,16 @@
 import csv
 import io
 from collections.abc import Callable
+from itertools import cycle
 from urllib.parse import quote
 
 from foldlens.analysis.records import AnnotatedProtein, Annotation
 from foldlens.features.records import Highlight
+from foldlens.sites.records import Region, Site
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73")
 _SITE_COLOUR = "#cc79a7"
+_REGION_COLOURS = ("#56b4e9", "#e69f00")
 _SILENT = "#c4c9d0"
 _SEQUENCE_ONTOLOGY = {
     "disulfide": "disulfide_bond",
@@ -20,6 +23,12 @@ _SEQUENCE_ONTOLOGY = {
     "modified_residue": "post_translationally_modified_region",
     "transmembrane": "transmembrane_polypeptide_region",
     "signal_peptide": "signal_peptide",
+    "domain": "polypeptide_domain",
+    "zinc_finger": "polypeptide_domain",
+    "repeat": "polypeptide_repeat",
+    "motif": "polypeptide_motif",
+    "dna_binding": "polypeptide_DNA_contact",
+    "coiled_coil": "coiled_coil",
 }
 
 
@@ -32,13 +41,24 @@ def _highlight(protein: AnnotatedProtein) -> list[Highlight]:
 
 def _groups(protein: AnnotatedProtein) -> list[tuple[str, str, list[int]]]:
     """The name, colour and positions of each thing to show, the most important last."""
+    regions = [
+        (f"{region.type}_{number}", colour, list(range(region.start, region.end + 1)))
+        for (number, region), colour in zip(enumerate(protein.regions, 1), cycle(_REGION_COLOURS), strict=False)
+    ]
     sites: dict[str, list[int]] = {}
     for site in protein.sites:
         sites.setdefault(site.type, []).extend(range(site.start, site.end + 1))
-    features = zip(_highlight(protein), _COLOURS, strict=False)
-    return [(kind, _SITE_COLOUR, positions) for kind, positions in sites.items()] + [
-        (one.feature.replace(".", "_"), colour, sorted(one.positions)) for one, colour in features if one.positions
+    features = [
+        (one.feature.replace(".", "_"), colour, sorted(one.positions))
+        for one, colour in zip(_highlight(protein), _COLOURS, strict=False)
+        if one.positions
     ]
+    return [*regions, *features, *((kind, _SITE_COLOUR, positions) for kind, positions in sites.items())]
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet runs a cell that starts with a sign as a formula."""
+    return cell if not cell or cell[0].isalnum() else f"'{cell}"
 
 
 def _comment(result: Annotation) -> str:
@@ -64,6 +84,8 @@ def residue_table(result: Annotation, protein: AnnotatedProtein) -> str:
             "observed",
             confidence,
             "sites",
+            "ligands",
+            "regions",
             *(one.id for one in features),
         ]
     )
@@ -71,41 +93,44 @@ def residue_table(result: Annotation, protein: AnnotatedProtein) -> str:
         author: list[object] = [""] * 4
         if protein.numbering:
             row = protein.numbering[position - 1]
-            chain, insertion = (
-                text if text.isalnum() or not text else f"'{text}" for text in (row.chain, row.insertion)
-            )
-            author = [chain, row.number, insertion, row.observed]
-        sites = " ".join(site.type for site in protein.sites if site.start <= position <= site.end)
-        writer.writerow([position, letter, *author, plddt, sites, *(f"{one.get(position, 0):.4g}" for one in values)])
+            author = [_as_text(row.chain), row.number, _as_text(row.insertion), row.observed]
+        here = [site for site in protein.sites if site.start <= position <= site.end]
+        calls = [
+            " ".join(site.type for site in here),
+            _as_text("; ".join(site.ligand for site in here if site.ligand)),
+            _as_text("; ".join(one.name for one in protein.regions if one.start <= position <= one.end)),
+        ]
+        writer.writerow([position, letter, *author, plddt, *calls, *(f"{one.get(position, 0):.4g}" for one in values)])
     return table.getvalue()
+
+
+def _gff_line(protein: AnnotatedProtein, call: Site | Region, attributes: dict[str, object]) -> str:
+    listed = ";".join(f"{name}={quote(str(value), ' :/')}" for name, value in attributes.items() if value is not None)
+    cells = protein.id, "foldlens", _SEQUENCE_ONTOLOGY[call.type], call.start, call.end, call.score, ".", ".", listed
+    return "\t".join(map(str, cells))
 
 
 def gff(result: Annotation, protein: AnnotatedProtein) -> str:
     lines = ["##gff-version 3", f"##sequence-region {protein.id} 1 {len(protein.sequence)}", f"# {_comment(result)}"]
     lines += [f"# Not looked for: {one.type}" for one in result.detectors if not one.called]
     for number, site in enumerate(protein.sites, 1):
-        attributes = {
+        attributes: dict[str, object] = {
             "ID": f"{protein.id}.site{number}",
             "Name": site.type,
             "confidence": site.plddt,
+            "ligand": site.ligand,
+            "group": site.group,
             "partner": site.partner,
             "partner_source": site.partner_source,
             "partner_score": site.partner_score,
             "check": site.check and ("passed" if site.check.passed else "failed"),
         }
-        listed = ";".join(f"{name}={quote(str(value))}" for name, value in attributes.items() if value is not None)
-        cells = (
-            protein.id,
-            "foldlens",
-            _SEQUENCE_ONTOLOGY[site.type],
-            site.start,
-            site.end,
-            site.score,
-            ".",
-            ".",
-            listed,
+        lines.append(_gff_line(protein, site, attributes))
+    for number, region in enumerate(protein.regions, 1):
+        family = region.pfam and f"Pfam:{region.pfam}"
+        lines.append(
+            _gff_line(protein, region, {"ID": f"{protein.id}.region{number}", "Name": region.name, "Dbxref": family})
         )
-        lines.append("\t".join(map(str, cells)))
     return "\n".join(lines) + "\n"
 
 

@@ -6,7 +6,7 @@ from foldlens.proteins.coordinates import Source
 from foldlens.proteins.records import Activations, FoldedProtein
 from foldlens.provenance import Provenance
 from foldlens.records import Record
-from foldlens.sites.records import Coverage, Site
+from foldlens.sites.records import Coverage, Region, Site
 
 
 class Numbered(Record):
@@ -44,6 +44,10 @@ class AnnotatedProtein(FoldedProtein):
     structure: GivenStructure | None
     similar: list[Neighbour]
     """Of the atlas's proteins."""
+    regions: list[Region] = []  # noqa: RUF012
+    """Its domains, zinc fingers, repeats and motifs."""
+    notable: list[RankedFeature] = []  # noqa: RUF012
+    """The residue features that say most about it: strong here, rare elsewhere, and not just a residue type."""
 
 
 class Annotation(Record):

@@ -67,5 +67,5 @@ class Atlas:
         self.highlights()
         for feature in self.features.search(Search(), limit=1).items:
             self.feature_detail(feature.id)
-        self.proteins.similar({})
+        self.proteins.similar_to("", {})
         pa.default_memory_pool().release_unused()

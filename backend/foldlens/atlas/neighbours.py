@@ -7,6 +7,8 @@ import pyarrow as pa
 
 from foldlens.taps import Tap
 
+_SHARED_FEATURES = 5
+
 
 def pooling_tap(taps: Iterable[Tap]) -> Tap:
     """The language model's last, which knows families best; else the trunk's last."""
@@ -34,3 +36,10 @@ class Neighbours:
         least = np.partition(scores, -min(most, len(scores)))[-min(most, len(scores))]
         best = np.flatnonzero((scores >= least) & (scores > 0))
         return [(int(at), float(scores[at])) for at in best[np.argsort(-scores[best], kind="stable")[:most]]]
+
+    def shared(self, pooled: Mapping[int, float], protein: int) -> list[int]:
+        """The few features that add most to one protein's similarity."""
+        features = np.array(list(pooled))
+        theirs = self._codes[[protein] * len(features), features]
+        shares = theirs * np.array(list(pooled.values())) * self._weights[features]
+        return [int(features[at]) for at in np.argsort(-shares, kind="stable")[:_SHARED_FEATURES] if shares[at] > 0]

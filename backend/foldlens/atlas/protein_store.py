@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from foldlens.atlas.neighbours import Neighbours, pooling_tap
 from foldlens.atlas.records import Neighbour, ProteinEntry, Sketch
+from foldlens.atlas.relatives import align, transfer
 from foldlens.errors import NotFound
-from foldlens.proteins.records import FoldedProtein
+from foldlens.proteins.records import FoldedProtein, Recorded
 from foldlens.proteins.sequences import Protein
 from foldlens.records import Page
 from foldlens.storage import layout
@@ -26,6 +27,7 @@ class ProteinStore:
     def __init__(self, folder: AtlasFolder, database: Database) -> None:
         self._database = database
         self._dictionaries = folder.manifest.dictionaries
+        self._pooling_tap = pooling_tap(map(Tap.parse, self._dictionaries))
         self._shards = [
             folder.file(layout.protein_shard(folder.path, shard)) for shard in range(folder.manifest.corpus.shards)
         ]
@@ -90,16 +92,31 @@ class ProteinStore:
 
     @cached_property
     def _neighbours(self) -> Neighbours:
-        tap = pooling_tap(map(Tap.parse, self._dictionaries))
         shards = (read_whole(shard, ["pooled"])["pooled"].combine_chunks() for shard in self._shards)
-        return Neighbours(shards, self._dictionaries[str(tap)].features)
+        return Neighbours(shards, self._dictionaries[str(self._pooling_tap)].features)
 
-    def similar(self, protein: str | Mapping[int, float], limit: int = 10) -> list[Neighbour]:
-        """The proteins most like one of the atlas's, or like a pooled code."""
-        code = dict(self._stored(protein, ["pooled"])["pooled"]) if isinstance(protein, str) else protein
-        nearest = dict(self._neighbours.nearest(code, limit + 1))
-        rows = zip(self.at(list(nearest), ["id", "name"]), nearest.values(), strict=True)
-        return [Neighbour(**row, similarity=round(score, 3)) for row, score in rows if row["id"] != protein][:limit]
+    def _neighbour(self, number: int, similarity: float, sequence: str, code: Mapping[int, float]) -> Neighbour:
+        (row,) = self.at([number], ["id", "name", "sequence"])
+        alignment = align(sequence, row["sequence"])
+        known = self._stored(row["id"], ["known_sites"])["known_sites"] if alignment else []
+        return Neighbour(
+            id=row["id"],
+            name=row["name"],
+            similarity=round(similarity, 3),
+            shared_features=list(map(self._pooling_tap.feature, self._neighbours.shared(code, number))),
+            alignment=alignment,
+            transferred=transfer(alignment, [Recorded(**site) for site in known]) if alignment else [],
+        )
+
+    def similar_to(self, sequence: str, code: Mapping[int, float], limit: int = 10) -> list[Neighbour]:
+        """The proteins most like one that has this sequence and pooled code."""
+        return [self._neighbour(*found, sequence, code) for found in self._neighbours.nearest(code, limit)]
+
+    def similar(self, protein: str, limit: int = 10) -> list[Neighbour]:
+        """The others that are most like one of the atlas's."""
+        row = self._stored(protein, ["sequence", "pooled"])
+        found = self.similar_to(row["sequence"], dict(row["pooled"]), limit + 1)
+        return [neighbour for neighbour in found if neighbour.id != protein][:limit]
 
     @cached_property
     def sketches(self) -> list[Sketch]:

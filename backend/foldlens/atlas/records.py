@@ -2,6 +2,7 @@
 
 from foldlens.circuits.records import Edge
 from foldlens.features.records import Feature
+from foldlens.proteins.records import Recorded
 from foldlens.records import Record
 
 
@@ -13,11 +14,32 @@ class ProteinEntry(Record):
     """The mean of its `plddt`."""
 
 
+class Alignment(Record):
+    """The best local alignment of a protein with a relative."""
+
+    start: int
+    relative_start: int
+    own: str
+    relative: str
+    """Like `own`, its residues from that start, with `-` for a gap."""
+    identity: float
+    """The share of the alignment's columns that hold the same residue."""
+
+
+class TransferredSite(Recorded):
+    """A relative's known site, at the aligned position. It is on record for the relative, not for this protein."""
+
+
 class Neighbour(Record):
     id: str
     name: str
     similarity: float
     """The cosine of their pooled codes, from 0 to 1."""
+    shared_features: list[str] = []  # noqa: RUF012
+    """Those that add most to the similarity."""
+    alignment: Alignment | None = None
+    """Null if their sequences align no better than chance."""
+    transferred: list[TransferredSite] = []  # noqa: RUF012
 
 
 class Sketch(ProteinEntry):

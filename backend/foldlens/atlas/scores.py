@@ -1,20 +1,11 @@
 """An atlas's held-out scores, as Markdown tables."""
 
-from collections.abc import Iterable, Sequence
-
 from foldlens.atlas.atlas import Atlas
+from foldlens.atlas.head_scores import describe_heads
+from foldlens.atlas.markdown import cell, table
 from foldlens.atlas.study_records import Reported, Row, Study
 from foldlens.sites.records import Outcome, SingleFeature
 from foldlens.storage.manifest import Circuit
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
-
-
-def _table(header: str, rows: Iterable[Sequence[object]]) -> list[str]:
-    lines = ["| " + " | ".join(map(_cell, row)) + " |" for row in rows]
-    return [f"| {header} |", "|---" * (header.count("|") + 1) + "|", *lines, ""] if lines else []
 
 
 def _share(part: int, whole: int) -> str:
@@ -22,11 +13,11 @@ def _share(part: int, whole: int) -> str:
 
 
 def _single(feature: SingleFeature | None) -> str:
-    return f"{feature.id}: {_cell(feature.auroc)} / {_cell(feature.within_type_auroc)}" if feature else ""
+    return f"{feature.id}: {cell(feature.auroc)} / {cell(feature.within_type_auroc)}" if feature else ""
 
 
 def _ranking(outcome: Outcome | None) -> str:
-    return f"{_cell(outcome.best_recall)} / {_cell(outcome.average_precision)}" if outcome else ""
+    return f"{cell(outcome.best_recall)} / {cell(outcome.average_precision)}" if outcome else ""
 
 
 def describe_circuit(circuit: Circuit) -> str:
@@ -34,11 +25,11 @@ def describe_circuit(circuit: Circuit) -> str:
         f"{circuit.targets:,} of {circuit.possible_targets:,} possible features were traced, each on up to "
         f"{circuit.proteins_a_target} of {circuit.proteins:,} proteins. That gave {circuit.edges:,} edges, and "
         f"{circuit.coverage:.0%} of trunk features have one. "
-        f"Spearman with ablation: {_cell(circuit.spearman) or 'none'}, over {circuit.cases:,} cases.",
+        f"Spearman with ablation: {cell(circuit.spearman) or 'none'}, over {circuit.cases:,} cases.",
         "",
     ]
     rows = ([name, one.value, one.low, one.high, one.share_above, one.cases] for name, one in circuit.ratios.items())
-    return "\n".join(lines + _table("control | ratio | 95% from | to | share of cases above | cases", rows))
+    return "\n".join(lines + table("control | ratio | 95% from | to | share of cases above | cases", rows))
 
 
 def with_range(figure: Row | Reported | None) -> str:
@@ -58,7 +49,7 @@ def describe_study(study: Study) -> str:
         ]
         own = [row for row in study.rows if row.figure == figure.name]
         rows = ([row.item, row.series, with_range(row), with_range(row.paper)] for row in own)
-        lines += _table(f"of | by | {study.model} | ESMFold, in the paper", rows)
+        lines += table(f"of | by | {study.model} | ESMFold, in the paper", rows)
     return "\n".join(lines)
 
 
@@ -74,7 +65,7 @@ def describe_scores(atlas: Atlas) -> str:
         f"and a structural label's on {sample.scored_on}.",
         "",
     ]
-    lines += _table(
+    lines += table(
         "tap | features | explained variance | alive | labelled | good label | beyond type or separation | mean F1",
         (
             [tap, size.features, size.explained_variance, _share(labels.live, size.features)]
@@ -83,7 +74,7 @@ def describe_scores(atlas: Atlas) -> str:
             for (tap, size), labels in zip(manifest.dictionaries.items(), manifest.labels.values(), strict=True)
         ),
     )
-    lines += _table(
+    lines += table(
         "site | called | known | calls | precision | recall | best recall / AP | without lm | residue type only",
         (
             [one.type, "yes" if one.called else "no", held.known, held.calls, held.precision, held.recall]
@@ -92,14 +83,14 @@ def describe_scores(atlas: Atlas) -> str:
             if one.report and (held := one.report.held_out)
         ),
     )
-    lines += _table(
+    lines += table(
         "site | residue type's AUROC | chosen by AUROC: raw / within type | chosen within type: raw / within type",
         (
             [kind, one.residue_type_auroc, _single(one.by_auroc), _single(one.by_within_type_auroc)]
             for kind, one in reports.items()
         ),
     )
-    lines += _table(
+    lines += table(
         "site | proteins from | known | calls | precision | recall",
         (
             [kind, origin, outcome.known, outcome.calls, outcome.precision, outcome.recall]
@@ -108,5 +99,7 @@ def describe_scores(atlas: Atlas) -> str:
             if outcome.known + outcome.calls >= 10 and len(report.by_origin) > 1
         ),
     )
-    lines += [f"{one.type} is not called: {one.reason}." for one in detectors if not one.called]
+    if atlas.sites.heads:
+        lines.append(describe_heads(atlas.sites.heads))
+    lines += [f"{one.type} is not called: {one.reason}." for one in atlas.sites.coverage if not one.called]
     return "\n".join([*lines, "", describe_circuit(manifest.circuit)])

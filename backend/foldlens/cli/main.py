@@ -14,6 +14,7 @@ from foldlens.cli.export import export, scores
 from foldlens.cli.label import label
 from foldlens.cli.mutations import mutations
 from foldlens.cli.options import REFUSED, report
+from foldlens.cli.refit import refit
 from foldlens.cli.serve import serve
 from foldlens.cli.study import study
 from foldlens.cli.trace import trace
@@ -27,7 +28,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve, annotate, mutations, check, build, label, trace, study, scores, export, biohub, worker, migrate):
+for command in (
+    serve,
+    annotate,
+    mutations,
+    check,
+    build,
+    refit,
+    label,
+    trace,
+    study,
+    scores,
+    export,
+    biohub,
+    worker,
+    migrate,
+):
     app.command()(command)
 app.add_typer(sapling.app, name="sapling")
 

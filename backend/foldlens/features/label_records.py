@@ -11,11 +11,13 @@ ResidueCategory = Literal[
     "secondary structure", "burial", "contact", "functional site", "disulfide", "chemical", "positional"
 ]
 PairCategory = Literal["long-range tertiary", "beta-sheet pairing", "helix packing", "local/turn", "mixed/other"]
-Category = Literal[ResidueCategory, PairCategory]
+Category = Literal[ResidueCategory, PairCategory, "domain or motif"]
 Kind = Literal["identity", "concept"]
 ByName = Annotated[dict[str, float], BeforeValidator(dict)]
 
 MEASURED = "measured"
+ANNOTATED = "measured on annotations"
+"""The origin of a label that names the domain, motif or site that a feature marks."""
 EDITED = "edited"
 UNEXPLAINED = "unexplained"
 SWAPPED = ", with the question swapped"
@@ -50,7 +52,7 @@ class Measurement(Record):
 class Label(Record):
     label: str
     origin: str
-    """`measured`, or `model:` and the name of the language model that wrote it."""
+    """`measured`, `measured on annotations`, or `model:` and the name of the language model that wrote it."""
     score: float | None = None
     """Measured: its fit. From a language model: the balanced accuracy with which it picks out held-out sites."""
     category: Category | None = None

@@ -209,7 +209,7 @@ class FeatureStore:
         """Every language model's, oldest first, each with the statistics that its prompt left out."""
         return self._database.rows(
             """SELECT id, origin, label, category, topic, kind, purity, annotation_density
-            FROM labels JOIN read_parquet(?) USING (id) WHERE label_set > 0 ORDER BY label_set, id""",
+            FROM labels JOIN read_parquet(?) USING (id) WHERE origin LIKE 'model:%' ORDER BY label_set, id""",
             self._evidence_file,
         )
 

@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from foldlens.errors import Refusal
 from foldlens.models.block import Block, Widths
+from foldlens.models.early_layers import layer_states
 from foldlens.models.fold import Distogram, Fold, Structure
 from foldlens.models.language import LanguageModel
 from foldlens.models.memory import require_memory
@@ -61,6 +62,10 @@ class FoldingModel(ABC):
     def begin_pass(self, embedded: State, previous: State | None, sequences: Sequence[str]) -> State:
         """The first block's input. A model that recycles mixes in the previous pass here."""
         return embedded
+
+    def language_states(self, sequences: Sequence[str], layer: int) -> list[Tensor]:
+        """Each protein's state at an `lm` tap, with no fold."""
+        return layer_states(self.language, sequences, layer)
 
     def reaches_fold(self, tap: Tap) -> bool:
         """Whether a change to the state at this tap can change the structure."""

@@ -58,6 +58,9 @@ class SequenceModelWithFolds(FoldingModel):
         state, _ = self._folding_model.embed(sequences, residues)
         return state, [pad_sequence(list(layer), batch_first=True) for layer in by_layer]
 
+    def language_states(self, sequences: Sequence[str], layer: int) -> list[Tensor]:
+        return [self._sequence_model.states(sequence, layer) for sequence in sequences]
+
     def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
         return self._folding_model.read_out(sequence, single, pair)
 

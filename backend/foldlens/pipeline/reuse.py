@@ -23,6 +23,8 @@ def copy_fitted(source: Atlas, folder: Path) -> None:
     paths = [old / name for name in (layout.EVIDENCE, layout.DETECTORS, layout.MAP)]
     if (old / layout.FITTED).exists():
         paths.append(old / layout.FITTED)
+    if manifest.heads is not None:
+        paths += layout.head_files(old, manifest.heads)
     for tap in map(Tap.parse, manifest.dictionaries):
         paths += [
             layout.dictionary_folder(old, tap) / name for name in (layout.DICTIONARY_WEIGHTS, layout.DICTIONARY_CONFIG)

@@ -6,14 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from foldlens.errors import Refusal
-from foldlens.proteins.known_sites import Known, merged
+from foldlens.proteins.known_regions import PFAM, KnownRegion
+from foldlens.proteins.known_sites import Known, KnownSite, merged
 from foldlens.proteins.sequences import Protein
 
 
 def with_known(protein: Protein, known: Known) -> Protein:
     if known == Known():
         return protein
-    if stray := next((site for site in known.sites if not 1 <= site.start <= site.end <= len(protein.sequence)), None):
+    spans: list[KnownSite | KnownRegion] = [*known.sites, *known.regions]
+    if stray := next(
+        (site for site in spans if not 1 <= site.start <= site.end <= len(protein.sequence)),
+        None,
+    ):
         raise Refusal(
             f"its {stray.type.replace('_', ' ')} at {stray.start}..{stray.end} "
             f"is not within its {len(protein.sequence)} residues"
@@ -35,6 +40,20 @@ def join_known(proteins: Sequence[Protein], known: Mapping[str, Known]) -> tuple
     for name in sorted(informative - {protein.id for protein in proteins}):
         refused.append(f"A GFF file holds no sequences, and none was given for {name}: add the same entries as FASTA.")
     return joined, refused
+
+
+def join_matches(proteins: Sequence[Protein], matches: Mapping[str, list[KnownRegion]], table: str) -> list[Protein]:
+    """Give proteins their matches to Pfam. A match past a protein's end shows that the table is of another sequence."""
+    if not any(protein.id in matches for protein in proteins):
+        raise Refusal(f"{table} names none of the proteins. Its first is {next(iter(matches))}.")
+    joined = []
+    for protein in proteins:
+        found = Known(regions=tuple(matches.get(protein.id, ())), also_covered=frozenset([PFAM]))
+        try:
+            joined.append(with_known(protein, found) if protein.id in matches else protein)
+        except Refusal as refusal:
+            raise Refusal(f"{table} does not fit {protein.id}: {refusal}.") from refusal
+    return joined
 
 
 def join_structures(proteins: Sequence[Protein]) -> list[Protein]:

@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from jaxtyping import Bool
 
+from foldlens.proteins.known_regions import REGION_TYPE_OF, REGION_TYPES, KnownRegion, family_name
+from foldlens.proteins.ligands import KnownLigand, ligand_name
+
 SiteType = Literal[
     "disulfide",
     "glycosylation",
@@ -61,6 +64,8 @@ class Written(NamedTuple):
     ligand: str = ""
     """With the part of it that is bound, such as a heme's `Fe`."""
     isoform: bool = False
+    note: str = ""
+    """Its description, which names a region's family."""
 
 
 class KnownSite(NamedTuple):
@@ -77,6 +82,14 @@ class Known(NamedTuple):
     """The types for which no site means that there is none. The others are unknown."""
     left_out: int = 0
     """Sites with an uncertain position, or on another isoform."""
+    ligands: tuple[KnownLigand, ...] = ()
+    """Which of the binding sites are for a common ligand."""
+    regions: tuple[KnownRegion, ...] = ()
+    also_covered: frozenset[str] = frozenset()
+    """Like `covered`, but of types of region, of Pfam's families, and of ligands where a source speaks of one alone."""
+
+    def has(self, kind: SiteType) -> bool:
+        return any(site.type == kind for site in self.sites)
 
     def marks(self, length: int) -> Bool[np.ndarray, "residues types"]:
         marks = np.zeros((length, len(SITE_TYPES)), bool)
@@ -107,24 +120,58 @@ def _in_order(sites: Iterable[KnownSite]) -> tuple[KnownSite, ...]:
 
 def merged(first: Known, second: Known) -> Known:
     """What two sources say of one protein."""
-    sites = _in_order({*first.sites, *second.sites})
-    return Known(sites, first.covered | second.covered, max(first.left_out, second.left_out))
+    return Known(
+        sites=_in_order({*first.sites, *second.sites}),
+        covered=first.covered | second.covered,
+        left_out=max(first.left_out, second.left_out),
+        ligands=tuple(sorted({*first.ligands, *second.ligands})),
+        regions=_regions_in_order({*first.regions, *second.regions}),
+        also_covered=first.also_covered | second.also_covered,
+    )
 
 
-def gather(features: Iterable[Written], covered: Iterable[SiteType] = SITE_TYPES) -> Known:
+def _regions_in_order(regions: Iterable[KnownRegion]) -> tuple[KnownRegion, ...]:
+    return tuple(sorted(regions, key=lambda region: (region.start, region.end, region.type, region.name)))
+
+
+def _with_regions(known: Known, features: Iterable[Written], covered: Iterable[str]) -> Known:
+    regions = set()
+    certain = set(covered)
+    for feature in features:
+        kind = REGION_TYPE_OF.get(feature.kind.lower())
+        if kind is None or feature.isoform:
+            continue
+        if feature.start is None or feature.end is None:
+            certain.discard(kind)
+        else:
+            regions.add(KnownRegion(kind, feature.start, feature.end, family_name(kind, feature.note)))
+    return known._replace(regions=_regions_in_order(regions), also_covered=frozenset(certain))
+
+
+def gather(
+    features: Iterable[Written], covered: Iterable[SiteType] = SITE_TYPES, also_covered: Iterable[str] = REGION_TYPES
+) -> Known:
+    """What a source's features say of one protein. By default the source is a whole UniProt entry."""
+    features = list(features)
     sites = set()
+    ligands = set()
     certain = set(covered)
     left_out = 0
     for feature in features:
         if (kind := type_of(feature)) is None:
             continue
-        _, start, end, _, isoform = feature
-        if isoform or start is None or end is None:
+        start = feature.start
+        end = feature.end
+        if feature.isoform or start is None or end is None:
             left_out += 1
             # A site that is somewhere leaves no residue that can be counted as without it.
-            certain -= set() if isoform else {kind}
+            certain -= set() if feature.isoform else {kind}
         elif kind == "disulfide" and start != end:
             sites |= {KnownSite(kind, start, start, end), KnownSite(kind, end, end, start)}
         else:
             sites.add(KnownSite(kind, start, end))
-    return Known(_in_order(sites), frozenset(certain), left_out)
+            # Before 2022 the ligand was named in the description.
+            if kind.endswith("_binding") and (ligand := ligand_name(feature.ligand.strip() or feature.note)):
+                ligands.add(KnownLigand(ligand, start, end))
+    known = Known(_in_order(sites), frozenset(certain), left_out, tuple(sorted(ligands)))
+    return _with_regions(known, features, also_covered)

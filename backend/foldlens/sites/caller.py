@@ -1,28 +1,33 @@
-"""Call functional sites on a fold, and test each call in a way that does not use its detector."""
+"""Call sites and regions on a fold: gather the detectors' calls, settle their conflicts, and check each one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+from jaxtyping import Float
+from scipy.sparse.csgraph import connected_components
 
-from foldlens.dictionaries.dictionary import Code
+from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.encoder import EncodedFold
 from foldlens.features.store import FeatureStore
-from foldlens.models.fold import Fold
-from foldlens.proteins.coordinates import Coordinates
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import residue_ids
-from foldlens.sites.calls import Codes, candidates, probabilities
+from foldlens.sites.calls import Codes, SiteCandidates, candidates, strongest_causes
 from foldlens.sites.disulfides import pair_cysteines
-from foldlens.sites.records import Check, Contribution, Coverage, Site
+from foldlens.sites.head_caller import HeadCaller
+from foldlens.sites.records import Check, Region, Rule, Site
 from foldlens.sites.store import SiteStore
-from foldlens.storage.manifest import Manifest
 from foldlens.taps import Tap
 
 _SIGNAL_REACH = 35
-_SHOWN_FEATURES = 5
+_SAME_LOOP = 5  # Ligands this near in sequence are taken to share an ion, however unsure the fold is.
+_ONE_ROLE_A_RESIDUE: tuple[SiteType, ...] = ("disulfide", "metal_binding")
 
 
 def check_site(kind: SiteType, start: int, end: int, sequence: str, partner: int | None) -> Check | None:
+    """A test of a call that does not use its detector."""
     if kind == "disulfide":
         return Check(name="a partner cysteine within bonding reach", passed=partner is not None)
     if kind == "signal_peptide":
@@ -32,69 +37,108 @@ def check_site(kind: SiteType, start: int, end: int, sequence: str, partner: int
     return None
 
 
-class SiteCaller:
-    def __init__(self, manifest: Manifest, sites: SiteStore, features: FeatureStore) -> None:
-        self._sizes = manifest.dictionaries
-        self._features = features
-        detectors = sites.detectors.items
-        self._rules = {one.type: one.rule for one in detectors if one.called and one.rule}
-        self.coverage = [
-            Coverage(
-                type=one.type,
-                called=one.called,
-                reason=one.reason,
-                precision=one.report.held_out.precision if one.report and one.called else None,
-                recall=one.report.held_out.recall if one.report and one.called else None,
-            )
-            for one in detectors
-        ]
-        silent = ", ".join(one.type.replace("_", " ") for one in detectors if not one.called)
-        self.notes = [f"Not looked for, as this atlas cannot call them precisely: {silent}."] if silent else []
+def _partners(found: SiteCandidates, encoded: EncodedFold) -> dict[int, dict[str, Any]]:
+    """By position, the fields of a disulfide's call that name its partner."""
+    if found.type != "disulfide" or not len(found.made.starts):
+        return {}
+    bonded = dict(zip(found.every.stops.tolist(), found.calibration.probabilities(found.every.logits), strict=True))
+    fields = {}
+    for position, (partner, source, score) in pair_cysteines(encoded.fold, encoded.protein.structure).items():
+        # The pairing takes it as given that the two are bonded at all.
+        both = score and round(score * min(bonded.get(position, 0), bonded.get(partner, 0)), 3)
+        fields[position] = {"partner": partner, "partner_source": source, "partner_score": both}
+    return fields
 
-    def _calls(
-        self,
-        kind: SiteType,
-        fold: Fold,
-        structure: Coordinates | None,
-        codes: Codes,
-        labels: Mapping[str, str],
-    ) -> list[Site]:
-        rule = self._rules[kind]
-        calls = candidates(kind, codes.logits(rule), codes.positions)
-        calls = calls.where(probabilities(rule, calls) >= rule.threshold)
-        partners = pair_cysteines(fold, structure) if kind == "disulfide" and len(calls.starts) else {}
-        parts = codes.contributions(rule).toarray()
-        names = list(rule.weights)
-        sites = []
-        for start, stop, chance in zip(
-            calls.starts.tolist(), calls.stops.tolist(), probabilities(rule, calls), strict=True
+
+def _as_sites(found: SiteCandidates, encoded: EncodedFold) -> Iterator[Site]:
+    fold = encoded.fold
+    partners = _partners(found, encoded)
+    scores = found.calibration.probabilities(found.made.logits)
+    for start, stop, score in zip(found.made.starts.tolist(), found.made.stops.tolist(), scores, strict=True):
+        pairing = partners.get(stop, {"partner": None})
+        yield Site(
+            type=found.type,
+            ligand=found.ligand,
+            start=start + 1,
+            end=stop,
+            score=round(score, 3),
+            plddt=round(float(fold.plddt[start:stop].mean()), 1),
+            check=check_site(found.type, start + 1, stop, fold.sequence, pairing["partner"]),
+            **pairing,
+            **found.causes(start, stop),
+        )
+
+
+def without_conflicts(sites: Sequence[Site]) -> list[Site]:
+    """A cysteine is in a disulfide or binds a metal, not both; and a residue binds one ligand, named if it can be."""
+
+    def overlap(one: Site, other: Site) -> bool:
+        return one.start <= other.end and other.start <= one.end
+
+    def surest(kind: SiteType, site: Site) -> float:
+        return max((other.score for other in sites if other.type == kind and overlap(site, other)), default=0)
+
+    kept: list[Site] = []
+    for site in sorted(sites, key=lambda site: (site.ligand is None, -site.score)):
+        if site.type in _ONE_ROLE_A_RESIDUE and site.type != max(
+            _ONE_ROLE_A_RESIDUE, key=lambda kind: surest(kind, site)
         ):
-            logits = parts[start:stop].mean(0)
-            behind = [column for column in np.argsort(-logits, kind="stable")[:_SHOWN_FEATURES] if logits[column] > 0]
-            partner = partners.get(stop)
-            site = Site(
-                type=kind,
-                start=start + 1,
-                end=stop,
-                score=round(chance, 3),
-                plddt=round(float(fold.plddt[start:stop].mean()), 1),
-                partner=partner.position if partner else None,
-                partner_source=partner.source if partner else None,
-                partner_score=partner.score if partner else None,
-                check=check_site(kind, start + 1, stop, fold.sequence, partner.position if partner else None),
-                features=[
-                    Contribution(id=names[at], label=labels[names[at]], logit=round(logits[at], 2)) for at in behind
-                ],
-            )
-            sites.append(site)
+            continue
+        if not any(other.type == site.type and overlap(site, other) for other in kept):
+            kept.append(site)
+    return sorted(kept, key=lambda site: (site.start, site.type))
+
+
+def grouped_by_ion(sites: Sequence[Site], contacts: Float[np.ndarray, "residues residues"]) -> list[Site]:
+    """The same sites, with the metal ligands numbered so that those which the fold brings together share a number."""
+    ligands = [site for site in sites if site.type == "metal_binding"]
+    rows = np.array([site.start - 1 for site in ligands], int)
+    together = (contacts[np.ix_(rows, rows)] > 0.5) | (np.abs(rows - rows[:, None]) <= _SAME_LOOP)
+    groups = iter(connected_components(together, directed=False)[1].tolist() if ligands else ())
+    return [
+        site.model_copy(update={"group": next(groups) + 1}) if site.type == "metal_binding" else site for site in sites
+    ]
+
+
+class SiteCaller:
+    def __init__(self, store: SiteStore, features: FeatureStore, dictionaries: Mapping[Tap, Dictionary]) -> None:
+        self._rules = store.rules
+        self._features = features
+        self._dictionaries = dictionaries
+        heads = store.heads
+        self._heads = HeadCaller(heads, store.head_weights(heads), dictionaries, features) if heads else None
+        self.coverage = store.coverage
+        silent = ", ".join(one.type.replace("_", " ") for one in self.coverage if not one.called)
+        self.notes = [f"Not looked for, as this atlas cannot call them precisely: {silent}."] if silent else []
+        self.notes += [
+            f"Of {one.type.replace('_', '-')} sites, only these were looked for: {', '.join(one.ligands)}."
+            for one in self.coverage
+            if one.ligands
+        ]
+
+    def _rule_causes(self, rule: Rule, contributions: np.ndarray, start: int, stop: int) -> dict[str, Any]:
+        logits = dict(zip(rule.weights, contributions[start:stop].mean(0).tolist(), strict=True))
+        return {"features": strongest_causes(self._features, logits)}
+
+    def _by_rules(self, encoded: EncodedFold) -> Iterator[SiteCandidates]:
+        if not self._rules:
+            return
+        sequence = encoded.fold.sequence
+        residue_codes = {tap: code for tap, code in encoded.codes.items() if tap.track != "pair"}
+        matrices = {tap: code.matrix(self._dictionaries[tap].features) for tap, code in residue_codes.items()}
+        codes = Codes.of(matrices, np.array(residue_ids(sequence)), np.arange(len(sequence)) + 1)
+        for kind, rule in self._rules.items():
+            calls = candidates(kind, codes.logits(rule), codes.positions)
+            made = calls.where(rule.probabilities(calls.logits) >= rule.threshold)
+            causes = partial(self._rule_causes, rule, codes.contributions(rule).toarray())
+            yield SiteCandidates(kind, None, rule, calls, made, causes)
+
+    def sites(self, encoded: EncodedFold) -> list[Site]:
+        found = [*self._by_rules(encoded), *(self._heads.sites(encoded) if self._heads else ())]
+        sites = without_conflicts([site for one in found for site in _as_sites(one, encoded)])
+        if any(site.type == "metal_binding" for site in sites):
+            return grouped_by_ion(sites, encoded.fold.contacts.numpy())
         return sites
 
-    def sites(self, fold: Fold, by_tap: Mapping[Tap, Code], structure: Coordinates | None) -> list[Site]:
-        if not self._rules:
-            return []
-        sizes = self._sizes
-        matrices = {tap: code.matrix(sizes[str(tap)].features) for tap, code in by_tap.items() if tap.track != "pair"}
-        codes = Codes.of(matrices, np.array(residue_ids(fold.sequence)), np.arange(len(fold.sequence)) + 1)
-        labels = self._features.shown_labels([feature for rule in self._rules.values() for feature in rule.weights])
-        found = [site for kind in self._rules for site in self._calls(kind, fold, structure, codes, labels)]
-        return sorted(found, key=lambda site: (site.start, site.type))
+    def regions(self, encoded: EncodedFold) -> list[Region]:
+        return self._heads.regions(encoded) if self._heads else []

@@ -1,21 +1,22 @@
 """From a detector's rule to its calls. Fitting, scoring and annotation all come through here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
+from foldlens.features.store import FeatureStore
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.sites.records import Rule
+from foldlens.sites.records import Calibration, Contribution, Rule
 from foldlens.taps import Tap
 
 WINDOWS: dict[SiteType, int] = {"transmembrane": 7, "signal_peptide": 7}
 """The types that are spans, and how many residues their activations are averaged over."""
+_SHOWN_FEATURES = 5
 _SHORTEST_SPAN = 8
 _LONGEST_MEMBRANE_SPAN = 36
 _LATEST_SIGNAL_START = 10
@@ -108,6 +109,21 @@ def candidates(kind: SiteType, logits: np.ndarray, positions: np.ndarray) -> Cal
     return Calls(starts, stops, means)
 
 
-def probabilities(rule: Rule, calls: Calls) -> np.ndarray:
-    """The calibrated probability that each call is right."""
-    return np.asarray(expit(rule.slope * calls.logits + rule.intercept))
+class SiteCandidates(NamedTuple):
+    """What one detector makes of one protein, whether it is a sparse rule or an output of a head."""
+
+    type: SiteType
+    ligand: str | None
+    calibration: Calibration
+    every: Calls
+    made: Calls
+    """Those that reach the threshold."""
+    causes: Callable[[int, int], dict[str, Any]]
+    """For a run of rows: the fields of its call that say which features argue for it."""
+
+
+def strongest_causes(features: FeatureStore, logits: Mapping[str, float]) -> list[Contribution]:
+    """The few features that add most to a call's log-odds."""
+    names = sorted((name for name in logits if logits[name] > 0), key=lambda name: -logits[name])[:_SHOWN_FEATURES]
+    labels = features.shown_labels(names)
+    return [Contribution(id=name, label=labels[name], logit=round(logits[name], 2)) for name in names]

@@ -9,25 +9,18 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
 from foldlens.features.population import Population
 from foldlens.proteins.known_sites import SITE_TYPES, SiteType
 from foldlens.proteins.sequences import ALPHABET
 from foldlens.sites.auroc import mean_auroc
-from foldlens.sites.calls import WINDOWS, Calls, Codes, candidates, probabilities
-from foldlens.sites.records import FEWEST_CALLS, PRECISION, Detector, Outcome, Report, Rule, SingleFeature
+from foldlens.sites.calls import WINDOWS, Calls, Codes, candidates
+from foldlens.sites.records import Detector, Outcome, Report, Rule, SingleFeature
+from foldlens.sites.scores import calibrate, outcome, right_spans
 from foldlens.sites.sparse_regression import fit_rule
 
 _FOLDS = 3
-_TARGET_PRECISION = 0.85  # Above the promised precision, because a threshold does best on its own data.
 _FEWEST_CLUSTERS = 5
-
-
-def _cumulative_counts(calls: Calls, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each distinct logit from the highest down, the number of calls at or above it, and how many are right."""
-    logits, level = np.unique(-calls.logits, return_inverse=True)
-    return -logits, np.bincount(level).cumsum(), np.bincount(level, right).cumsum()
 
 
 class _DetectorTrainer:
@@ -68,20 +61,7 @@ class _DetectorTrainer:
         calls = candidates(self.kind, np.where(side, self.codes.logits(rule), -np.inf), self.codes.positions)
         if self.kind not in WINDOWS:
             return calls, self.truth[calls.starts]
-
-        starts, stops = self.spans.T
-        right = np.zeros(len(calls.starts), bool)
-        unmatched = np.ones(len(starts), bool)
-        for call in np.argsort(-calls.logits, kind="stable"):
-            start = calls.starts[call]
-            stop = calls.stops[call]
-            shared = np.minimum(stops, stop) - np.maximum(starts, start)
-            shorter = np.minimum(stops - starts, stop - start)
-            overlap = unmatched * shared / shorter
-            if overlap.max() >= 0.5:
-                right[call] = True
-                unmatched[overlap.argmax()] = False
-        return calls, right
+        return calls, right_spans(calls, self.spans)
 
     def fit(self, allowed: np.ndarray) -> Rule:
         """A calibrated rule that uses only the features marked in `allowed`."""
@@ -103,25 +83,15 @@ class _DetectorTrainer:
             calls_by_fold.append(calls)
             right_by_fold.append(right)
 
-        all_calls = Calls(*map(np.concatenate, zip(*calls_by_fold, strict=True)))
-        return _calibrate(fit_on(self.choosing), all_calls, np.concatenate(right_by_fold))
+        calibration = calibrate(
+            np.concatenate([calls.logits for calls in calls_by_fold]), np.concatenate(right_by_fold)
+        )
+        return fit_on(self.choosing).model_copy(update=dict(calibration))
 
     def outcome(self, rule: Rule, side: np.ndarray) -> Outcome:
         """The rule's precision and recall on one side."""
         calls, right = self.checked_calls(rule, side)
-        made = probabilities(rule, calls) >= rule.threshold
-        known = int(side[self.spans[:, 0]].sum())
-        _, above, right_above = _cumulative_counts(calls, right)
-        precisions = right_above / above
-        return Outcome(
-            known=known,
-            calls=made.sum(),
-            right=right[made].sum(),
-            precision=right[made].mean() if made.any() else None,
-            recall=right[made].sum() / known if known else None,
-            best_recall=right_above[precisions >= PRECISION].max(initial=0) / known if known else None,
-            average_precision=np.diff(right_above, prepend=0) @ precisions / known if known else None,
-        )
+        return outcome(rule, calls.logits, right, int(side[self.spans[:, 0]].sum()))
 
     def single_features(self) -> list[SingleFeature | None]:
         """The best single feature by AUROC within proteins, and the best within proteins and residue types."""
@@ -159,25 +129,6 @@ class _DetectorTrainer:
             by_auroc=by_auroc,
             by_within_type_auroc=by_within_type,
         )
-
-
-def _calibrate(rule: Rule, calls: Calls, right: np.ndarray) -> Rule:
-    """The rule with a Platt scaling and a threshold, both fitted on calls that it was not trained on."""
-    if len(right) < FEWEST_CALLS:
-        return rule
-
-    # One made-up call of each outcome keeps the fit finite when all the real ones are right.
-    logits = np.append(calls.logits, [np.median(calls.logits)] * 2)[:, None]
-    platt = LogisticRegression(solver="newton-cholesky").fit(logits, np.append(right, [False, True]))
-    rule = rule.model_copy(
-        update={"slope": max(1e-3, float(platt.coef_[0, 0])), "intercept": float(platt.intercept_[0])}
-    )
-
-    logits, above, right_above = _cumulative_counts(calls, right)
-    call_probabilities = probabilities(rule, calls._replace(logits=logits))
-    # A call that is likelier wrong than right is never made, even if the overall precision would allow it.
-    precise = (right_above >= _TARGET_PRECISION * above) & (above >= FEWEST_CALLS) & (call_probabilities >= 0.5)
-    return rule.model_copy(update={"threshold": float(call_probabilities[precise].min(initial=1))})
 
 
 def fit_detector(kind: SiteType, population: Population, codes: Codes, seed: int) -> Detector:

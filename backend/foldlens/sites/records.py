@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+import numpy as np
+
+from foldlens.proteins.known_regions import RegionType
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.origins import is_locator
 from foldlens.records import Record
@@ -41,10 +44,29 @@ class Site(Record):
     partner_source: PartnerSource | None = None
     """Whether the partner was read from the model's fold, or from the structure that came with the protein."""
     partner_score: float | None = None
-    """For a partner that was read from the fold, the probability of that very pair."""
+    """For a partner that was read from the fold, the probability that both are bonded, and to each other."""
     check: Check | None
     features: list[Contribution]
     """Those that argue most for the call."""
+    remainder: float | None = None
+    """For a head's call, the log-odds that come from the part of the state that no feature holds."""
+    ligand: str | None = None
+    """What a binding site binds, where that can be told."""
+    group: int | None = None
+    """Residues that the fold brings together around one metal ion share a number."""
+
+
+class Region(Record):
+    type: RegionType
+    name: str
+    pfam: str | None
+    start: int
+    end: int
+    score: float
+    """The calibrated probability that a region of this family lies here."""
+    features: list[Contribution]
+    remainder: float
+    """As for a site."""
 
 
 class Outcome(Record):
@@ -70,15 +92,10 @@ class SingleFeature(Record):
     """The mean over the (protein, residue type) cells that hold both classes."""
 
 
-class Report(Record):
+class Scores(Record):
     held_out: Outcome
     by_origin: dict[str, Outcome]
-    without_lm: Outcome | None
-    """The same recipe on the `single` dictionaries alone."""
-    residue_type_only: Outcome
-    residue_type_auroc: float | None
-    by_auroc: SingleFeature | None
-    by_within_type_auroc: SingleFeature | None
+    """By kind of protein."""
 
     def shortfall(self) -> str | None:
         """Why calls with these scores cannot be trusted, or None if they can.
@@ -97,18 +114,33 @@ class Report(Record):
         return None
 
 
-class Rule(Record):
+class Report(Scores):
+    without_lm: Outcome | None
+    """The same recipe on the `single` dictionaries alone."""
+    residue_type_only: Outcome
+    residue_type_auroc: float | None
+    by_auroc: SingleFeature | None
+    by_within_type_auroc: SingleFeature | None
+
+
+class Calibration(Record):
+    slope: float = 1.0
+    intercept: float = 0.0
+    """A call's probability is the logistic of `slope * logit + intercept`."""
+    threshold: float = 1.0
+    """The lowest probability that is called."""
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return np.asarray(np.exp(-np.logaddexp(0, -(self.slope * np.asarray(logits, float) + self.intercept))))
+
+
+class Rule(Calibration):
     """`logit = bias[residue] + Σ weight · √activation`, averaged over `window` residues."""
 
     bias: dict[str, float]
     """A residue type that is not here is never called."""
     weights: dict[str, float]
     window: int
-    slope: float = 1.0
-    intercept: float = 0.0
-    """A call's probability is the logistic of `slope * logit + intercept`."""
-    threshold: float = 1.0
-    """The lowest probability that is called."""
 
 
 class Detector(Record):
@@ -134,11 +166,13 @@ class Detectors(Record):
 
 
 class Coverage(Record):
-    """Whether finding no site of a type means anything."""
+    """Whether finding no site or region of a type means anything."""
 
-    type: SiteType
+    type: SiteType | RegionType
     called: bool
     reason: str | None
     precision: float | None
     recall: float | None
     """Like `precision`, on held-out homology clusters."""
+    ligands: list[str] | None = None
+    """For a binding site, the only ligands that were looked for, which the two figures are then of."""

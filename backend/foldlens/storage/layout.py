@@ -117,6 +117,11 @@ def edge_set(atlas: Path, number: int) -> Path:
     return atlas / "edges" / f"{number}.parquet"
 
 
+def head_files(atlas: Path, number: int) -> tuple[Path, Path]:
+    """The heads' weights, and the record of what their outputs mean."""
+    return atlas / "heads" / f"{number}.safetensors", atlas / "heads" / f"{number}.json"
+
+
 def study_file(atlas: Path, name: str, number: int) -> Path:
     return atlas / "studies" / f"{name}.{number}.json"
 

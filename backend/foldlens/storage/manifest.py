@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
 
 from foldlens.errors import Refusal
 from foldlens.files import write_text
@@ -185,6 +185,8 @@ class Manifest(Record):
     """The origin of each set of labels, oldest first."""
     studies: dict[StudyName, int] = Field(default_factory=dict)
     """The number of each one's newest file."""
+    heads: NonNegativeInt | None = None
+    """The number of the newest heads, if `refit` has added any."""
 
     @field_validator("dictionaries")
     @classmethod

@@ -19,6 +19,7 @@ from foldlens.features.measured_labels.terms import IDENTITY, SEPARATION, descri
 from foldlens.features.residue_properties import SOURCES
 
 STRONG = 0.1
+_ROUNDING = 1e-3
 _MIN_FIT = 0.6
 _MIN_ENRICHMENT = 2.0
 _FEWEST_SITES = 8
@@ -46,7 +47,9 @@ def strong_threshold(activity: Activity, facts: TermTable) -> float:
         return np.inf
     every = slice(None, None, len(sites) // 4096 + 1)
     weights = facts.sites.weights[sites[every]]
-    return float(np.quantile(values[every], 1 - STRONG, weights=weights, method="inverted_cdf"))
+    quantile = float(np.quantile(values[every], 1 - STRONG, weights=weights, method="inverted_cdf"))
+    # A feature of residue type alone fires equally at all its sites, and rounding must not make some of them weak.
+    return quantile * (1 - _ROUNDING)
 
 
 def _weighted_sample(sites: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:

@@ -7,9 +7,11 @@ from foldlens.errors import Refusal
 from foldlens.proteins.formats import fasta
 from foldlens.proteins.formats.entries import Document, Entry
 from foldlens.proteins.formats.uniprot_fields import ligand_in
-from foldlens.proteins.known_sites import SITE_TYPES, Written, exact, gather, type_of
+from foldlens.proteins.known_regions import region_types_in
+from foldlens.proteins.known_sites import Written, exact, gather, type_of
 
 _START = re.compile(r"\s*## ?gff|(?:#.*\n|\n)*(?:[^\t\n]+\t){3}[0-9]+\t[0-9]+\t[^\t\n]+\t[-+.?]\t[.012]\s")
+_NOTE = re.compile(r"(?:^|;)Note=([^;]*)")
 _SEQUENCES = re.compile(r"^##FASTA|^(?=>)", re.MULTILINE)
 
 
@@ -28,15 +30,17 @@ def _sites(text: str) -> list[Entry]:
                 raise Refusal(f"Line {number} of the GFF file has fewer than 8 columns parted by tabs.")
             name, source, kind, start, end = cells[:5]
             ligand = unquote(ligand_in("".join(cells[8:9])))
-            features.setdefault(name, []).append(Written(kind, exact(start), exact(end), ligand))
+            note = unquote(found[1]) if (found := _NOTE.search("".join(cells[8:9]))) else ""
+            features.setdefault(name, []).append(Written(kind, exact(start), exact(end), ligand, note=note))
             sources.setdefault(name, set()).add(source)
     every_source = {source for some in sources.values() for source in some}
     held = {site for some in features.values() for site in map(type_of, some) if site}
+    held_regions = region_types_in(feature.kind for some in features.values() for feature in some)
     entries = []
     for name, some in features.items():
         # UniProt writes every kind of site that it knows. Another tool speaks only of the kinds that it looks for.
-        covered = SITE_TYPES if "UniProtKB" in sources.get(name, every_source) else held
-        entries.append(Entry(fasta.id_in(unquote(name)), "", "", known=gather(some, covered), sites_only=True))
+        known = gather(some) if "UniProtKB" in sources.get(name, every_source) else gather(some, held, held_regions)
+        entries.append(Entry(fasta.id_in(unquote(name)), "", "", known=known, sites_only=True))
     return entries
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import seqio
 from foldlens.proteins.formats.entries import Entry
+from foldlens.proteins.known_regions import region_types_in
 from foldlens.proteins.known_sites import Known, Written, exact, gather, types_in
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _PLACE = r"([A-Z_]+) +(\w+-\d+:)?([<>?\d]+)(?:(?:\.\.| +)([<>?\d]+)(?![\w-]))?"
 _FLAT_FEATURE = re.compile(rf"^FT   {_PLACE}(.*(?:\nFT    .*)*)", re.MULTILINE)
 _CELL_FEATURE = re.compile(rf'{_PLACE}((?:"[^"]*"|(?![A-Z_]{{5,}} +(?:\w+-\d+:)?[<>?\d])[^"])*)')
 _LIGAND = re.compile(r'(?:^|[/;])ligand(?:_part)?="?([^";]*)')
+_NOTE = re.compile(r'(?:^|[/;])\s*note="?([^"]*)', re.IGNORECASE)
 _FULL_NAME = re.compile(r"Full=([^;{]+)")
 
 
@@ -37,7 +39,10 @@ def ligand_in(qualifiers: str) -> str:
 
 def _written(match: re.Match[str]) -> Written:
     kind, isoform, start, end, rest = match.groups()
-    return Written(kind, exact(start), exact(end or start), ligand_in(re.sub(r"\nFT +", " ", rest)), bool(isoform))
+    qualifiers = re.sub(r"\nFT +", " ", rest)
+    # Until 2019 the description followed the positions, with no key.
+    note = found[1] if (found := _NOTE.search(qualifiers)) else "" if "=" in qualifiers else qualifiers.strip(" ;")
+    return Written(kind, exact(start), exact(end or start), ligand_in(qualifiers), bool(isoform), note)
 
 
 def from_flat(entry: str) -> Known:
@@ -50,7 +55,7 @@ def is_site_column(title: str) -> bool:
 
 def is_feature(cell: str) -> bool:
     match = _CELL_FEATURE.match(cell)
-    return bool(match and types_in([match[1]]))
+    return bool(match and (types_in([match[1]]) or region_types_in([match[1]])))
 
 
 def from_row(cells: Mapping[str, str]) -> Known:
@@ -58,5 +63,9 @@ def from_row(cells: Mapping[str, str]) -> Known:
     columns = list(filter(is_site_column, cells))
     if odd := [column for column in columns if cells[column] and not _CELL_FEATURE.match(cells[column])]:
         raise Refusal(f"the {odd[0]} cell is not in UniProt's layout, such as ACT_SITE 223")
+    # A column of someone's own may be titled Domain or Motif, so one that is not in UniProt's layout is passed over.
+    columns += [
+        title for title, cell in cells.items() if region_types_in([title]) and (not cell or _CELL_FEATURE.match(cell))
+    ]
     found = [_written(match) for column in columns for match in _CELL_FEATURE.finditer(cells[column])]
-    return gather(found, types_in(columns))
+    return gather(found, types_in(columns), region_types_in(columns))

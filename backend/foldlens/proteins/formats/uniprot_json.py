@@ -7,6 +7,7 @@ from typing import Any
 from foldlens.errors import Refusal
 from foldlens.proteins.formats import uniprot_fields
 from foldlens.proteins.formats.entries import Document, Entry
+from foldlens.proteins.known_regions import region_types_in
 from foldlens.proteins.known_sites import Known, Written, gather, types_in
 
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
@@ -25,15 +26,24 @@ def _written(feature: dict[str, Any]) -> Written:
     location = feature["location"]
     ligand = " ".join(feature.get(part, {}).get("name", "") for part in ("ligand", "ligandPart"))
     is_isoform = bool(location.get("sequence"))
-    return Written(feature["type"], _position(location["start"]), _position(location["end"]), ligand, is_isoform)
+    return Written(
+        feature["type"],
+        _position(location["start"]),
+        _position(location["end"]),
+        ligand,
+        is_isoform,
+        feature.get("description", ""),
+    )
 
 
 def _known(entries: list[dict[str, Any]]) -> list[Known]:
     """An export of chosen fields does not say which they were, so it covers the kinds that it has any of."""
     features = [[_written(feature) for feature in entry.get("features", [])] for entry in entries]
-    seen = types_in(feature.kind for some in features for feature in some)
+    seen = {feature.kind for some in features for feature in some}
     return [
-        gather(some) if {"entryAudit", "references"} <= entry.keys() else gather(some, seen)
+        gather(some)
+        if {"entryAudit", "references"} <= entry.keys()
+        else gather(some, types_in(seen), region_types_in(seen))
         for entry, some in zip(entries, features, strict=True)
     ]
 

@@ -24,7 +24,14 @@ def _features(entry: ElementTree.Element) -> Iterator[Written]:
                 exact(end.get("position", "")) if end.get("status", "certain") == "certain" else None
                 for end in location
             ] or [None]
-            yield Written(feature.get("type", ""), ends[0], ends[-1], ligand, "sequence" in location.attrib)
+            yield Written(
+                feature.get("type", ""),
+                ends[0],
+                ends[-1],
+                ligand,
+                "sequence" in location.attrib,
+                feature.get("description", ""),
+            )
 
 
 def read(document: Document) -> list[Entry]:

@@ -1,0 +1,43 @@
+"""How an atlas's heads did on held-out proteins, as Markdown tables."""
+
+from foldlens.atlas.markdown import table
+from foldlens.sites.head_records import HeadDetector, Heads
+from foldlens.sites.records import FEWEST_CALLS, Outcome
+
+
+def _title(kind: str, variety: str | None) -> str:
+    return f"{kind} ({variety})" if variety else kind
+
+
+def _figures(outcome: Outcome) -> list[object]:
+    return [outcome.known, outcome.calls, outcome.precision, outcome.recall]
+
+
+def describe_heads(heads: Heads) -> str:
+    lines = [
+        f"Heads on {heads.tap}: {heads.proteins:,} proteins ({heads.residues:,} residues) in {heads.clusters:,} "
+        f"homology clusters, of which about half are scored on. They know {len(heads.families):,} families of region. "
+        f"Of the {heads.scored_families:,} that are on both sides of the split, one feature finds "
+        f"{heads.named_families:,} at an F1 over 0.5.",
+        "",
+    ]
+    detectors: dict[str, HeadDetector] = {_title(one.type, one.ligand): one for one in heads.sites}
+    detectors |= {_title(one.type, one.source): one for one in heads.regions}
+    lines += table(
+        "head's call | called | known | calls | precision | recall | best recall | AP",
+        (
+            [name, "yes" if one.called else "no", *_figures(held), held.best_recall, held.average_precision]
+            for name, one in detectors.items()
+            if (held := one.scores.held_out).known
+        ),
+    )
+    lines += table(
+        "head's call | proteins from | known | calls | precision | recall",
+        (
+            [name, origin, *_figures(outcome)]
+            for name, one in detectors.items()
+            for origin, outcome in one.scores.by_origin.items()
+            if outcome.calls >= FEWEST_CALLS
+        ),
+    )
+    return "\n".join(lines)

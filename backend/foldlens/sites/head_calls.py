@@ -1,0 +1,76 @@
+"""From a head's logits on one protein to candidate calls. Fitting, scoring and annotation all come through here."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+from scipy import ndimage
+
+from foldlens.proteins.known_sites import SiteType
+from foldlens.sites.calls import WINDOWS, Calls, candidates
+from foldlens.sites.head_records import Family
+
+_REGION_WINDOW = 5
+_INSIDE = -1.0  # A head is unsure of the families that it has few examples of, so a region starts below even odds.
+_SHORTEST_SHARE = 0.4  # Of the family's usual length.
+_LONGEST_GAP = 30
+_RIVAL_OVERLAP = 0.5
+
+
+class RegionCall(NamedTuple):
+    family: int
+    start: int
+    stop: int
+    """Rows of the protein, from 0; `stop` is the row after its last."""
+    logit: float
+
+
+def site_candidates(kind: SiteType, allowed: str, sequence: str, logits: Float[np.ndarray, " residues"]) -> Calls:
+    if kind in WINDOWS:
+        logits = ndimage.uniform_filter1d(logits, WINDOWS[kind], mode="nearest")
+    possible = np.isin(np.array(list(sequence)), list(allowed))
+    logits = np.where(possible, logits, -np.inf)
+    if kind == "metal_binding":
+        # One residue cannot hold an ion, so none is surer than the protein's second-best ligand.
+        logits = logits.clip(max=np.sort(np.append(logits, -np.inf))[-2])
+    return candidates(kind, logits, np.arange(len(sequence)) + 1)
+
+
+def _runs(inside: np.ndarray, longest_gap: int) -> list[tuple[int, int]]:
+    rows = np.flatnonzero(inside)
+    breaks = np.flatnonzero(np.diff(rows) > longest_gap + 1)
+    return list(zip(rows[np.append(0, breaks + 1)].tolist(), (rows[np.append(breaks, -1)] + 1).tolist(), strict=True))
+
+
+def _copies(family: Family, logits: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Runs of residues. A dip inside a lone domain is bridged, and a run of tandem copies is cut into equal parts."""
+    longest_gap = min(_LONGEST_GAP, family.length // (10 if family.period else 4))
+    for start, stop in _runs(logits > _INSIDE, longest_gap):
+        if stop - start >= _SHORTEST_SHARE * family.length:
+            count = max(1, 1 + round((stop - start - family.length) / family.period)) if family.period else 1
+            yield from pairwise(np.linspace(start, stop, count + 1).round().astype(int).tolist())
+
+
+def _are_rivals(one: RegionCall, other: RegionCall, families: Sequence[Family]) -> bool:
+    """A motif or a zinc finger may lie inside a domain, but two domains may not claim the same residues."""
+    shared = min(one.stop, other.stop) - max(one.start, other.start)
+    lengths = one.stop - one.start, other.stop - other.start
+    same_type = families[one.family].type == families[other.family].type
+    return shared > _RIVAL_OVERLAP * (min(lengths) if same_type else max(lengths))
+
+
+def region_candidates(families: Sequence[Family], logits: Float[np.ndarray, "residues families"]) -> list[RegionCall]:
+    """The surest first, each with its mean logit."""
+    found = []
+    for number in np.flatnonzero(logits.max(0, initial=-np.inf) > _INSIDE).tolist():
+        smooth = ndimage.uniform_filter1d(logits[:, number], _REGION_WINDOW, mode="nearest")
+        if (smooth > _INSIDE).any():
+            copies = _copies(families[number], smooth)
+            found += [RegionCall(number, start, stop, float(smooth[start:stop].mean())) for start, stop in copies]
+    kept: list[RegionCall] = []
+    for call in sorted(found, key=lambda call: -call.logit):
+        if not any(_are_rivals(call, other, families) for other in kept):
+            kept.append(call)
+    return kept

@@ -1,0 +1,65 @@
+"""What an atlas stores beside its heads' weights: what each output means, and how well it did."""
+
+from foldlens.proteins.known_regions import RegionType
+from foldlens.proteins.known_sites import SiteType
+from foldlens.records import Record
+from foldlens.sites.records import Calibration, Scores
+
+
+class Family(Record):
+    """One output of the region head."""
+
+    type: RegionType
+    name: str
+    pfam: str | None
+    source: str | None
+    """`Pfam` for a family that only Pfam names; null for one of UniProt's."""
+    length: int
+    """Of its median copy."""
+    period: int | None
+    """From one copy's start to the next, if its copies come in tandem."""
+
+
+class HeadDetector(Calibration):
+    scores: Scores
+    """On clusters that neither the head nor the threshold had seen."""
+
+    @property
+    def called(self) -> bool:
+        return self.scores.shortfall() is None
+
+
+class SiteDetector(HeadDetector):
+    """One output of the site head."""
+
+    type: SiteType
+    ligand: str | None
+    letters: str
+    """The residue types that may be called."""
+
+
+class RegionDetector(HeadDetector):
+    """The calls of all the families of one type and source."""
+
+    type: RegionType
+    source: str | None
+
+
+class Heads(Record):
+    tap: str
+    """Whose dense state they read."""
+    dictionary: str
+    """The checksum of that tap's dictionary, whose features explain their calls."""
+    weights: str
+    """The checksum of their own."""
+    reference_files: list[str]
+    proteins: int
+    residues: int
+    clusters: int
+    sites: list[SiteDetector]
+    regions: list[RegionDetector]
+    families: list[Family]
+    named_families: int
+    """How many of the families one feature finds at an F1 over 0.5, on held-out clusters."""
+    scored_families: int
+    """How many are on both sides of the split, and so could be."""
