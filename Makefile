@@ -76,6 +76,6 @@ $(MODULES): frontend/package-lock.json
 $(PAGES): $(MODULES) frontend/index.html frontend/vite.config.ts $(filter-out $(SCHEMA),$(shell find frontend/src -type f))
 	cd frontend && npm run build
 
-$(SCHEMA): $(ENVIRONMENT) $(MODULES) $(wildcard backend/foldlens/*.py backend/foldlens/*/*.py)
+$(SCHEMA): $(ENVIRONMENT) $(MODULES) $(wildcard backend/foldlens/*.py backend/foldlens/*/*.py backend/foldlens/server/routes/*.py)
 	$(BIN)/python -c 'import json, foldlens.server.app as app; print(json.dumps(app.api_only().openapi()))' > frontend/openapi.json
 	cd frontend && npm run types

@@ -47,7 +47,7 @@ class Analyzer:
     ) -> None:
         """`model` says where the atlas's weights are now, if they have moved. Any other weights are refused."""
         self.atlas = atlas
-        self._model_source = str(model or atlas.model.source)
+        self._model_source = model or atlas.model.source
         self._scorer_source = scorer or atlas.manifest.scorer
         self._precision = precision
         self._device = device

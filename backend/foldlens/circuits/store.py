@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from foldlens.circuits.records import Edge, Flow, FlowFilters, Graph, Link, Node, Route, Verdict
+from foldlens.circuits.routes import ROUTES, route_of
 from foldlens.errors import NotFound
 from foldlens.features.label_records import UNEXPLAINED
 from foldlens.features.store import FeatureStore
@@ -16,7 +17,6 @@ from foldlens.storage.folder import AtlasFolder
 from foldlens.storage.rows import Groups, Row, numbered, read_whole, take
 
 _VERDICTS = {name: number for number, name in enumerate(get_args(Verdict))}
-_ROUTES: tuple[Route, ...] = get_args(Route)
 
 
 class _Edges(NamedTuple):
@@ -76,7 +76,7 @@ class CircuitStore:
         ends_of_edge = node_of_feature[self._edges.sources] * len(nodes) + node_of_feature[self._edges.targets]
         ends, link_of_edge = np.unique(ends_of_edge, return_inverse=True)
         routes = [
-            _ROUTES.index(f"{nodes[source].track} to {nodes[target].track}")
+            ROUTES.index(route_of(nodes[source].track, nodes[target].track))
             for source, target in zip(*np.divmod(ends, len(nodes)), strict=True)
         ]
         return _Links(
@@ -177,17 +177,17 @@ class CircuitStore:
             np.bincount(links.link_of_edge[rows], values, len(links.ends))
             for values in (np.abs(weights), weights, None)
         )
-        kept = np.flatnonzero((counts > 0) & (route is None or links.routes == _ROUTES.index(route)))
+        kept = np.flatnonzero((counts > 0) & (route is None or links.routes == ROUTES.index(route)))
         kept = kept[np.argsort(-totals[kept], kind="stable")]
         columns = *np.divmod(links.ends[kept], len(links.nodes)), totals[kept], signed[kept], counts[kept]
 
-        by_route = np.bincount(links.routes, totals, len(_ROUTES))
+        by_route = np.bincount(links.routes, totals, len(ROUTES))
         into_track = np.tile(by_route.reshape(2, 2).sum(0), 2)
         return Flow(
             links=[
                 Link(source=links.nodes[source], target=links.nodes[target], weight=total, signed=net, edges=count)
                 for source, target, total, net, count in zip(*(column.tolist() for column in columns), strict=True)
             ],
-            shares={name: by_route[at] / into_track[at] for at, name in enumerate(_ROUTES) if into_track[at]},
+            shares={name: by_route[at] / into_track[at] for at, name in enumerate(ROUTES) if into_track[at]},
             filters=FlowFilters(route=route, verdict=verdict, min_weight=min_weight),
         )

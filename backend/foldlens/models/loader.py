@@ -32,7 +32,7 @@ def load_model(
     """Load `esmfold`, `sapling`, a hub id or a folder. With `revision`, any other weights are refused."""
     where = choose_device(device)
     dtype = choose_dtype(precision, where)
-    found = locate(str(source), revision)
+    found = locate(source, revision)
     if found.config.get("model_type") == "sapling":
         return Sapling(found.folder, found.name, found.source, found.revision, where, dtype)
 
@@ -46,7 +46,7 @@ def load_model(
     return esmfold.EsmFold(network, info, where, dtype)
 
 
-def shared_model(source: str, revision: str, precision: str, device: str) -> FoldingModel:
+def shared_model(source: str | Path, revision: str, precision: str, device: str) -> FoldingModel:
     """The model, loaded only once for all the atlases and builds of a process."""
     where = choose_device(device)
     key = source, revision, choose_dtype(precision, where), where

@@ -28,7 +28,7 @@ class SequenceModel:
         """`source` is a hub id or a folder."""
         self.device = choose_device(device)
         dtype = choose_dtype(precision, self.device)
-        _, config, name, source, revision = locate(str(source), revision)
+        _, config, name, source, revision = locate(source, revision)
         if config.get("model_type") not in ("esm", "esmc") or config.get("is_folding_model"):
             raise Refusal(f"{name} is not a model that can serve here: its config is neither ESM-2's nor ESMC's.")
 

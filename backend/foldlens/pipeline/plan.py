@@ -15,7 +15,7 @@ from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.training import count_steps, learning_rate_for
 from foldlens.errors import Refusal
 from foldlens.models.model import FoldingModel
-from foldlens.proteins.homology import clusters, hold_out
+from foldlens.proteins.homology import clusters, first_of_each_cluster, hold_out
 from foldlens.proteins.sequences import Protein
 from foldlens.storage.manifest import Options
 from foldlens.taps import TRUNK_TRACKS, Tap
@@ -168,8 +168,7 @@ def _with_traced(plan: Plan, corpus: Sequence[Protein], reference: Sequence[Prot
         [Traced(protein, True) for protein in corpus] + [Traced(protein, False) for protein in shuffled],
         key=lambda one: _distance_from_traced_lengths(one.protein),
     )[: 3 * count]
-    _, firsts = np.unique(clusters([one.protein.sequence for one in near]), return_index=True)
-    traced = [near[index] for index in sorted(firsts)[:count]]
+    traced = [near[index] for index in first_of_each_cluster([one.protein.sequence for one in near])[:count]]
     taken = {one.protein.id for one in traced if one.in_corpus}
     others = sorted((protein for protein in corpus if protein.id not in taken), key=_distance_from_traced_lengths)
     return replace(plan, traced=traced, shown=others[: len(traced) // _TRACED_PER_SHOWN])

@@ -11,11 +11,12 @@ Its arrays have a row for:
 
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
 
-from foldlens.dictionaries.encoder import Encoder
+from foldlens.dictionaries.encoder import EncodedFold, Encoder
 from foldlens.features.residue_properties import measure_residues
 from foldlens.proteins.geometry import CA, lddt
 from foldlens.proteins.known_sites import SITE_TYPES
