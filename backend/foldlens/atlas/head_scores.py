@@ -10,7 +10,7 @@ def _title(kind: str, variety: str | None) -> str:
 
 
 def _figures(outcome: Outcome) -> list[object]:
-    return [outcome.known, outcome.calls, outcome.precision, outcome.recall]
+    return [outcome.known, outcome.calls, outcome.proteins, outcome.precision, outcome.recall]
 
 
 def describe_heads(heads: Heads) -> str:
@@ -24,7 +24,7 @@ def describe_heads(heads: Heads) -> str:
     detectors: dict[str, HeadDetector] = {_title(one.type, one.ligand): one for one in heads.sites}
     detectors |= {_title(one.type, one.source): one for one in heads.regions}
     lines += table(
-        "head's call | called | known | calls | precision | recall | best recall | AP",
+        "head's call | called | known | calls | on proteins | precision | recall | best recall | AP",
         (
             [name, "yes" if one.called else "no", *_figures(held), held.best_recall, held.average_precision]
             for name, one in detectors.items()
@@ -32,7 +32,7 @@ def describe_heads(heads: Heads) -> str:
         ),
     )
     lines += table(
-        "head's call | proteins from | known | calls | precision | recall",
+        "head's call | proteins from | known | calls | on proteins | precision | recall",
         (
             [name, origin, *_figures(outcome)]
             for name, one in detectors.items()

@@ -1,13 +1,13 @@
 """The features that say most about one protein: strong on it, and rare among the atlas's proteins."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from foldlens.dictionaries.activations import Firing
-from foldlens.features.label_records import UNEXPLAINED
+from foldlens.features.label_records import ANNOTATED, UNEXPLAINED
 from foldlens.features.ranking import feature_sites
 from foldlens.features.records import Feature, RankedFeature
 from foldlens.features.store import FeatureStore
@@ -15,28 +15,33 @@ from foldlens.proteins.geometry import unit
 from foldlens.taps import Tap
 
 _SHOWN = 10
-_UNNAMED_WEIGHT = 0.5  # A feature with no label may be as telling, but it tells a reader less.
 _TWIN_COSINE = 0.8
+_WEAKEST = 0.25  # Of the feature's own maximum. Its label was measured on its strong sites, and may not hold below.
 
 
-def _merit(feature: Feature, peak: float, proteins: int) -> float:
-    """Activations are in their own tap's units, so strength is taken against the feature's own maximum."""
+def _merit(feature: Feature, strength: float, proteins: int) -> float:
+    """A feature that is named for a domain or a site tells a reader most, and one with no label least."""
     rarity = math.log((proteins + 1) / (feature.proteins + 1))
-    return min(1, peak / feature.max) * rarity * (_UNNAMED_WEIGHT if feature.label == UNEXPLAINED else 1)
+    return strength * rarity * (2 if feature.label_origin == ANNOTATED else 0.7 if feature.label == UNEXPLAINED else 1)
+
+
+def _candidates(store: FeatureStore, tap: Tap, firing: Firing, proteins: int) -> Iterator[tuple[float, Tap, int, str]]:
+    """Activations are in their own tap's units, so strength is taken against that tap's mean on this protein."""
+    indices = {tap.feature(index): index for index in np.flatnonzero(firing.counts).tolist()}
+    usual = float(firing.values.mean()) if indices else 1
+    for feature in store.by_id(indices).values():
+        peak = float(firing.peaks[indices[feature.id]])
+        if feature.kind != "identity" and peak >= _WEAKEST * feature.max:
+            yield _merit(feature, peak / usual, proteins), tap, indices[feature.id], feature.label
 
 
 def notable_features(store: FeatureStore, firings: Mapping[Tap, Firing], proteins: int) -> list[RankedFeature]:
-    """`proteins` is the size of the atlas. Of features with one label, or on the same residues, the best is kept."""
-    candidates = []
-    for tap, firing in firings.items():
-        if not firing.is_pair:
-            indices = {tap.feature(index): index for index in np.flatnonzero(firing.counts).tolist()}
-            for feature in store.by_id(indices).values():
-                index = indices[feature.id]
-                if feature.kind != "identity":
-                    candidates.append(
-                        (_merit(feature, float(firing.peaks[index]), proteins), tap, index, feature.label)
-                    )
+    """`proteins` is the size of the atlas. Of features with one label, or on the same residues, the best is kept.
+
+    The language model knows families, where the trunk knows shapes, so its taps are used if there are any.
+    """
+    taps = [tap for tap in firings if tap.track == "lm"] or [tap for tap in firings if tap.track == "single"]
+    candidates = [one for tap in taps for one in _candidates(store, tap, firings[tap], proteins)]
 
     rows: list[dict[str, Any]] = []
     labels = set()

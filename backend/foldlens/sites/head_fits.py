@@ -56,11 +56,13 @@ def _calibrate_and_score(
     """The fields of a detector. `known` counts each protein's known sites."""
     choosing = ~reference.held[calls.proteins]
     calls_by_kind = [kind[calls.proteins][choosing] for kind in kinds.values()]
-    calibration = calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind)
+    calibration = calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing])
 
     def on(proteins: np.ndarray) -> Outcome:
         own = proteins[calls.proteins]
-        return outcome(calibration, calls.logits[own], calls.right[own], int(known[proteins].sum()))
+        result = outcome(calibration, calls.logits[own], calls.right[own], int(known[proteins].sum()))
+        made = own & (calibration.probabilities(calls.logits) >= calibration.threshold)
+        return result.model_copy(update={"proteins": len(np.unique(calls.proteins[made]))})
 
     by_kind = {name: on(kind & reference.held) for name, kind in kinds.items()}
     seen = {name: result for name, result in by_kind.items() if result.known or result.calls}

@@ -80,6 +80,13 @@ class Outcome(Record):
     best_recall: float | None
     """The highest recall at which precision is 0.8, with the threshold free."""
     average_precision: float | None
+    proteins: int | None = None
+    """How many proteins the calls are on. A head's detectors count them."""
+
+    @property
+    def can_be_judged(self) -> bool:
+        """One protein with four wrong zinc ligands is one mistake, so where proteins are counted they decide."""
+        return (self.calls if self.proteins is None else self.proteins) >= FEWEST_CALLS
 
 
 class SingleFeature(Record):
@@ -103,10 +110,10 @@ class Scores(Record):
         A pooled precision is not enough: one large, easy kind of protein can hide that another's calls are wrong.
         """
         pooled = self.held_out
-        if pooled.calls < FEWEST_CALLS or pooled.right < PRECISION * pooled.calls:
+        if not pooled.can_be_judged or pooled.right < PRECISION * pooled.calls:
             return f"it did not reach a precision of {PRECISION} over {FEWEST_CALLS} or more held-out calls"
         for origin, outcome in self.by_origin.items():
-            if outcome.calls >= FEWEST_CALLS and outcome.right < PRECISION * outcome.calls:
+            if outcome.can_be_judged and outcome.right < PRECISION * outcome.calls:
                 source = "one of its sources" if is_locator(origin) or not origin else origin
                 return (
                     f"only {outcome.right} of its {outcome.calls} calls on held-out proteins from {source} were right"

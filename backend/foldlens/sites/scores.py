@@ -39,11 +39,21 @@ def _at_each_level(logits: np.ndarray, *columns: np.ndarray) -> list[np.ndarray]
     return [-levels, *(np.bincount(level, column).cumsum() for column in columns)]
 
 
-def calibrate(logits: np.ndarray, right: np.ndarray, kinds: Sequence[np.ndarray] = ()) -> Calibration:
+def _first_on_its_protein(logits: np.ndarray, proteins: np.ndarray) -> np.ndarray:
+    """Marks each protein's surest call."""
+    order = np.argsort(-logits, kind="stable")
+    first = np.zeros(len(logits), bool)
+    first[order[np.unique(proteins[order], return_index=True)[1]]] = True
+    return first
+
+
+def calibrate(
+    logits: np.ndarray, right: np.ndarray, kinds: Sequence[np.ndarray] = (), proteins: np.ndarray | None = None
+) -> Calibration:
     """A Platt scaling and a threshold, from calls on proteins that the detector was not fitted on.
 
-    `kinds` marks the calls on each kind of protein. The threshold is the lowest at which the calls are precise over
-    all, and on each kind that has enough of them.
+    `kinds` marks the calls on each kind of protein, and `proteins` says which protein each call is on. The threshold
+    is the lowest at which the calls are precise over all, and on each kind that has enough proteins with a call.
     """
     if len(right) < FEWEST_CALLS:
         return Calibration()
@@ -57,9 +67,10 @@ def calibrate(logits: np.ndarray, right: np.ndarray, kinds: Sequence[np.ndarray]
     chances = scaling.probabilities(levels)
     # A call that is likelier wrong than right is never made, even if the overall precision would allow it.
     precise = (right_made >= _TARGET_PRECISION * made) & (made >= FEWEST_CALLS) & (chances >= 0.5)
+    first = np.ones(len(right), bool) if proteins is None else _first_on_its_protein(logits, proteins)
     for kind in kinds:
-        _, made, right_made = _at_each_level(logits, kind, kind & right)
-        precise &= (made < FEWEST_CALLS) | (right_made >= PRECISION * made)
+        _, made, right_made, called_proteins = _at_each_level(logits, kind, kind & right, kind & first)
+        precise &= (called_proteins < FEWEST_CALLS) | (right_made >= _TARGET_PRECISION * made)
     return scaling.model_copy(update={"threshold": float(chances[precise].min(initial=1))})
 
 
