@@ -7,7 +7,7 @@ PAGES := backend/foldlens/server/pages/index.html
 SCHEMA := frontend/src/api/schema.d.ts
 BUNDLED := backend/foldlens/bundled
 
-.PHONY: run test test-quick lint pages installed atlas studies benchmarks lock
+.PHONY: run test test-quick lint pages installed atlas heads studies benchmarks lock
 .DELETE_ON_ERROR:
 
 run: $(ENVIRONMENT) $(PAGES)
@@ -48,6 +48,15 @@ atlas: $(ENVIRONMENT)
 		-o $(WORK)/atlas --dictionaries $(WORK)/fitted --examples 4
 	rm -rf $(BUNDLED)/atlas
 	mv $(WORK)/atlas $(BUNDLED)/atlas
+
+# Refits the bundled atlas's heads, and names its features for the domains and sites that they mark.
+HEAD_RESIDUES := 1200000
+heads: $(ENVIRONMENT)
+	$(BIN)/python corpus/reference.py $(DATA) $(WORK)/reference $(HEAD_RESIDUES)
+	$(BIN)/foldlens refit bundled -o $(WORK)/refitted --reference $(WORK)/reference/proteins.parquet \
+		--domains $(DATA)/annotations/broad/pfam_domains.parquet
+	rm -rf $(BUNDLED)/atlas $(WORK)/refitted/.lock
+	mv $(WORK)/refitted $(BUNDLED)/atlas
 
 studies: $(ENVIRONMENT)
 	$(BIN)/python corpus/study_inputs.py $(DATA) $(WORK)

@@ -25,6 +25,8 @@ SWAPPED = ", with the question swapped"
 
 LIVE_CLUSTERS = 5
 """A feature is alive if it fires in this many held-out homology clusters."""
+STRONG_SHARE = 0.5
+"""A label that is measured on annotations holds from this share of its feature's maximum, if not from less."""
 GOOD_FIT = 0.7
 GOOD_ENRICHMENT = 3.0
 DISTANCES = (0, 5, 6, 8, 10, 12, 15, 20, 30)

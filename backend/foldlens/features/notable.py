@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldlens.dictionaries.activations import Firing
-from foldlens.features.label_records import ANNOTATED, UNEXPLAINED
+from foldlens.features.label_records import ANNOTATED, STRONG_SHARE, UNEXPLAINED
 from foldlens.features.ranking import feature_sites
 from foldlens.features.records import Feature, RankedFeature
 from foldlens.features.store import FeatureStore
@@ -16,7 +16,6 @@ from foldlens.taps import Tap
 
 _SHOWN = 10
 _TWIN_COSINE = 0.8
-_WEAKEST = 0.25  # Of the feature's own maximum. Its label was measured on its strong sites, and may not hold below.
 
 
 def _merit(feature: Feature, strength: float, proteins: int) -> float:
@@ -31,7 +30,8 @@ def _candidates(store: FeatureStore, tap: Tap, firing: Firing, proteins: int) ->
     usual = float(firing.values.mean()) if indices else 1
     for feature in store.by_id(indices).values():
         peak = float(firing.peaks[indices[feature.id]])
-        if feature.kind != "identity" and peak >= _WEAKEST * feature.max:
+        # A label is measured on its feature's strong sites, and would mislead at a weak one.
+        if feature.kind != "identity" and peak >= STRONG_SHARE * feature.max:
             yield _merit(feature, peak / usual, proteins), tap, indices[feature.id], feature.label
 
 

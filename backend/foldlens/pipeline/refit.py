@@ -10,9 +10,11 @@ import numpy as np
 from filelock import FileLock
 from rich.progress import Progress
 from scipy import sparse
+from torch import Tensor
 
 from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.extension import add_label_set
+from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.errors import Refusal
 from foldlens.files import checksum, write_text
@@ -27,7 +29,7 @@ from foldlens.sites.reference import FOLDS, Reference
 from foldlens.sites.site_truth import site_truth
 from foldlens.storage import layout
 from foldlens.storage.manifest import read_manifest
-from foldlens.taps import Tap
+from foldlens.taps import Tap, parse_feature
 
 WORK = ".foldlens-refit"
 """The folder, inside the atlas, that holds the states until the heads are written."""
@@ -57,6 +59,16 @@ def annotated_reference(proteins: Sequence[Protein], seed: int) -> Reference:
             f"The annotated proteins fall into {clusters} homology cluster(s), and scoring needs {_FEWEST_CLUSTERS}."
         )
     return reference
+
+
+def _strengths(atlas: Atlas, tap: Tap, dictionary: Dictionary, states: Tensor, progress: Progress) -> sparse.csr_array:
+    """The code, with each activation as a share of its feature's maximum. One that the atlas lacks is silent."""
+    scales = np.zeros(dictionary.features, np.float32)
+    for feature in atlas.features.by_id(map(tap.feature, range(dictionary.features))).values():
+        scales[parse_feature(feature.id)[1]] = 1 / feature.max
+    parts = progress.track(states.split(_ENCODED_TOGETHER), description="Naming features")
+    code = sparse.vstack([dictionary.encode(part).matrix(dictionary.features) for part in parts], "csr")
+    return (code * scales).tocsr()
 
 
 def _add_heads(folder: Path, weights: Mapping[str, Head], fields: dict[str, Any]) -> Heads:
@@ -93,14 +105,8 @@ def refit(
     if known.families:
         weights["regions"], regions, _ = fit_region_head(reference, states, known, seed, advance)
 
-    parts = progress.track(states.split(_ENCODED_TOGETHER), description="Naming features")
-    code = sparse.vstack([dictionary.encode(part).matrix(dictionary.features) for part in parts], "csr")
-    named = name_features(reference, known, truth, code)
-    rows = [
-        label | {"id": tap.feature(index), "dictionary": owner}
-        for index, label in named.labels.items()
-        if tap.feature(index) in atlas.features.places
-    ]
+    named = name_features(reference, known, truth, _strengths(atlas, tap, dictionary, states, progress))
+    rows = [label | {"id": tap.feature(index), "dictionary": owner} for index, label in named.labels.items()]
     if rows:
         add_label_set(atlas, rows)
     fields = {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from foldlens.features.label_records import ANNOTATED, GOOD_FIT, Category, Measurement
+from foldlens.features.label_records import ANNOTATED, GOOD_FIT, STRONG_SHARE, Category, Measurement
 from foldlens.features.measured_labels.residue_terms import TYPES
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import ALPHABET
@@ -17,7 +17,7 @@ from foldlens.sites.families import KnownFamilies
 from foldlens.sites.reference import Reference
 from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES, SiteKind
 
-_THRESHOLDS = (0.0, 0.15, 0.3, 0.45, 0.6)  # Of the feature's strongest activation on the choosing side.
+_THRESHOLDS = (0.0, 0.15, 0.3, STRONG_SHARE)  # Of the feature's maximum.
 _FEWEST_SITES = 8
 _FEWEST_CLUSTERS = 2
 _GOOD_F1 = 0.5
@@ -93,16 +93,15 @@ def _indicator(groups: np.ndarray, count: int) -> sparse.csr_array:
 
 
 class _Namer:
-    def __init__(self, reference: Reference, known: KnownFamilies, truth: np.ndarray, code: sparse.csr_array) -> None:
+    def __init__(
+        self, reference: Reference, known: KnownFamilies, truth: np.ndarray, strengths: sparse.csr_array
+    ) -> None:
         self._reference = reference
         self._known = known
         self._truth = truth
         self._annotations = _annotations(known, truth)
         self._held = reference.held[reference.protein_of]
-        peaks = code[np.flatnonzero(~self._held)].max(0).toarray()
-        self._strengths = sparse.csr_array(
-            (code.data / peaks.clip(1e-9)[code.indices], code.indices, code.indptr), code.shape
-        )
+        self._strengths = strengths
         self._columns = self._strengths.tocsc()
         # A protein that has a copy of a family can be judged for it, whatever else its source covers.
         by_protein = _indicator(reference.protein_of, len(reference.proteins))
@@ -179,10 +178,10 @@ class _Namer:
 
 
 def name_features(
-    reference: Reference, known: KnownFamilies, truth: np.ndarray, code: sparse.csr_array
+    reference: Reference, known: KnownFamilies, truth: np.ndarray, strengths: sparse.csr_array
 ) -> NamedFeatures:
-    """`code` has a row for each of the reference's residues."""
-    namer = _Namer(reference, known, truth, code)
+    """`strengths` is the code of the reference's residues, with each activation as a share of its feature's maximum."""
+    namer = _Namer(reference, known, truth, strengths)
     is_held = reference.held[reference.protein_of]
     choosing = [namer.counts(~is_held, threshold) for threshold in _THRESHOLDS]
     held = [namer.counts(is_held, threshold) for threshold in _THRESHOLDS]

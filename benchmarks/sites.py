@@ -1,0 +1,88 @@
+"""The heads on LMetalSite's test sets, and on four well-known proteins, each with its homologues out of the fitting.
+
+`make heads` leaves the reference that this reads. The language model's states are kept beside it, since they
+take about an hour a million residues on one core.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet as pq
+from sklearn.metrics import f1_score, precision_recall_curve
+
+import foldlens
+from foldlens.pipeline.language_states import language_states
+from foldlens.proteins.corpus_joins import join_matches
+from foldlens.proteins.domain_tables import read_matches
+from foldlens.proteins.input_files import read_corpus
+from foldlens.proteins.sequences import Protein
+from foldlens.sites.families import KnownFamilies
+from foldlens.sites.head_calls import site_candidates
+from foldlens.sites.head_fits import fit_region_head, fit_site_head
+from foldlens.sites.reference import Reference
+from foldlens.sites.site_truth import SITE_KINDS, YES, SiteKind, site_truth
+from foldlens.taps import Tap
+
+WORK = Path(".venv/bundling")
+ZIF268 = "MERPYACPVESCDRRFSRSDELTRHIRIHTGQKPFQCRICMRNFSRSDHLTTHIRTHTGEKPFACDICGRKFARSDERKRHTKIHLRQKD"
+IN_THE_ATLAS = {"HRas": "P01112", "calmodulin": "P62158", "trypsin": "P00760"}
+
+
+def metal_f1(reference, truth, logits, chains, ligand, metal):
+    """Over all the test chains' residues, at the threshold that is best on the benchmark's training chains."""
+    column = SITE_KINDS.index(SiteKind("metal_binding", metal))
+    splits = {chain["id"]: chain["split"] for chain in chains if chain["ligand"] == ligand}
+    split_of = np.array([splits.get(protein.id, "") for protein in reference.proteins])
+    train, test = ((split_of == split)[reference.protein_of] for split in ("train", "test"))
+    precision, recall, thresholds = precision_recall_curve(truth[train, column] == YES, logits[train, column])
+    best = thresholds[np.argmax((precision * recall / (precision + recall + 1e-9))[:-1])]
+    score = f1_score(truth[test, column] == YES, logits[test, column] >= best)
+    print(
+        f"{metal}: F1 {score:.2f} on {(split_of == 'test').sum()} of {list(splits.values()).count('test')} test chains"
+    )
+
+
+def show_calls(protein, logits, site_detectors, regions, region_detectors, families):
+    print(protein.id)
+    by_group = {(one.type, one.source): one for one in region_detectors if one.called}
+    for call in sorted(regions, key=lambda call: call.start):
+        family = families[call.family]
+        detector = by_group.get((family.type, family.source))
+        if detector and detector.probabilities(call.logit) >= detector.threshold:
+            print(f"  {family.name}: {call.start + 1}-{call.stop}")
+    for column, detector in enumerate(site_detectors):
+        calls = site_candidates(detector.type, detector.letters, protein.sequence, logits[:, column])
+        made = calls.where(detector.probabilities(calls.logits) >= detector.threshold)
+        if detector.called and len(made.starts):
+            places = (f"{protein.sequence[start]}{start + 1}" for start in made.starts)
+            print(f"  {detector.type} {detector.ligand or ''}: {' '.join(places)}")
+
+
+def main(data):
+    atlas = foldlens.open_atlas()
+    broad = data / "annotations/broad"
+    known_well = [Protein(name, atlas.protein(accession).sequence) for name, accession in IN_THE_ATLAS.items()]
+    known_well.append(Protein("Zif268", ZIF268))
+    annotated = read_corpus([WORK / "reference/proteins.parquet"]).proteins
+    annotated = join_matches(annotated, read_matches(broad / "pfam_domains.parquet"), "Pfam")
+    reference = Reference([*known_well, *annotated])
+    sequences = [protein.sequence for protein in reference.proteins]
+    layer = Tap.parse(atlas.stores.sites.heads.tap).block
+    states = language_states(WORK / "states", atlas.analyzer.encoder.model, layer, sequences, lambda _: None)
+
+    truth = np.concatenate([site_truth(protein) for protein in reference.proteins])
+    _, site_detectors, logits = fit_site_head(reference, states, truth, 0, lambda: None)
+    chains = pq.read_table(broad / "binding_benchmarks.parquet", filters=[("benchmark", "=", "GPSite")]).to_pylist()
+    metal_f1(reference, truth, logits, chains, "ZN", "zinc")
+    metal_f1(reference, truth, logits, chains, "CA", "calcium")
+
+    known = KnownFamilies(reference)
+    _, region_detectors, regions = fit_region_head(reference, states, known, 0, lambda: None)
+    for number, protein in enumerate(known_well):
+        own = logits[reference.rows_of(number)]
+        show_calls(protein, own, site_detectors, regions[number], region_detectors, known.families)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1] if sys.argv[1:] else "../shared/data"))
