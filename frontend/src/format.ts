@@ -8,3 +8,4 @@ export const percent = (value: number) => (value >= 0.995 && value < 1 ? ">99%" 
 export const probability = (value: number) => (value > 0.99 ? ">0.99" : value.toFixed(2));
 export const count = (value: number, noun: string) => `${value.toLocaleString("en")} ${noun}${value === 1 ? "" : "s"}`;
 export const spaced = (name: string) => name.replaceAll("_", " ");
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

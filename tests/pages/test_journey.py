@@ -81,6 +81,7 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     page.get_by_role("button", name="Fold and annotate").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("<b>ubiquitin</b>", timeout=400_000)
     expect(page.get_by_text("76 residues, folded by sapling")).to_be_visible()
+    page.goto(f"{page.url}?colour=confidence")
     assert pixels(page)["blue"] > 3000
 
     page.get_by_label("Track").select_option("single")

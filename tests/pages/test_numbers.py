@@ -104,13 +104,3 @@ def test_a_steering_that_cannot_reach_the_fold_says_so_first(page, client):
     expect(changed.get_by_role("status").locator("p")).to_have_text(change["notes"])
     for track in ("single", "pair"):
         expect(changed).to_contain_text(f"{track} {change['disruption_by_track'][track]:.3f}")
-
-
-def test_each_type_of_site_that_is_not_called_has_its_reason(page, client):
-    job = finished(client, PEPTIDES["P02640"][1])
-    page.goto(f"/submissions/{job['id']}")
-    reasons = [
-        f"{one['type'].replace('_', ' ')}: {one['reason']}" for one in job["result"]["detectors"] if not one["called"]
-    ]
-    assert any(reason.startswith("disulfide") for reason in reasons)
-    expect(page.get_by_role("list", name="Not looked for").get_by_role("listitem")).to_have_text(reasons)

@@ -1,4 +1,4 @@
-"""Called disulfides, on a copy of the bundled atlas in which their detector is forced on."""
+"""Called disulfides, on a copy of the bundled atlas that has no heads and their sparse detector forced on."""
 
 import gzip
 import json
@@ -20,6 +20,8 @@ TRYPSIN_INHIBITOR = PEPTIDES["P00974"][1]
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
     folder = shutil.copytree(atlas_folder(None), tmp_path_factory.mktemp("forced") / "atlas")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"heads": None}))
     detectors = json.loads((folder / "detectors.json").read_text())
     disulfide = next(one for one in detectors["items"] if one["type"] == "disulfide")
     disulfide |= {"called": True, "reason": None}
@@ -38,10 +40,13 @@ def test_a_pair_has_its_own_probability_and_no_bond_beyond_reach(page, client):
     protein = job["result"]["proteins"][0]
     site = next(one for one in protein["sites"] if one["partner"] and abs(one["score"] - one["partner_score"]) > 0.02)
     page.goto(f"/submissions/{job['id']}?site=disulfide.{site['start']}")
-    sites = page.get_by_role("region", name="Called sites")
-    expect(sites.get_by_role("button", pressed=True)).to_have_text(f"C{site['start']} disulfide")
-    pair = sites.get_by_text(f"pairs it with C{site['partner']};")
-    assert float(re.findall(r"\d\.\d+", pair.inner_text())[-1]) == pytest.approx(site["partner_score"], abs=0.011)
+    sites = page.get_by_role("region", name="Sites")
+    name = "Disulfide: C{}–C{}".format(*sorted([site["start"], site["partner"]]))
+    expect(sites.get_by_role("button", name=name)).to_have_attribute("aria-pressed", "true")
+    pair = sites.get_by_role("row", name=name).locator(".number")
+    own = sites.locator("summary", has_text=f"C{site['start']} probability")
+    for shown, score in ((pair, site["partner_score"]), (own, site["score"])):
+        assert float(re.findall(r"\d\.\d+", shown.inner_text())[0]) == pytest.approx(score, abs=0.011)
 
     x, y, z = protein["ca"][site["start"] - 1]
     for apart, notices in ((6, 0), (14, 1)):
@@ -72,8 +77,8 @@ def test_drop_a_structure_read_a_site_at_its_author_number_and_try_a_mutation(pa
     expect(page.get_by_placeholder("bpti.pdb.gz will be read")).to_be_visible()
     assert serious_violations(page) == []
     page.get_by_role("button", name="Fold and annotate").click()
-    sites = page.get_by_role("region", name="Called sites")
-    sites.get_by_role("button", name=re.compile("^C30 disulfide.* at A 128B")).click()
+    sites = page.get_by_role("region", name="Sites")
+    sites.get_by_role("button", name=re.compile("^Disulfide: .*C30.* A 128B")).click()
     expect(sites).to_contain_text("log-odds")
     page.get_by_label("Paint on chain A").click()
     expect(page.get_by_text("TM-score 1.00")).to_be_visible()
@@ -83,3 +88,14 @@ def test_drop_a_structure_read_a_site_at_its_author_number_and_try_a_mutation(pa
     page.get_by_role("button", name="Compare its fold").click()
     expect(page.get_by_role("heading", name="C30A: log-likelihood ratio −")).to_be_visible()
     assert serious_violations(page) == []
+
+
+def test_each_type_of_site_that_is_not_called_has_its_reason(page, client):
+    job = finished(client, TRYPSIN_INHIBITOR)
+    page.goto(f"/submissions/{job['id']}")
+    reasons = [
+        f"{one['type'].replace('_', ' ')}: {one['reason']}" for one in job["result"]["detectors"] if not one["called"]
+    ]
+    assert any(reason.startswith("active site") for reason in reasons)
+    page.get_by_text("What was looked for").click()
+    expect(page.get_by_role("list", name="Not looked for").get_by_role("listitem")).to_have_text(reasons)

@@ -1,15 +1,19 @@
 const MEANINGS = {
   Feature: "One direction of a sparse dictionary, named by its track, block and index.",
   Label: "A hypothesis of where the feature fires: measured, written by a language model, or edited by a person.",
-  Score: "On held-out proteins: a measured label's fit, or the accuracy of a language model's.",
+  Score:
+    "On held-out proteins: a measured label's fit (its precision by residue, if it was measured on annotations), or the accuracy of a language model's.",
   Fit: "The share of the feature's strong sites, on held-out proteins, that fit the label.",
   Background: "The share of all sites that fit the label.",
   Specificity: "The share of the sites that fit the label at which the feature fires.",
+  "Precision by residue":
+    "Of the held-out residues where the feature fires above its threshold, the share that are in the named region or site.",
+  "Regions or sites found": "The share of the held-out regions or sites of this name in which the feature fires.",
   Accuracy: "How well the labeller told the feature's held-out sites from others by this label. Chance is 50%.",
   Category: "The kind of property that the label speaks of.",
   Concept: "A cluster of similar labels on one track, named by its commonest terms.",
   Probability:
-    "The calibrated chance that the call is right. For a disulfide it is of the one cysteine, whatever its partner.",
+    "The calibrated chance that the call is right. For a disulfide that the fold pairs, it is of the pair. For several residues, it runs from the least sure to the surest.",
   Confidence: "The fold's own confidence, from 0 to 100.",
   Check: "A test that does not use the detector: a partner cysteine in the fold, a sequon, or the N terminus.",
   Max: "The strongest activation in this protein. Compare it only among features of one track and block.",
@@ -38,6 +42,12 @@ const MEANINGS = {
   Sort: "The order of the list. Every order but id puts the largest first.",
   Cosine: "How alike the two features' writes to their track are, from 0 to 1.",
   Similarity: "The cosine of the two proteins' pooled codes, from 0 to 1.",
+  Identity: "The share of the alignment's columns that hold the same residue.",
+  Strength: "Its strongest activation here, as a share of its strongest in the atlas or its reference.",
+  Remainder: "The log-odds that come from the part of the model's state that no feature holds.",
+  predicted: "Called from the sequence by this atlas. No experiment or record stands behind it.",
+  known: "On record for this protein, in the entry or file that it came with.",
+  transferred: "On record for a relative, and carried to the aligned position. It is not known for this protein.",
   Enrichment: "How many times more often its strong sites have the annotation than all sites do.",
 };
 

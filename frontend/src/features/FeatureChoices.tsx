@@ -1,3 +1,5 @@
+import type { ReactNode } from "react";
+
 import { useView } from "../browser/view";
 import { Term } from "../components/Term";
 import { number, percent } from "../format";
@@ -12,8 +14,23 @@ interface Row {
   label_score?: number | null;
 }
 
-export function FeatureChoices({ rows, measure }: { rows: Row[]; measure: "Max" | "Activation" }) {
+/** Paints its feature on the protein. */
+export function FeatureButton({ feature, children }: { feature: Row; children: ReactNode }) {
   const view = useView();
+  const { id, label, label_origin: origin, label_score: score } = feature;
+  const chosen = id === view.get("feature");
+  return (
+    <button
+      aria-pressed={chosen}
+      title={origin ? `${label} (${origin}${score ? `, score ${percent(score)}` : ""})` : label}
+      onClick={() => view.set({ feature: chosen ? undefined : id, site: undefined })}
+    >
+      {children}
+    </button>
+  );
+}
+
+export function FeatureChoices({ rows, measure }: { rows: Row[]; measure: "Max" | "Activation" }) {
   return (
     <div className="scroll">
       <table className="choices">
@@ -33,25 +50,17 @@ export function FeatureChoices({ rows, measure }: { rows: Row[]; measure: "Max" 
           </tr>
         </thead>
         <tbody>
-          {rows.map(({ id, label, label_origin: origin, label_score: score, max, prevalence }) => {
-            const chosen = id === view.get("feature");
-            const title = origin ? `${label} (${origin}${score ? `, score ${percent(score)}` : ""})` : label;
-            return (
-              <tr key={id}>
-                <td>
-                  <button
-                    aria-pressed={chosen}
-                    title={title}
-                    onClick={() => view.set({ feature: chosen ? undefined : id, site: undefined })}
-                  >
-                    <span className={trackClass(id)}>{id}</span> {label}
-                  </button>
-                </td>
-                <td className="number">{number(max)}</td>
-                {prevalence !== undefined && <td className="number">{percent(prevalence)}</td>}
-              </tr>
-            );
-          })}
+          {rows.map((row) => (
+            <tr key={row.id}>
+              <td>
+                <FeatureButton feature={row}>
+                  <span className={trackClass(row.id)}>{row.id}</span> {row.label}
+                </FeatureButton>
+              </td>
+              <td className="number">{number(row.max)}</td>
+              {row.prevalence !== undefined && <td className="number">{percent(row.prevalence)}</td>}
+            </tr>
+          ))}
         </tbody>
       </table>
     </div>

@@ -10,6 +10,7 @@ import { FeatureTable } from "./FeatureTable";
 import { useConcepts, useFeatures, type Facets, type Sort } from "./queries";
 
 const RESIDUE_CATEGORIES: Category[] = [
+  "domain or motif",
   "secondary structure",
   "burial",
   "contact",

@@ -14,19 +14,21 @@ type Feature = Schemas["FeatureReply"];
 function Score({ label }: { label: Schemas["Label"] }) {
   const { measurement: measured, score, origin } = label;
   if (measured) {
+    const annotated = origin === "measured on annotations";
     return (
       <p className="facts">
         <span>
-          <Term name="Fit" /> {percent(measured.fit)}
+          <Term name={annotated ? "Precision by residue" : "Fit"} /> {percent(measured.fit)}
         </span>
         <span>
           <Term name="Background" /> {percent(measured.background)}
         </span>
         <span>
-          <Term name="Specificity" /> {percent(measured.specificity)}
+          <Term name={annotated ? "Regions or sites found" : "Specificity"} /> {percent(measured.specificity)}
         </span>
         <span className="muted">
-          On {count(measured.sites, "strong site")} in {count(measured.clusters, "held-out cluster")}
+          On {count(measured.sites, annotated ? "residue" : "strong site")} in{" "}
+          {count(measured.clusters, "held-out cluster")}
           {measured.scored_on && `, each from ${measured.scored_on}`}.
         </span>
       </p>

@@ -4,7 +4,6 @@ import { Choice } from "../components/Choice";
 import { Notes } from "../components/Notes";
 import { asFasta, describeFold } from "../proteins/format";
 import { ProteinView } from "../proteins/ProteinView";
-import { SimilarProteins } from "../proteins/SimilarProteins";
 
 const DOWNLOADS = { cif: "mmCIF", tsv: "Table", gff3: "GFF3", mvsj: "MolViewSpec", pml: "PyMOL", cxc: "ChimeraX" };
 const OF_ONE_PROTEIN = ["feature", "site", "at", "zoom"];
@@ -44,9 +43,8 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
         subject={{ parent: id, body: { input: asFasta(protein), force_protein: true } }}
         features={protein.features}
         annotated={{ protein, detectors }}
-      >
-        <SimilarProteins items={protein.similar} />
-      </ProteinView>
+        similar={protein.similar}
+      />
     </>
   );
 }

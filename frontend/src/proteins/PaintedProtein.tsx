@@ -1,4 +1,5 @@
 import type { Protein, Schemas } from "../api/client";
+import { Swatch } from "../components/Swatch";
 import { number } from "../format";
 import { ColourRamp } from "./ColourRamp";
 import { spotName } from "./format";
@@ -39,10 +40,16 @@ export function PaintedProtein(props: Props) {
         {painting.scales.map((scale) => (
           <ColourRamp key={scale.title} scale={scale} />
         ))}
+        {painting.keys?.map(({ name, origin, colour }) => (
+          <span key={name}>
+            <Swatch colour={colour} /> {name} ({origin})
+          </span>
+        ))}
         <Readout {...props} />
       </div>
       <SequenceTracks
         sequence={protein.sequence}
+        lit={painting.lit}
         rows={rows ?? [{ key: "painting", name: painting.scales[0]?.title, colours: painting.colours }]}
       />
     </div>

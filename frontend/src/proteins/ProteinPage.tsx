@@ -7,7 +7,6 @@ import { useSubmit } from "../jobs/submissions";
 import { describeFold, withoutId } from "./format";
 import { ProteinView } from "./ProteinView";
 import { useProtein, useSimilarProteins, useStoredFeatures } from "./queries";
-import { SimilarProteins } from "./SimilarProteins";
 
 export function ProteinPage() {
   const { id = "" } = useParams();
@@ -37,9 +36,8 @@ export function ProteinPage() {
         protein={protein}
         subject={{ body: { protein: id, force_protein: false } }}
         features={stored.data.items}
-      >
-        <SimilarProteins items={similar.data?.items ?? []} />
-      </ProteinView>
+        similar={similar.data?.items}
+      />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { useMemo, type ReactNode } from "react";
+import { useMemo } from "react";
 import { Link } from "react-router";
 
 import type { Protein, Schemas } from "../api/client";
@@ -9,18 +9,20 @@ import { Notes } from "../components/Notes";
 import { FeatureChoices } from "../features/FeatureChoices";
 import { trackClass } from "../features/FeatureLink";
 import { FeaturesAtSite } from "../features/FeaturesAtSite";
-import { spaced } from "../format";
+import { NotableFeatures } from "../features/NotableFeatures";
 import { JobStatus } from "../jobs/JobStatus";
 import { useInspection, type Subject } from "../jobs/queries";
 import { MutationPanel } from "../mutations/MutationPanel";
-import { markSites, paintSite, whyNoBond } from "../sites/painting";
-import { siteKey, SiteList } from "../sites/SiteList";
+import { FindingList } from "../sites/FindingList";
+import { isChosen, regionFindings, siteFindings, type Finding } from "../sites/findings";
+import { paintChosen, paintFindings, whyNoBond } from "../sites/painting";
+import { findingRows } from "../sites/rows";
 import { DepthSlider, useDepth } from "./DepthSlider";
 import { PaintedProtein } from "./PaintedProtein";
 import { NOWHERE, paintConfidence, paintFeature } from "./painting";
 import { PairMap } from "./PairMap";
 import { SharedSelection, useSelection } from "./selection";
-import type { Row } from "./SequenceTracks";
+import { SimilarProteins } from "./SimilarProteins";
 
 type Feature = Schemas["RankedFeature"];
 type Annotated = Schemas["AnnotatedProtein"];
@@ -31,39 +33,20 @@ interface Props {
   features: Feature[];
   /** For a submission. One of the atlas's proteins has only what the atlas stores. */
   annotated?: { protein: Annotated; detectors: Schemas["Coverage"][] };
-  children?: ReactNode;
+  similar?: Schemas["Neighbour"][];
 }
 
 const TRACKED_A_TAP = 3;
-const CALLED = "#d9480f";
-const KNOWN = "#5c7cfa";
+const SHOWN_RELATIVES = 5;
 
-function siteRows(
-  protein: Protein,
-  origin: string,
-  sites: (Schemas["Site"] | Schemas["Recorded"])[],
-  colour: string,
-): Row[] {
-  return [...new Set(sites.map(({ type }) => type))].map((type) => ({
-    key: `${origin} ${type}`,
-    name: `${origin} ${spaced(type)}`,
-    colours: markSites(
-      protein,
-      sites.filter((site) => site.type === type),
-      colour,
-    ),
-  }));
-}
-
-function useRows(protein: Protein, called: Schemas["Site"][] | undefined, features: Feature[], chosen?: Feature) {
+function useRows(protein: Protein, findings: Finding[], features: Feature[], chosen?: Feature) {
   const taps = useDepth().taps.join();
   return useMemo(() => {
     const leading = taps.split(",").flatMap((tap) => features.filter((one) => one.tap === tap).slice(0, TRACKED_A_TAP));
     const shown = chosen && !leading.some(({ id }) => id === chosen.id) ? [...leading, chosen] : leading;
     return [
+      ...findingRows(protein, findings),
       { key: "confidence", name: "Confidence", colours: paintConfidence(protein).colours },
-      ...siteRows(protein, "Called", called ?? [], CALLED),
-      ...siteRows(protein, "Known", protein.known_sites, KNOWN),
       ...shown.map((one) => ({
         key: one.id,
         name: (
@@ -75,7 +58,7 @@ function useRows(protein: Protein, called: Schemas["Site"][] | undefined, featur
         colours: paintFeature(protein, one).colours,
       })),
     ];
-  }, [protein, called, features, chosen, taps]);
+  }, [protein, findings, features, chosen, taps]);
 }
 
 function RankedFeatures({ features, stored }: { features: Feature[]; stored: boolean }) {
@@ -119,15 +102,15 @@ function GivenSwitch({ given }: { given: Schemas["GivenStructure"] }) {
   );
 }
 
-export function ProteinView({ protein, subject, features, annotated, children }: Props) {
+export function ProteinView({ protein, subject, features, annotated, similar }: Props) {
   const view = useView();
-  const { numbering, sites, structure: given } = annotated?.protein ?? {};
+  const { numbering, sites, regions, notable, structure: given } = annotated?.protein ?? {};
   const wanted = view.get("feature");
   const depth = useDepth();
   const selected = useSelection(protein.sequence.length);
 
   // A result holds only its ranked features, and only a pair feature's strongest pairs.
-  const held = features.find(({ id }) => id === wanted);
+  const held = [...features, ...(notable ?? [])].find(({ id }) => id === wanted);
   const whole = useInspection(
     subject,
     wanted !== undefined && (!held || (!!annotated && held.track === "pair")) && { features: [wanted] },
@@ -138,25 +121,74 @@ export function ProteinView({ protein, subject, features, annotated, children }:
     ? protein.contacts
     : (early.result?.depth.find(({ block }) => block === depth.block)?.contacts ?? NOWHERE);
 
-  const site = sites?.find((one) => siteKey(one) === view.get("site"));
+  const relatives = useMemo(() => similar?.slice(0, SHOWN_RELATIVES) ?? [], [similar]);
+  const predicted = useMemo(
+    () => [...regionFindings(regions ?? []), ...siteFindings(sites ?? [], "predicted")],
+    [regions, sites],
+  );
+  const findings = useMemo(
+    () => [
+      ...predicted,
+      ...siteFindings(protein.known_sites, "known"),
+      ...relatives.flatMap(({ id, transferred }) => siteFindings(transferred, "transferred", id)),
+    ],
+    [predicted, protein, relatives],
+  );
+  const finding = findings.find((one) => isChosen(one, view.get("site")));
+  const colour = predicted.length > 0 && view.get("colour") !== "confidence" ? "findings" : "confidence";
   const shown = view.get("on") === "given" ? given : undefined;
   const drawn = useMemo(
     () => (shown ? { ...protein, mmcif: shown.mmcif, ca: shown.ca.map((point) => point ?? []) } : protein),
     [protein, shown],
   );
-  const painting = useMemo(
-    () => (feature ? paintFeature(protein, feature) : site ? paintSite(drawn, site) : paintConfidence(protein)),
-    [protein, drawn, feature, site],
+  const painting = useMemo(() => {
+    if (feature) return paintFeature(protein, feature);
+    if (finding) return paintChosen(drawn, finding);
+    return colour === "findings" ? paintFindings(drawn, predicted) : paintConfidence(protein);
+  }, [protein, drawn, feature, finding, colour, predicted]);
+  const unbonded = finding && whyNoBond(drawn, finding);
+  const rows = useRows(protein, findings, features, feature);
+
+  const neighbours = <SimilarProteins sequence={protein.sequence} relatives={relatives} findings={findings} />;
+  // A submission's findings take the place beside the structure, so these two go below it.
+  const ranked = <RankedFeatures features={features} stored={!annotated} />;
+  const map = (
+    <>
+      <DepthSlider />
+      <PairMap length={protein.sequence.length} contacts={contacts} pairs={painting.pairs}>
+        {!depth.last &&
+          (depth.block === undefined
+            ? "There is no contact yet: the trunk has not begun."
+            : `The contacts are block ${depth.block}'s, read by the model's last layer.`)}
+      </PairMap>
+      <JobStatus job={early.job} error={early.error} />
+    </>
   );
-  const unbonded = site && whyNoBond(drawn, site);
-  const rows = useRows(protein, sites, features, feature);
   return (
     <>
       <SharedSelection selected={selected}>
         <div className="split">
+          {annotated && (
+            <aside className="leading">
+              <FindingList {...annotated} findings={findings} />
+              <NotableFeatures features={annotated.protein.notable} />
+              {neighbours}
+            </aside>
+          )}
           <div>
             <PaintedProtein protein={drawn} painting={painting} numbering={numbering} rows={rows} />
             {unbonded && <p className="notice">{unbonded}</p>}
+            {predicted.length > 0 && (
+              <p>
+                <Choice
+                  name="colour"
+                  label="Colour by"
+                  value={colour}
+                  options={["findings", "confidence"]}
+                  clears={["feature", "site"]}
+                />
+              </p>
+            )}
             {given && <GivenSwitch given={given} />}
             {feature?.atlas_max && (
               <p>
@@ -166,28 +198,26 @@ export function ProteinView({ protein, subject, features, annotated, children }:
             {!held && <JobStatus job={whole.job} error={whole.error} />}
             <Notes notes={protein.notes} />
             <div className="columns">
-              <FeaturesAtSite
-                protein={protein}
-                numbering={numbering}
-                subject={subject}
-                spot={selected}
-                taps={depth.taps}
-              />
-              {annotated && <SiteList {...annotated} />}
+              <div>
+                {annotated && ranked}
+                <FeaturesAtSite
+                  protein={protein}
+                  numbering={numbering}
+                  subject={subject}
+                  spot={selected}
+                  taps={depth.taps}
+                />
+              </div>
+              {annotated && <div>{map}</div>}
             </div>
           </div>
-          <aside>
-            <DepthSlider />
-            <PairMap length={protein.sequence.length} contacts={contacts} pairs={painting.pairs}>
-              {!depth.last &&
-                (depth.block === undefined
-                  ? "There is no contact yet: the trunk has not begun."
-                  : `The contacts are block ${depth.block}'s, read by the model's last layer.`)}
-            </PairMap>
-            <JobStatus job={early.job} error={early.error} />
-            <RankedFeatures features={features} stored={!annotated} />
-            {children}
-          </aside>
+          {!annotated && (
+            <aside>
+              {map}
+              {ranked}
+              {neighbours}
+            </aside>
+          )}
         </div>
       </SharedSelection>
       <FeatureExperiments protein={protein} subject={subject} feature={feature?.id} spot={selected} />

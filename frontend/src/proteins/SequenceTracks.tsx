@@ -3,6 +3,7 @@ import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent, type Reac
 
 import { useWidth } from "../browser/screen";
 import { useView } from "../browser/view";
+import type { Span } from "./painting";
 import { useSharedSelection } from "./selection";
 
 export interface Row {
@@ -10,6 +11,15 @@ export interface Row {
   name: ReactNode;
   title?: string;
   colours: (string | undefined)[];
+  /** Names to write over stretches of it. */
+  labels?: (Span & { name: string; colour: string })[];
+  striped?: boolean;
+}
+
+interface Props {
+  sequence: string;
+  rows: Row[];
+  lit?: Span[];
 }
 
 const LETTER = 7.5;
@@ -51,7 +61,7 @@ const Ruler = memo(function Ruler({ sequence, cell }: { sequence: string; cell: 
 });
 
 /** Rows of colour along the sequence. The arrow keys move along it, and Enter chooses a residue. */
-export function SequenceTracks({ sequence, rows }: { sequence: string; rows: Row[] }) {
+export function SequenceTracks({ sequence, rows, lit }: Props) {
   const view = useView();
   const { hovered, selected, hover, select } = useSharedSelection();
   const scroller = useRef<HTMLDivElement>(null);
@@ -86,6 +96,7 @@ export function SequenceTracks({ sequence, rows }: { sequence: string; rows: Row
     (by ? hover : select)([within(cursor + by)]);
     reveal(within(cursor + by));
   }
+  const over = ({ start, end }: Span) => ({ left: cell * (start - 1), width: cell * (end - start + 1) });
   const setZoom = (to: number) => view.set({ zoom: to > 1 ? String(to) : undefined }, true);
   return (
     <div className="tracks">
@@ -122,8 +133,18 @@ export function SequenceTracks({ sequence, rows }: { sequence: string; rows: Row
           onKeyDown={press}
         >
           <Ruler sequence={sequence} cell={cell} />
-          {rows.map(({ key, colours }) => (
-            <Strip key={key} colours={colours} />
+          {rows.map(({ key, colours, labels, striped }) => (
+            <div key={key} className={striped ? "strip striped" : "strip"}>
+              <Strip colours={colours} />
+              {labels?.map((label) => (
+                <span key={label.start} title={label.name} style={{ ...over(label), background: label.colour }}>
+                  {label.name}
+                </span>
+              ))}
+            </div>
+          ))}
+          {lit?.map((span) => (
+            <span key={span.start} className="cursor lit" style={over(span)} />
           ))}
           {Object.entries({ selected, hovered }).flatMap(([kind, spot]) =>
             spot.map((at, end) => (

@@ -1,34 +1,78 @@
+import { Fragment } from "react";
+
 import type { Schemas } from "../api/client";
 import { Term } from "../components/Term";
+import { FeatureLink } from "../features/FeatureLink";
+import { count, percent } from "../format";
+import type { Finding } from "../sites/findings";
+import { FindingTable } from "../sites/FindingTable";
+import { alignmentBlocks } from "./alignment";
 import { ProteinLink } from "./ProteinLink";
 
-export function SimilarProteins({ items }: { items: Schemas["Neighbour"][] }) {
+type Neighbour = Schemas["Neighbour"];
+
+function Comparison({ relative: { id, similarity, alignment, shared_features: shared } }: { relative: Neighbour }) {
+  const likeness = (
+    <>
+      <Term name="Similarity" /> {similarity.toFixed(2)}
+    </>
+  );
+  // Older results hold the similarity alone, and say nothing of whether the sequences align.
+  if (!alignment && shared.length === 0) return <p className="muted">{likeness}</p>;
   return (
-    items.length > 0 && (
+    <details>
+      <summary>
+        {alignment ? (
+          <>
+            <Term name="Identity" /> <b>{percent(alignment.identity)}</b> over {count(alignment.own.length, "column")}
+          </>
+        ) : (
+          "Aligns no better than chance"
+        )}{" "}
+        · {likeness}
+      </summary>
+      {alignment && (
+        <>
+          <p className="muted">This protein is above, and {id} below.</p>
+          <pre className="alignment">{alignmentBlocks(alignment).join("\n\n")}</pre>
+        </>
+      )}
+      <p>
+        Shared features:{" "}
+        {shared.map((feature) => (
+          <Fragment key={feature}>
+            <FeatureLink id={feature} />{" "}
+          </Fragment>
+        ))}
+      </p>
+    </details>
+  );
+}
+
+interface Props {
+  sequence: string;
+  relatives: Neighbour[];
+  findings: Finding[];
+}
+
+export function SimilarProteins({ sequence, relatives, findings }: Props) {
+  return (
+    relatives.length > 0 && (
       <section aria-label="Similar proteins">
         <h2>
-          Similar proteins <small>in this atlas</small>
+          {relatives.some(({ alignment }) => alignment) ? "Relatives and similar proteins" : "Similar proteins"}{" "}
+          <small>in this atlas</small>
         </h2>
-        <table>
-          <thead>
-            <tr>
-              <th>Protein</th>
-              <th className="number">
-                <Term name="Similarity" />
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {items.slice(0, 5).map((one) => (
-              <tr key={one.id}>
-                <td>
-                  <ProteinLink {...one} />
-                </td>
-                <td className="number">{one.similarity.toFixed(2)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        {relatives.map((relative) => {
+          const transferred = findings.filter((finding) => finding.relative === relative.id);
+          return (
+            <div key={relative.id} className="entry">
+              <ProteinLink id={relative.id} name={relative.name} />
+              <Comparison relative={relative} />
+              {transferred.length > 0 && <FindingTable sequence={sequence} findings={transferred} />}
+            </div>
+          );
+        })}
       </section>
     )
   );

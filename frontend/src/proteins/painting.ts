@@ -24,9 +24,17 @@ export interface Pair {
   scale: Scale;
 }
 
+export interface Span {
+  /** From 1, like `end`, which is included. */
+  start: number;
+  end: number;
+}
+
 /** What is laid on a protein. The structure, the tracks, the map and the legend all draw from it. */
 export interface Painting {
   scales: Scale[];
+  /** What each colour stands for, where colours name things and do not measure them. */
+  keys?: { name: string; origin: string; colour: string }[];
   /** By residue, from 0. For a pair feature, the strongest of the `rods` that the residue is in. */
   values: (number | undefined)[];
   colours: (string | undefined)[];
@@ -34,6 +42,10 @@ export interface Painting {
   pairs?: Pair[];
   /** The few of them that are drawn in 3D. */
   rods?: Pair[];
+  /** Lone residues, from 0, that are drawn as spheres because a ribbon hardly shows them. */
+  beads?: number[];
+  /** Shaded across all the tracks. */
+  lit?: Span[];
   /** Another fold's Cα, to draw behind this one. */
   trace?: number[][];
 }

@@ -1,6 +1,7 @@
 /** Mol* without its panels: one structure, a colour for each residue, and lines between pairs. */
 import type { Canvas3D } from "molstar/lib/mol-canvas3d/canvas3d";
 import { addCylinder } from "molstar/lib/mol-geo/geometry/mesh/builder/cylinder";
+import { addSphere } from "molstar/lib/mol-geo/geometry/mesh/builder/sphere";
 import { Mesh } from "molstar/lib/mol-geo/geometry/mesh/mesh";
 import { MeshBuilder } from "molstar/lib/mol-geo/geometry/mesh/mesh-builder";
 import { Vec3 } from "molstar/lib/mol-math/linear-algebra";
@@ -22,6 +23,7 @@ import type { Protein } from "../api/client";
 import { SILENT, type Painting } from "./painting";
 
 const TRACE = "rgb(90, 110, 140)";
+const BEAD_RADIUS = 1.1;
 const MARKED = Color(0x9b30ff); // On neither the scale of activation nor that of confidence.
 
 function toColor(css: string): Color {
@@ -65,11 +67,17 @@ function rodShape({ protein, painting }: { protein: Protein; painting: Painting 
     builder.currentGroup = group;
     addCylinder(builder, from, to, 1, { radiusTop: radius, radiusBottom: radius, radialSegments: 8 });
   });
+  const beads = (painting.beads ?? []).filter((at) => protein.ca[at]?.length);
+  beads.forEach((at, bead) => {
+    builder.currentGroup = rods.length + bead;
+    addSphere(builder, Vec3.ofArray(protein.ca[at] ?? []), BEAD_RADIUS, 2);
+  });
+  const colours = [...rods.map(({ css }) => css), ...beads.map((at) => painting.colours[at])];
   return Shape.create(
     "rods",
-    rods,
+    colours,
     MeshBuilder.getMesh(builder),
-    (group) => toColor(rods[group]?.css ?? TRACE),
+    (group) => toColor(colours[group] ?? TRACE),
     () => 1,
     () => "",
   );

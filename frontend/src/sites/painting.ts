@@ -1,16 +1,19 @@
-import type { Protein, Schemas } from "../api/client";
-import { activationScale, paintActivations, type Painting, type Scale } from "../proteins/painting";
+import type { Protein } from "../api/client";
+import { activationScale, type Painting, type Span } from "../proteins/painting";
+import { isCalledSite, partnerOf, spansOf, type Finding } from "./findings";
 
 /** The farthest apart that the Cα of two bonded cysteines can be, in Å. */
 const BONDING_REACH = 7.5;
-const BOND: Scale = { title: "Bond", max: 1, colour: () => "rgb(204, 163, 0)" };
+const PAIR_PROBABILITY = activationScale(1, "Probability");
 
-type Span = { start: number; end: number; partner: number | null };
-
-const positions = ({ start, end }: Span) => Array.from({ length: end - start + 1 }, (_, at) => start + at);
+const length = ({ start, end }: Span) => end - start + 1;
+/** From 0. */
+const positions = (span: Span) => Array.from({ length: length(span) }, (_, at) => span.start - 1 + at);
 
 /** Why a cysteine's bond to its partner cannot be drawn on this structure, if it cannot. */
-export function whyNoBond({ ca }: Protein, { start, partner }: Span) {
+export function whyNoBond({ ca }: Protein, { parts: [first] }: Finding) {
+  const { start } = first;
+  const partner = partnerOf(first);
   if (partner === null) return undefined;
   const one = ca[start - 1];
   const other = ca[partner - 1];
@@ -22,21 +25,46 @@ export function whyNoBond({ ca }: Protein, { start, partner }: Span) {
     : undefined;
 }
 
-/** The site has its own probability. A disulfide's pair has another, on the map, and is a rod if it is within reach. */
-export function paintSite(protein: Protein, site: Schemas["Site"]): Painting {
-  const i = positions(site);
-  const scale = activationScale(1, "Probability");
-  const painting = paintActivations(protein, { i, j: null, values: i.map(() => site.score) }, scale);
-  if (site.partner === null) return painting;
-  const ends = { i: site.start - 1, j: site.partner - 1 };
+function bondEnds({ parts: [first] }: Finding) {
+  const partner = partnerOf(first);
+  return partner === null ? undefined : { i: first.start - 1, j: partner - 1 };
+}
+
+/** Each finding in its own colour, the shorter over the longer. A bond is a rod if it is within reach. */
+export function paintFindings(protein: Protein, findings: Finding[]): Painting {
+  const colours = new Array<string | undefined>(protein.sequence.length).fill(undefined);
+  const values = new Array<number | undefined>(protein.sequence.length).fill(undefined);
+  const spans = findings.flatMap((finding) => spansOf(finding).map((span) => ({ span, finding })));
+  for (const { span, finding } of spans.toSorted((a, b) => length(b.span) - length(a.span))) {
+    const part = finding.parts.find(({ start }) => start === span.start);
+    for (const at of positions(span)) {
+      colours[at] = finding.colour;
+      values[at] = part && "score" in part ? part.score : undefined;
+    }
+  }
+  const rods = findings.flatMap((finding) => {
+    const ends = bondEnds(finding);
+    const scale = { title: finding.name, max: 1, colour: () => finding.colour };
+    return ends && !whyNoBond(protein, finding) ? [{ ...ends, value: 1, scale }] : [];
+  });
   return {
-    ...painting,
-    pairs: site.partner_score ? [{ ...ends, value: site.partner_score, scale }] : undefined,
-    rods: whyNoBond(protein, site) ? [] : [{ ...ends, value: 1, scale: BOND }],
+    scales: [],
+    keys: findings.filter((finding) => findings.find(({ name }) => name === finding.name) === finding),
+    values,
+    colours,
+    rods,
+    beads: spans.flatMap(({ span }) => (length(span) === 1 ? positions(span) : [])),
   };
 }
 
-export function markSites(protein: Protein, sites: Span[], colour: string) {
-  const marked = new Set(sites.flatMap(positions));
-  return [...protein.sequence].map((_, at) => (marked.has(at + 1) ? colour : undefined));
+/** One finding alone. A disulfide's pair has a probability of its own, which goes on the map. */
+export function paintChosen(protein: Protein, finding: Finding): Painting {
+  const [first] = finding.parts;
+  const ends = bondEnds(finding);
+  const value = isCalledSite(first) && first.partner_score;
+  return {
+    ...paintFindings(protein, [finding]),
+    pairs: ends && value ? [{ ...ends, value, scale: PAIR_PROBABILITY }] : undefined,
+    lit: spansOf(finding),
+  };
 }

@@ -1,0 +1,3 @@
+export function Swatch({ colour }: { colour: string }) {
+  return <span className="swatch" style={{ background: colour }} />;
+}
