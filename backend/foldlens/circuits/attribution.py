@@ -32,7 +32,7 @@ Points = Sequence[tuple[float, float]]
 
 # Pairs that one backward pass carries. Copies of a small protein, each with its own target, fill it up.
 _PAIRS_PER_PASS = {"cpu": 4096, "cuda": 150_000}
-_PAIR_STATES_PER_BLOCK = 60  # What autograd keeps of one block, in pair states.
+PAIR_STATES_PER_BLOCK = 60  # What autograd keeps of one block, in pair states.
 
 
 def midpoints(steps: int) -> Points:
@@ -121,7 +121,7 @@ class AttributionPath:
         pair = self._real.pair
         blocks = self._blocks
         copies = max(1, min(len(self._targets), _PAIRS_PER_PASS[pair.device.type] // len(pair) ** 2))
-        if copies * pair.nbytes * _PAIR_STATES_PER_BLOCK * len(self._span) > available_bytes(pair.device):
+        if copies * pair.nbytes * PAIR_STATES_PER_BLOCK * len(self._span) > available_bytes(pair.device):
             blocks = [partial(checkpoint, block, use_reentrant=False) for block in blocks]
             copies = 1
 

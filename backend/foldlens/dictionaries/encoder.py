@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.models.fold import Fold
-from foldlens.models.model import FoldingModel
+from foldlens.models.model import FoldingModel, PassInputs
 from foldlens.models.trunk import Splice
 from foldlens.proteins.sequences import Protein
 from foldlens.provenance import Provenance
@@ -26,23 +26,30 @@ class Encoder:
         self.model = model
         self.dictionaries = {tap: dictionary.to(model.device) for tap, dictionary in dictionaries.items()}
         self.provenance = provenance
-        self._kept: EncodedFold | None = None
+        blocks = {tap.block for tap in dictionaries if tap.track != "lm"}
+        self._taps = sorted({Tap(track, block) for block in blocks for track in TRUNK_TRACKS}.union(dictionaries))
+        self._kept: tuple[PassInputs, EncodedFold] | None = None
 
-    def _fold(self, protein: Protein, splices: Mapping[str, Splice] | None) -> EncodedFold:
-        blocks = {tap.block for tap in self.dictionaries if tap.track != "lm"}
-        taps = {Tap(track, block) for block in blocks for track in TRUNK_TRACKS}.union(self.dictionaries)
-        fold = self.model.fold(protein.sequence, self.provenance.recycles, map(str, taps), splices)
+    def _finish(self, protein: Protein, inputs: PassInputs, splices: Mapping[str, Splice]) -> EncodedFold:
+        (fold,) = self.model.finish(inputs, self._taps, self.model.batch_splices(splices))
         codes = {tap: dictionary.encode(fold.states[str(tap)]) for tap, dictionary in self.dictionaries.items()}
         return EncodedFold(protein, fold, codes)
 
-    def encode(self, protein: Protein, splices: Mapping[str, Splice] | None = None) -> EncodedFold:
+    def _plain(self, protein: Protein) -> tuple[PassInputs, EncodedFold]:
         """The last plain fold is kept, since the next question is nearly always about the same protein."""
-        if splices:
-            return self._fold(protein, splices)
-        if self._kept is None or self._kept.fold.sequence != protein.sequence:
+        if self._kept is None or self._kept[1].fold.sequence != protein.sequence:
             self.forget()  # Its memory is freed before the next fold's is taken.
-            self._kept = self._fold(protein, None)
-        return self._kept._replace(protein=protein)
+            inputs = self.model.prepare([protein.sequence], self.provenance.recycles, self._taps)
+            self._kept = inputs, self._finish(protein, inputs, {})
+        return self._kept
+
+    def inputs(self, protein: Protein) -> PassInputs:
+        """What this protein's last pass starts from."""
+        return self._plain(protein)[0]
+
+    def encode(self, protein: Protein, splices: Mapping[str, Splice] | None = None) -> EncodedFold:
+        inputs, plain = self._plain(protein)
+        return self._finish(protein, inputs, splices) if splices else plain._replace(protein=protein)
 
     def forget(self) -> None:
         """Drop the kept fold."""

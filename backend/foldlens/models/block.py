@@ -9,11 +9,13 @@ Products run in the type of the linear layers' weights. Norms and both residual 
 Without gradients the pair state is overwritten.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from jaxtyping import Bool, Float
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from foldlens.models.attention import Bias, attend
 from foldlens.models.fusion import fused
@@ -192,11 +194,25 @@ class Block(nn.Module):
         single = single + self.single_attention(single[:, None], bias)[:, 0]
         return single + self.single_mlp(single), pair
 
+    def _pair_updates(self, single: Single, mask: Mask) -> list[Callable[[Pair], Pair]]:
+        return [
+            lambda pair: self.outer(single, pair),
+            lambda pair: self.outgoing(pair, mask),
+            lambda pair: self.incoming(pair, mask),
+            lambda pair: self.row_attention.along_rows(pair, mask),
+            lambda pair: self.column_attention.along_rows(pair.transpose(1, 2), mask).transpose(1, 2),
+            lambda pair: add_to_rows(pair, lambda tile, _: self.pair_mlp(tile)),
+        ]
+
     def forward(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
         single, _ = self.single_half(single, pair, mask)
-        pair = self.outer(single, pair)
-        pair = self.outgoing(pair, mask)
-        pair = self.incoming(pair, mask)
-        pair = self.row_attention.along_rows(pair, mask)
-        pair = self.column_attention.along_rows(pair.transpose(1, 2), mask).transpose(1, 2)
-        return single, add_to_rows(pair, lambda tile, _: self.pair_mlp(tile))
+        for update in self._pair_updates(single, mask):
+            pair = update(pair)
+        return single, pair
+
+    def checkpointed(self, single: Single, pair: Pair, mask: Mask = None) -> tuple[Single, Pair]:
+        """`forward`, for a backward pass that holds only one update's temporaries at a time."""
+        single, _ = self.single_half(single, pair, mask)
+        for update in self._pair_updates(single, mask):
+            pair = checkpoint(update, pair, use_reentrant=False)
+        return single, pair

@@ -15,7 +15,7 @@ from foldlens.models.block import Widths
 from foldlens.models.block_layout import block_from_checkpoint
 from foldlens.models.checkpoints import load_whole
 from foldlens.models.fold import Distogram, Structure
-from foldlens.models.language import LanguageModel
+from foldlens.models.language import LanguageModel, LanguageOutput
 from foldlens.models.memory import require_memory
 from foldlens.models.model import FoldingModel
 from foldlens.models.products import product
@@ -77,13 +77,12 @@ class EsmFold(FoldingModel):
         ]
         self._network = network.to(device)
 
-    def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
-        layers = self.language.states(sequences)
+    def embed(self, residues: Tensor, language: LanguageOutput) -> State:
         shares = self._network.esm_s_combine.softmax(0)
-        mixed = sum(share * layer for share, layer in zip(shares, layers, strict=True))
+        mixed = sum(share * layer for share, layer in zip(shares, language.layers, strict=True))
         single = self._network.esm_s_mlp(mixed) + self._network.embedding(residues)
         batch, length = residues.shape
-        return State(single, single.new_zeros(()).expand(batch, length, length, self.widths.pair)), layers
+        return State(single, single.new_zeros(()).expand(batch, length, length, self.widths.pair))
 
     def begin_pass(self, embedded: State, previous: State | None, sequences: Sequence[str]) -> State:
         trunk = self._network.trunk

@@ -20,11 +20,20 @@ class Distogram(NamedTuple):
         """The probability that each pair is nearer than each bin's boundary, from 0 up to 1."""
         return torch.nn.functional.pad(self.logits.softmax(-1).cumsum(-1), (1, 0))
 
+    def _position(self, distance: Tensor | float) -> Tensor:
+        """How many bins lie under this distance, with a fraction for the one that it falls in."""
+        return ((distance - self.edges[0]) / (self.edges[1] - self.edges[0]) + 1).clamp(0, len(self.edges))
+
+    def log_odds(self, distance: float) -> Float[Tensor, "residues residues"]:
+        """The logit of `below`, which stays exact where that probability rounds to 0 or 1."""
+        under = (self._position(distance) - torch.arange(len(self.edges) + 1).to(self.edges)).clamp(0, 1)
+        logits = self.logits.float()
+        return (logits + under.log()).logsumexp(-1) - (logits + (1 - under).log()).logsumexp(-1)
+
     def below(self, distance: Tensor | float, cumulative: Tensor | None = None) -> Float[Tensor, "residues residues"]:
         """The probability that each pair is nearer than `distance`, taking each bin as flat."""
         cumulative = self.cumulative() if cumulative is None else cumulative
-        position = ((distance - self.edges[0]) / (self.edges[1] - self.edges[0]) + 1).clamp(0, len(self.edges))
-        position = position.expand(self.logits.shape[:2])[..., None]
+        position = self._position(distance).expand(self.logits.shape[:2])[..., None]
         lower = position.long()
         at_lower = cumulative.gather(-1, lower)
         at_upper = cumulative.gather(-1, lower + 1)

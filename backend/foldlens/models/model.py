@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from foldlens.errors import Refusal
-from foldlens.models.block import Block, Widths
+from foldlens.models.block import Block, Mask, Widths
 from foldlens.models.early_layers import layer_states
 from foldlens.models.fold import Distogram, Fold, Structure
-from foldlens.models.language import LanguageModel
+from foldlens.models.language import HeadWrites, LanguageModel, LanguageOutput, MapReader
 from foldlens.models.memory import require_memory
 from foldlens.models.trunk import Splice, State, run_blocks
 from foldlens.proteins.sequences import Protein, check_length, clean_sequence, residue_ids
@@ -39,6 +40,15 @@ def _unpadded(batch: Tensor, index: int, length: int) -> Tensor:
     return batch[index, :length, :length] if batch.ndim == 4 else batch[index, :length]
 
 
+class PassInputs(NamedTuple):
+    """What the last pass starts from. Experiments repeat that pass, and leave the earlier ones as they were."""
+
+    sequences: Sequence[str]
+    language: LanguageOutput
+    previous: State | None
+    """The end of the pass before, in a model that recycles."""
+
+
 class FoldingModel(ABC):
     info: ModelInfo
     language: LanguageModel
@@ -48,8 +58,8 @@ class FoldingModel(ABC):
     default_recycles = 0
 
     @abstractmethod
-    def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
-        """The padded state before any pass, and the language model's layers."""
+    def embed(self, residues: Tensor, language: LanguageOutput) -> State:
+        """The padded state before any pass."""
 
     @abstractmethod
     def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
@@ -58,6 +68,20 @@ class FoldingModel(ABC):
     @abstractmethod
     def distogram(self, pair: Tensor) -> Distogram:
         """The part of the read-out that needs no coordinates."""
+
+    def read_language(
+        self, sequences: Sequence[str], splices: Mapping[int, Splice] | None = None, read_maps: MapReader | None = None
+    ) -> LanguageOutput:
+        """Run the language model. `read_maps` is shown its attention only if the trunk reads that too."""
+        return LanguageOutput(self.language.states(sequences, splices=splices))
+
+    def head_writes(self, layer: int, maps: Tensor) -> HeadWrites:
+        """For a model whose `LanguageOutput` has channels: what this layer's heads add to them."""
+        raise NotImplementedError(f"{self.info.name}'s trunk does not read attention maps.")
+
+    def tapped_layers(self, inputs: PassInputs) -> Sequence[Tensor]:
+        """The states at the `lm` taps."""
+        return inputs.language.layers
 
     def begin_pass(self, embedded: State, previous: State | None, sequences: Sequence[str]) -> State:
         """The first block's input. A model that recycles mixes in the previous pass here."""
@@ -125,9 +149,8 @@ class FoldingModel(ABC):
         On the last pass, the state at each tap in `splices` is replaced by a tensor or by a function of itself.
         """
         wanted = [self.tap(name) for name in taps]
-        edits = {self.tap(name): self._splice(name, edit) for name, edit in (splices or {}).items()}
-        sequence = self._checked_sequence(sequence, wanted)
-        return self._fold_batch([sequence], self.check_recycles(recycles), wanted, edits)[0]
+        edits = self.batch_splices(splices or {})
+        return self.finish(self.prepare([sequence], recycles, wanted), wanted, edits)[0]
 
     def fold_many(
         self, sequences: Sequence[str], recycles: int | None = None, taps: Iterable[str] = ()
@@ -137,7 +160,7 @@ class FoldingModel(ABC):
         accepted = [self._checked_sequence(sequence, wanted) for sequence in sequences]
         for batch in batches_by_length([len(sequence) for sequence in accepted], BATCH_PAIRS[self.device.type]):
             chosen = [accepted[index] for index in batch]
-            yield from zip(batch, self._fold_batch(chosen, self.check_recycles(recycles), wanted, {}), strict=True)
+            yield from zip(batch, self.finish(self.prepare(chosen, recycles, wanted), wanted, {}), strict=True)
 
     @torch.no_grad()
     def resume(self, sequence: str, block: int, states: Mapping[str, Tensor], taps: Iterable[str] = ()) -> Fold:
@@ -162,10 +185,11 @@ class FoldingModel(ABC):
         self.check_fits(Protein("The sequence", sequence), taps)
         return sequence
 
-    def _splice(self, name: str, edit: Tensor | Splice) -> Splice:
-        if self.tap(name).track == "lm":
-            raise Refusal(f"Only trunk states can be spliced, not {name}.")
+    def batch_splices(self, splices: Mapping[str, Tensor | Splice]) -> dict[Tap, Splice]:
+        """Edits of one protein's states, as edits of the batch that holds it alone."""
+        return {self.tap(name): self._splice(name, edit) for name, edit in splices.items()}
 
+    def _splice(self, name: str, edit: Tensor | Splice) -> Splice:
         def splice(batch: Tensor) -> Tensor:
             spliced = edit if isinstance(edit, Tensor) else edit(batch[0])
             if spliced.shape != batch[0].shape:
@@ -174,24 +198,51 @@ class FoldingModel(ABC):
 
         return splice
 
-    @torch.no_grad()
-    def _fold_batch(
-        self, sequences: Sequence[str], recycles: int, taps: Sequence[Tap], splices: Mapping[Tap, Splice]
-    ) -> list[Fold]:
+    def _padded(self, sequences: Sequence[str]) -> tuple[Tensor, Mask]:
         rows = [torch.tensor(residue_ids(sequence)) for sequence in sequences]
         padded = pad_sequence(rows, batch_first=True, padding_value=-1).to(self.device)
-        mask = padded >= 0 if len(set(map(len, sequences))) > 1 else None
-        embedded, layers = self.embed(sequences, padded.clamp_min(0))
+        return padded.clamp_min(0), padded >= 0 if len(set(map(len, sequences))) > 1 else None
 
+    def start(self, inputs: PassInputs) -> State:
+        """The first block's input."""
+        residues, _ = self._padded(inputs.sequences)
+        return self.begin_pass(self.embed(residues, inputs.language), inputs.previous, inputs.sequences)
+
+    @torch.no_grad()
+    def prepare(self, sequences: Sequence[str], recycles: int | None, taps: Sequence[Tap]) -> PassInputs:
+        """Run the language model and every pass but the last, if there is room to keep these taps afterwards."""
+        sequences = [self._checked_sequence(sequence, taps) for sequence in sequences]
+        passes = self.check_recycles(recycles)
+        _, mask = self._padded(sequences)
+        inputs = PassInputs(sequences, self.read_language(sequences), None)
+        for _ in range(passes):
+            end, _ = run_blocks(self.blocks, self.start(inputs), range(len(self.blocks)), mask=mask)
+            inputs = inputs._replace(previous=end)
+        return inputs
+
+    def splice_language(
+        self, inputs: PassInputs, splices: Mapping[Tap, Splice], read_maps: MapReader | None = None
+    ) -> PassInputs:
+        """The inputs after those of `splices` that are at `lm` taps."""
+        by_layer = {tap.block: splice for tap, splice in splices.items() if tap.track == "lm"}
+        if not by_layer:
+            return inputs
+        if set(by_layer) == {self.layers} and not self.info.folded_by:  # No layer follows, so none need run again.
+            *earlier, last = inputs.language.layers
+            layers = [*earlier, by_layer[self.layers](last.clone())]
+            return inputs._replace(language=inputs.language._replace(layers=layers))
+        return inputs._replace(language=self.read_language(inputs.sequences, by_layer, read_maps))
+
+    @torch.no_grad()
+    def finish(self, inputs: PassInputs, taps: Sequence[Tap], splices: Mapping[Tap, Splice]) -> list[Fold]:
+        """Run the last pass, and read out each protein's fold."""
+        inputs = self.splice_language(inputs, splices)
+        _, mask = self._padded(inputs.sequences)
         span = range(len(self.blocks))
-        previous = None
-        for _ in range(recycles):
-            previous, _ = run_blocks(self.blocks, self.begin_pass(embedded, previous, sequences), span, mask=mask)
-
-        start = self.begin_pass(embedded, previous, sequences)
-        state, captured = run_blocks(self.blocks, start, span, mask=mask, taps=taps, splices=splices)
+        state, captured = run_blocks(self.blocks, self.start(inputs), span, mask=mask, taps=taps, splices=splices)
+        layers = self.tapped_layers(inputs)
         captured |= {tap: layers[tap.block] for tap in taps if tap.track == "lm"}
-        return self._read_out_batch(sequences, state, captured)
+        return self._read_out_batch(inputs.sequences, state, captured)
 
     def _read_out_batch(self, sequences: Sequence[str], state: State, captured: Mapping[Tap, Tensor]) -> list[Fold]:
         folds = []

@@ -1,15 +1,16 @@
 """A sequence-only model in an atlas. Its states are its own; the structures that they are painted on are Sapling's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from foldlens.errors import Refusal
 from foldlens.models.fold import Distogram, Structure
-from foldlens.models.model import FoldingModel
+from foldlens.models.language import LanguageOutput, MapReader
+from foldlens.models.model import FoldingModel, PassInputs
 from foldlens.models.sequence_model import SequenceModel
-from foldlens.models.trunk import State
+from foldlens.models.trunk import Splice, State
 from foldlens.provenance import ModelInfo
 from foldlens.taps import Tap
 
@@ -53,10 +54,19 @@ class SequenceModelWithFolds(FoldingModel):
     def check_recycles(self, recycles: int | None) -> int:
         return self._folding_model.check_recycles(recycles)
 
-    def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
-        by_layer = zip(*map(self._sequence_model.every_layer, sequences), strict=True)
-        state, _ = self._folding_model.embed(sequences, residues)
-        return state, [pad_sequence(list(layer), batch_first=True) for layer in by_layer]
+    def read_language(
+        self, sequences: Sequence[str], splices: Mapping[int, Splice] | None = None, read_maps: MapReader | None = None
+    ) -> LanguageOutput:
+        if splices:
+            raise Refusal(f"{self.info.name} does not fold, so a change to its states cannot reach the structure.")
+        return self._folding_model.read_language(sequences)
+
+    def tapped_layers(self, inputs: PassInputs) -> Sequence[Tensor]:
+        by_layer = zip(*map(self._sequence_model.every_layer, inputs.sequences), strict=True)
+        return [pad_sequence(list(layer), batch_first=True) for layer in by_layer]
+
+    def embed(self, residues: Tensor, language: LanguageOutput) -> State:
+        return self._folding_model.embed(residues, language)
 
     def language_states(self, sequences: Sequence[str], layer: int) -> list[Tensor]:
         return [self._sequence_model.states(sequence, layer) for sequence in sequences]

@@ -1,6 +1,6 @@
 """Sapling as a folding model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -8,13 +8,13 @@ from torch import Tensor
 
 from foldlens.errors import Refusal
 from foldlens.models.fold import Distogram, Structure
-from foldlens.models.language import LanguageModel
+from foldlens.models.language import HeadWrites, LanguageModel, LanguageOutput, MapReader
 from foldlens.models.model import FoldingModel
 from foldlens.models.sapling import weights
 from foldlens.models.sapling.backbone import build_backbone
 from foldlens.models.sapling.coordinates import expected_lddt, place_residues
 from foldlens.models.sapling.network import EDGES, Geometry
-from foldlens.models.trunk import State
+from foldlens.models.trunk import Splice, State
 from foldlens.proteins.geometry import CA
 from foldlens.provenance import ModelInfo
 from foldlens.taps import Tap
@@ -58,10 +58,18 @@ class Sapling(FoldingModel):
     def reaches_fold(self, tap: Tap) -> bool:
         return tap != Tap("single", len(self.blocks) - 1)  # The read-out takes the pair track alone.
 
-    def embed(self, sequences: Sequence[str], residues: Tensor) -> tuple[State, Sequence[Tensor]]:
-        layers, maps = self.projection.read(self.language, sequences)
+    def read_language(
+        self, sequences: Sequence[str], splices: Mapping[int, Splice] | None = None, read_maps: MapReader | None = None
+    ) -> LanguageOutput:
+        return LanguageOutput(*self.projection.read(self.language, sequences, None, splices, read_maps))
+
+    def head_writes(self, layer: int, maps: Tensor) -> HeadWrites:
+        return self.projection.writes(self.language, layer, maps)
+
+    def embed(self, residues: Tensor, language: LanguageOutput) -> State:
+        assert language.channels is not None
         positions = torch.arange(residues.shape[1], device=self.device)[None]
-        return State(*self.network.embed(residues, positions, layers[-1], maps)), layers
+        return State(*self.network.embed(residues, positions, language.layers[-1], language.channels))
 
     def read_out(self, sequence: str, single: Tensor, pair: Tensor) -> Structure:
         return structure_from(sequence, self.network.geometry(pair))

@@ -1,0 +1,117 @@
+"""A graph's groups, and its summary in words. Every figure in it is one of the graph's own."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from foldlens.circuits.graph.records import HEADS, AttributionGraph, GraphNode, NodeGroup
+from foldlens.circuits.site_names import site_name
+from foldlens.taps import Place, Tap
+
+_NAMED = 3
+_BLOCKS_NAMED = 5
+
+
+def _strongest_first(nodes: Sequence[GraphNode]) -> list[GraphNode]:
+    return sorted(nodes, key=lambda node: -abs(node.attribution))
+
+
+def group_nodes(sequence: str, nodes: Sequence[GraphNode], concepts: Mapping[str, str]) -> list[NodeGroup]:
+    """Strongest first. `concepts` has one for each node that is not a remainder."""
+    members: dict[tuple[Place, str], list[GraphNode]] = {}
+    for node in _strongest_first([node for node in nodes if node.sites]):
+        first = node.sites[0]
+        site: Place = (min(first), max(first)) if len(first) == 2 else first
+        members.setdefault((site, concepts[node.id]), []).append(node)
+    return [
+        NodeGroup(
+            name=f"{site_name(sequence, site)}: {concept}",
+            site=site,
+            concept=concept,
+            members=[node.id for node in some],
+            attribution=some[0].attribution,
+        )
+        for (site, concept), some in members.items()
+    ]
+
+
+def _effect(node: GraphNode) -> str:
+    measured = "" if node.measured is None else f", measured {node.measured:+.2f}"
+    return f"{node.attribution:+.2f}{measured}"
+
+
+def _feature(sequence: str, node: GraphNode) -> str:
+    """By its label where that is known to hold, and otherwise by what is true at its strongest site."""
+    if node.label_fits:
+        return f'"{node.label}" at {site_name(sequence, node.sites[0])} ({node.id}, {_effect(node)})'
+    return f"a feature at {node.description.partition(';')[0]} ({node.id}, {_effect(node)})"
+
+
+def _outcome(graph: AttributionGraph) -> str:
+    target = graph.target
+    model = graph.provenance.model.name
+    if target.probability is None:
+        return f"In {model}, {target.description} has a pre-activation of {graph.value:+.2f}."
+    mean = "mean " if target.kind == "contacts" else ""
+    figures = f"{mean}probability {target.probability:.2f}, {mean}log-odds {graph.value:+.2f}"
+    if graph.value >= 0:
+        return f"The model ({model}) makes {target.description}: {figures}."
+    return f"The model ({model}) does not make {target.description}: {figures}. Negative figures say why not."
+
+
+def _residues(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
+    named = [f"{site_name(graph.sequence, node.sites[0])} ({_effect(node)})" for node in nodes[:_NAMED]]
+    return f"In the sequence, it rests most on {', '.join(named)}, by an alanine scan." if named else ""
+
+
+def _language(graph: AttributionGraph, heads: Sequence[GraphNode], features: Sequence[GraphNode]) -> str:
+    parts = []
+    if heads:
+        site = site_name(graph.sequence, heads[0].sites[0])
+        total = sum(node.attribution for node in graph.nodes if node.tap == HEADS)
+        parts.append(
+            f"The language model's attention gives {total:+.2f} in all; "
+            f"{heads[0].label.lower()} leads, at {site} ({_effect(heads[0])})."
+        )
+    if features:
+        parts.append(f"The language model's leading feature is {_feature(graph.sequence, features[0])}.")
+    return " ".join(parts)
+
+
+def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
+    def block(node: GraphNode) -> int:
+        return Tap.parse(node.tap).block
+
+    leaders = [next(some) for _, some in groupby(sorted(nodes, key=block), key=block)]
+    named = sorted(_strongest_first(leaders)[:_BLOCKS_NAMED], key=block)
+    steps = [f"after block {block(node)}, {_feature(graph.sequence, node)}" for node in named]
+    return f"In the trunk it is carried by: {'; '.join(steps)}." if steps else ""
+
+
+def _check(graph: AttributionGraph) -> str:
+    if graph.agreement is None:
+        return ""
+    count = sum(node.kind == "feature" and node.measured is not None for node in graph.nodes)
+    return (
+        f"Over {count} features that were really taken out, prediction and effect agree at r = {graph.agreement:.2f}."
+    )
+
+
+def summarise(graph: AttributionGraph) -> str:
+    """It follows the nodes that push the target the way that it went, and names the strongest that does not."""
+    ranked = _strongest_first([node for node in graph.nodes if node.kind != "remainder"])
+    along = [node for node in ranked if (node.attribution > 0) == (graph.value >= 0)]
+    against = [node for node in ranked if node not in along and node.kind == "feature"]
+    features = [node for node in along if node.kind == "feature"]
+    sentences = [
+        _outcome(graph),
+        _residues(graph, [node for node in along if node.kind == "residue"]),
+        _language(
+            graph,
+            [node for node in along if node.kind == "head"],
+            [node for node in features if node.tap.startswith("lm")],
+        ),
+        _trunk(graph, [node for node in features if not node.tap.startswith("lm")]),
+        f"Pulling the other way is {_feature(graph.sequence, against[0])}." if against else "",
+        _check(graph),
+    ]
+    return " ".join(filter(None, sentences))
