@@ -48,9 +48,9 @@ def _node(features: FeatureStore, describer: SiteDescriber, sequence: str, sourc
         return node.model_copy(update={"label": label})
     if source.id not in features.places:
         return node.model_copy(update={"feature": source.id})
-    fits, note = describer.fit(features.labels(source.id)[0].label, places, source.shares.abs().tolist())
+    fit = describer.fit(features.labels(source.id)[0].label, places, source.shares.abs().tolist())
     label = features.shown_labels([source.id])[source.id]
-    return node.model_copy(update={"feature": source.id, "label": label, "label_fits": fits, "note": note})
+    return node.model_copy(update={"feature": source.id, "label": label, **fit._asdict()})
 
 
 def _remainder(tap: str, found: Attributions, shown: Sequence[Source]) -> GraphNode:
@@ -67,10 +67,11 @@ def _remainder(tap: str, found: Attributions, shown: Sequence[Source]) -> GraphN
     )
 
 
-def _concepts(features: FeatureStore, shown: Sequence[Source]) -> dict[str, str]:
-    known = features.by_id(source.id for source in shown)
-    by_kind = {"head": "attention", "residue": "sequence", "feature": "other"}
-    return {one.id: (one.id in known and known[one.id].concept) or by_kind[one.kind] for one in shown}
+def _concepts(features: FeatureStore, graph_nodes: Sequence[GraphNode]) -> dict[str, str]:
+    """A concept comes from its features' labels, so it is not used where nothing of the label holds."""
+    known = features.by_id(node.id for node in graph_nodes if node.label_fits is not False or node.label_here)
+    concepts = {node.id: {"head": "attention", "residue": "sequence"}.get(node.kind, "other") for node in graph_nodes}
+    return concepts | {name: feature.concept for name, feature in known.items() if feature.concept}
 
 
 def _to_check(shown: Sequence[Source], checks: int) -> set[Source]:
@@ -112,14 +113,14 @@ def attribution_graph(
     """`on_nodes` is given the graph as soon as it has its nodes."""
     replay = Replay(encoder, protein)
     target = readout_for(replay, question)
-    heads = HeadCollector(encoder.model, nodes.reserved(HEADS, question.nodes))
+    heads = HeadCollector(nodes.reserved(HEADS, question.nodes))
     found = gradients(replay, target, heads.read, lambda share: on_progress(_TRUNK_DONE * share))
 
     by_tap = {RESIDUES: nodes.of_residues(found, nodes.reserved(RESIDUES, question.nodes), target.value)}
     if found.channels is not None:
         by_tap[HEADS] = heads.found
     for tap in sorted(found.states, key=lambda tap: (tap.track != "lm", tap.block, tap.track == "pair")):
-        by_tap[str(tap)] = nodes.of_tap(replay, tap, found.states[tap], question.nodes)
+        by_tap[str(tap)] = nodes.of_tap(replay, tap, found.states[tap], question.nodes // 2 + 1)
     shown = nodes.prune(by_tap, question.nodes)
 
     fold = replay.encoded.fold
@@ -138,7 +139,7 @@ def attribution_graph(
         taps=list(by_tap),
         nodes=graph_nodes,
         edges=[],
-        groups=group_nodes(fold.sequence, graph_nodes, _concepts(features, shown)),
+        groups=group_nodes(fold.sequence, graph_nodes, _concepts(features, graph_nodes)),
         residues=found.residues.tolist(),
         agreement=None,
         complete=False,

@@ -23,7 +23,8 @@ _ENDS = {"": "", "from": " at the first residue", "to": " at the second residue"
 
 
 class Fit(NamedTuple):
-    fits: bool | None = None
+    label_fits: bool | None = None
+    label_here: str | None = None
     note: str | None = None
 
 
@@ -86,7 +87,11 @@ class SiteDescriber:
         truths = {term: truth[columns] for term, truth in terms if self._can_tell(term)}
         if not truths:
             return Fit()
-        if np.average(np.all(list(truths.values()), axis=0), weights=weights) >= 0.5:
-            return Fit(True if len(truths) == len(terms) else None)
-        worst = min(truths, key=lambda term: np.average(truths[term], weights=weights))
-        return Fit(False, f'The label "{label}" does not fit here: "{worst.words}" is not true{_ENDS[worst.end]}.')
+        held: list[Term] = []
+        for term in sorted(truths, key=lambda term: -np.average(truths[term], weights=weights)):
+            if np.average(np.all([truths[one] for one in (*held, term)], axis=0), weights=weights) >= 0.5:
+                held.append(term)
+        here = describe([term for term in truths if term in held], of_pairs) if held else None
+        if failed := [f'"{term.words}"{_ENDS[term.end]}' for term in truths if term not in held]:
+            return Fit(False, here, f'Its measured label, "{label}", does not fit here: not {", nor ".join(failed)}.')
+        return Fit(True if len(truths) == len(terms) else None, here)

@@ -1,9 +1,9 @@
 """One backward pass from a graph's target to the sequence.
 
-The trunk is taken a block at a time, from the states that the fold kept, so memory does not grow with its depth.
+The trunk is taken a few blocks at a time, from the states that the fold kept, so memory does not grow with its depth.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,24 +11,23 @@ from typing import NamedTuple
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.utils.checkpoint import checkpoint
 
 from foldlens.circuits.attribution import PAIR_STATES_PER_BLOCK
 from foldlens.circuits.graph.targets import Readout
 from foldlens.circuits.replay import Replay
-from foldlens.models.language import LanguageOutput
+from foldlens.models.language import HeadWrites, LanguageOutput
 from foldlens.models.memory import available_bytes, require_memory
-from foldlens.models.trunk import State
+from foldlens.models.trunk import BlockFunction, State, run_blocks
 from foldlens.proteins.sequences import residue_ids
 from foldlens.taps import TRUNK_TRACKS, Tap
 
-# A block whose backward pass would keep more than this recomputes its updates one by one.
+# What a backward pass may keep. A block that needs more by itself recomputes its updates one by one.
 _KEPT_BYTES = {"cpu": 1 << 30, "cuda": 1 << 34}
 _PAIR_STATES_PER_UPDATE = 25
 _WIDTHS_PER_LANGUAGE_LAYER = 16
 
-HeadReader = Callable[[int, Tensor, Tensor], None]
-"""Is shown each layer's number, its attention maps, and the gradient at the channels that its heads write to."""
+HeadReader = Callable[[int, HeadWrites, Float[Tensor, "heads residues residues"]], None]
+"""Is shown each layer's number, what its heads write, and their attributions at each pair."""
 
 
 class Gradients(NamedTuple):
@@ -48,36 +47,49 @@ def _leaves(*tensors: Tensor) -> list[Tensor]:
     return [tensor.detach().requires_grad_() for tensor in tensors]
 
 
+def _trunk_blocks(replay: Replay) -> set[int]:
+    return {tap.block for tap in replay.dictionaries if tap.track != "lm"}
+
+
+def _spans(replay: Replay, start: State, blocks: range) -> Iterator[tuple[State, range, Sequence[BlockFunction]]]:
+    """The blocks from the last to the first, in runs whose backward pass fits, each with its input."""
+    model = replay.model
+    room = min(_KEPT_BYTES[model.device.type], available_bytes(model.device))
+    together = room // (start.pair.nbytes * PAIR_STATES_PER_BLOCK)
+    functions = model.blocks if together else [block.checkpointed for block in model.blocks]
+    step = max(1, together)
+    spans = [blocks[first : first + step] for first in range(0, len(blocks), step)]
+    inputs = [start]
+    with torch.no_grad():
+        for span in spans[:-1]:
+            inputs.append(run_blocks(model.blocks, State(inputs[-1].single, inputs[-1].pair.clone()), span)[0])
+    for span in reversed(spans):
+        yield inputs.pop(), span, functions
+
+
 def _through_trunk(
     replay: Replay, target: Readout, on_progress: Callable[[float], None]
 ) -> tuple[dict[Tap, Tensor], State]:
     """The gradients at the trunk's taps, and at the first block's input."""
-    blocks = replay.model.blocks
     last = target.tap.block
     kept = sorted(block for block in _trunk_blocks(replay) if block < last)
     found = {}
     gradient: State | None = None
     for before, end in reversed(list(pairwise([-1, *kept, last]))):
-        with torch.no_grad():
-            inputs = [replay.after(before) if before >= 0 else replay.model.start(replay.inputs)]
-            for block in blocks[before + 1 : end]:
-                inputs.append(State(*block(inputs[-1].single, inputs[-1].pair.clone())))
-
-        for index in range(end, before, -1):
-            single, pair = _leaves(*inputs.pop())
-            room = min(_KEPT_BYTES[pair.device.type], available_bytes(pair.device))
-            fits = pair.nbytes * PAIR_STATES_PER_BLOCK <= room
-            output = State(*(blocks[index] if fits else blocks[index].checkpointed)(single, pair))
+        start = replay.after(before) if before >= 0 else replay.model.start(replay.inputs)
+        for state, span, blocks in _spans(replay, start, range(before + 1, end + 1)):
+            inputs = State(*_leaves(*state))
+            output, _ = run_blocks(blocks, inputs, span)
             if gradient is None:
                 ends = _leaves(*output)
                 value = target.read(ends[TRUNK_TRACKS.index(target.tap.track)][0])
                 gradient = State(*torch.autograd.grad(value, ends, materialize_grads=True))
             # The read-out follows the last block's taps. A feature's own block is not before it.
-            if index < last or target.record.kind != "feature":
-                here = {Tap(track, index): one[0] for track, one in zip(TRUNK_TRACKS, gradient, strict=True)}
+            if span[-1] < last or target.record.kind != "feature":
+                here = {Tap(track, span[-1]): one[0] for track, one in zip(TRUNK_TRACKS, gradient, strict=True)}
                 found |= {tap: one for tap, one in here.items() if tap in replay.dictionaries}
-            gradient = State(*torch.autograd.grad(output, (single, pair), gradient))
-            on_progress((last + 1 - index) / (last + 1))
+            gradient = State(*torch.autograd.grad(output, inputs, gradient))
+            on_progress(1 - span[0] / (last + 1))
     assert gradient is not None
     return found, gradient
 
@@ -110,10 +122,13 @@ def _through_language(
 
     def through_heads(layer: int, maps: Tensor) -> None:
         assert channels is not None
-        terms.append(
-            checkpoint(lambda one: model.head_writes(layer, one).along(channels).sum(), maps[0], use_reentrant=False)
-        )
-        read_heads(layer, maps[0].detach(), channels)
+        # The slope is taken at once, so that the projection's temporaries are not kept for every layer.
+        (own,) = _leaves(maps[0])
+        writes = model.head_writes(layer, own)
+        shares = writes.along(channels)
+        (slope,) = torch.autograd.grad(shares.sum(), own)
+        terms.append((maps[0] * slope).sum())
+        read_heads(layer, writes, shares.detach())
 
     splices = {layer: partial(torch.add, other=probe) for layer, probe in probes.items()}
     layers = model.language.states(replay.inputs.sequences, None if channels is None else through_heads, None, splices)
@@ -127,12 +142,8 @@ def _check_room(replay: Replay) -> None:
     length = len(replay.encoded.fold.sequence)
     longest = max(b - a for a, b in pairwise(sorted({-1, len(model.blocks) - 1, *_trunk_blocks(replay)})))
     trunk = length**2 * model.widths.pair * (_PAIR_STATES_PER_UPDATE + longest + len(replay.dictionaries))
-    layers = language.layers * length * (_WIDTHS_PER_LANGUAGE_LAYER * language.width + language.heads * length)
+    layers = language.layers * length * (_WIDTHS_PER_LANGUAGE_LAYER * language.width + 2 * language.heads * length)
     require_memory(4 * max(trunk, layers), model.device, f"An attribution graph on {length:,} residues")
-
-
-def _trunk_blocks(replay: Replay) -> set[int]:
-    return {tap.block for tap in replay.dictionaries if tap.track != "lm"}
 
 
 @torch.enable_grad()

@@ -16,12 +16,12 @@ from foldlens.circuits.graph.gradients import Gradients
 from foldlens.circuits.graph.records import HEADS, RESIDUES, NodeKind
 from foldlens.circuits.replay import Replay
 from foldlens.dictionaries.dictionary import Code
-from foldlens.models.model import FoldingModel
+from foldlens.models.language import HeadWrites
 from foldlens.taps import Place, Tap
 
 SITES_HOLD = 0.8
 """A node's sites are the fewest that hold this share of its feature's attribution, up to `MOST_SITES`."""
-MOST_SITES = 12
+MOST_SITES = 8
 
 # The shares of a graph that are kept for its inputs, which would lose to the last taps in an open contest.
 _RESIDUE_SHARE = 0.15
@@ -80,15 +80,19 @@ def strongest_first(sources: Sequence[Source]) -> list[Source]:
     return sorted(sources, key=lambda source: -abs(source.attribution))
 
 
-def _concentrate(shares: Tensor) -> tuple[Tensor, Tensor]:
-    """The few sites that hold most of one feature's attribution, all of one sign, and their shares."""
-    flat = shares.flatten()
-    count = min(MOST_SITES, len(flat))
-    sign = 1 if flat.topk(count).values.sum() >= -flat.topk(count, largest=False).values.sum() else -1
-    sizes = (sign * flat).clamp_min(0)
-    largest, order = sizes.topk(count)
+def _concentrate(flat: Tensor) -> tuple[Tensor, Tensor]:
+    """The few sites that hold most of one feature's attribution, and their shares.
+
+    They all have the sign that prevails among its largest shares.
+    """
+    sizes = (flat * (flat * flat.abs()).sum().sign()).clamp_min(0)
+    largest, order = sizes.topk(min(MOST_SITES, len(flat)))
     chosen = order[(largest.cumsum(0) - largest < SITES_HOLD * sizes.sum()) & (largest > 0)]
-    return torch.stack(torch.unravel_index(chosen, shares.shape), dim=1), flat[chosen]
+    return chosen, flat[chosen]
+
+
+def _unravelled(flat: Tensor, shape: Sequence[int]) -> Int[Tensor, "sites ends"]:
+    return torch.stack([flat // shape[-1], flat % shape[-1]], dim=1)[:, -len(shape) :]
 
 
 def _entry_shares(code: Code, decoder: Tensor, gradient: Tensor) -> Code:
@@ -107,11 +111,12 @@ def of_tap(replay: Replay, tap: Tap, gradient: Tensor, count: int) -> Attributio
     promise = shares.indices.flatten().bincount(shares.values.flatten().square())
     candidates = []
     for index in promise.topk(min(count, int(promise.count_nonzero()))).indices.tolist():
-        entries = (code.indices == index).nonzero(as_tuple=True)
-        chosen, values = _concentrate(shares.values[entries])
-        *ends, slot = (axis[chosen[:, 0]] for axis in entries)
-        write = code.values[(*ends, slot)][:, None] * dictionary.W_dec[index]
-        candidates.append(Source("feature", str(tap), index, torch.stack(ends, dim=1), values, write))
+        entries = (code.indices.flatten() == index).nonzero()[:, 0]
+        chosen, values = _concentrate(shares.values.flatten()[entries])
+        entries = entries[chosen]
+        write = code.values.flatten()[entries, None] * dictionary.W_dec[index]
+        sites = _unravelled(entries // dictionary.k, gradient.shape[:-1])
+        candidates.append(Source("feature", str(tap), index, sites, values, write))
 
     total = float(shares.values.sum())
     mean = float((gradient @ dictionary.mean).sum())
@@ -130,20 +135,20 @@ def of_residues(gradients: Gradients, count: int, value: float) -> Attributions:
 class HeadCollector:
     """Gathers the heads' attributions a layer at a time, so that all their maps are never in memory together."""
 
-    def __init__(self, model: FoldingModel, count: int) -> None:
-        self._model = model
+    def __init__(self, count: int) -> None:
         self._count = count
         self.found = Attributions()
 
     @torch.no_grad()
-    def read(self, layer: int, maps: Tensor, gradient: Tensor) -> None:
-        writes = self._model.head_writes(layer, maps)
-        shares = writes.along(gradient)
+    def read(self, layer: int, writes: HeadWrites, shares: Tensor) -> None:
         self.found.total += float(shares.sum())
-        for head in shares.square().sum((1, 2)).topk(min(self._count, len(shares))).indices.tolist():
-            sites, values = _concentrate(shares[head])
-            if len(sites):
-                self.found.candidates.append(Source("head", HEADS, head, sites, values, writes.at(head, sites), layer))
+        kept = self.found.candidates
+        weakest = abs(kept[-1].attribution) if len(kept) == self._count else 0
+        for head in (shares.abs().amax((1, 2)) * MOST_SITES > weakest).nonzero()[:, 0].tolist():
+            chosen, values = _concentrate(shares[head].flatten())
+            sites = _unravelled(chosen, shares.shape[1:])
+            kept.append(Source("head", HEADS, head, sites, values, writes.at(head, sites), layer))
+        self.found.candidates = strongest_first(kept)[: self._count]
 
 
 def reserved(tap: str, nodes: int) -> int:

@@ -65,6 +65,8 @@ class GraphNode(Record):
     """What is true at its strongest sites, in this fold."""
     label_fits: bool | None = None
     """Whether the feature's measured label holds at its sites. Null where there is none, or it cannot be told."""
+    label_here: str | None = None
+    """As much of the measured label as does hold at its sites."""
     note: str | None = None
     """What the label says that is not true here."""
     attribution: float
@@ -83,7 +85,7 @@ class GraphEdge(Record):
 
 
 class NodeGroup(Record):
-    """Nodes with the same strongest site and the same concept."""
+    """Nodes of one concept whose strongest sites lie within two residues of one another."""
 
     name: str
     site: Place

@@ -8,11 +8,16 @@ from foldlens.circuits.site_names import site_name
 from foldlens.taps import Place, Tap
 
 _NAMED = 3
+_NEAR = 2
 _BLOCKS_NAMED = 5
 
 
 def _strongest_first(nodes: Sequence[GraphNode]) -> list[GraphNode]:
     return sorted(nodes, key=lambda node: -abs(node.attribution))
+
+
+def _are_near(one: Place, other: Place) -> bool:
+    return len(one) == len(other) and all(abs(a - b) <= _NEAR for a, b in zip(one, other, strict=True))
 
 
 def group_nodes(sequence: str, nodes: Sequence[GraphNode], concepts: Mapping[str, str]) -> list[NodeGroup]:
@@ -21,7 +26,9 @@ def group_nodes(sequence: str, nodes: Sequence[GraphNode], concepts: Mapping[str
     for node in _strongest_first([node for node in nodes if node.sites]):
         first = node.sites[0]
         site: Place = (min(first), max(first)) if len(first) == 2 else first
-        members.setdefault((site, concepts[node.id]), []).append(node)
+        concept = concepts[node.id]
+        near = (key for key in members if key[1] == concept and _are_near(key[0], site))
+        members.setdefault(next(near, (site, concept)), []).append(node)
     return [
         NodeGroup(
             name=f"{site_name(sequence, site)}: {concept}",
@@ -40,10 +47,10 @@ def _effect(node: GraphNode) -> str:
 
 
 def _feature(sequence: str, node: GraphNode) -> str:
-    """By its label where that is known to hold, and otherwise by what is true at its strongest site."""
-    if node.label_fits:
-        return f'"{node.label}" at {site_name(sequence, node.sites[0])} ({node.id}, {_effect(node)})'
-    return f"a feature at {node.description.partition(';')[0]} ({node.id}, {_effect(node)})"
+    """By as much of its label as holds there, or else by what is true at its strongest site."""
+    if node.label_here:
+        return f'"{node.label_here}" at {site_name(sequence, node.sites[0])} ({node.id}, {_effect(node)})'
+    return f"an unnamed feature at {node.description.partition(';')[0]} ({node.id}, {_effect(node)})"
 
 
 def _outcome(graph: AttributionGraph) -> str:
@@ -73,7 +80,7 @@ def _language(graph: AttributionGraph, heads: Sequence[GraphNode], features: Seq
             f"{heads[0].label.lower()} leads, at {site} ({_effect(heads[0])})."
         )
     if features:
-        parts.append(f"The language model's leading feature is {_feature(graph.sequence, features[0])}.")
+        parts.append(f"Among the language model's features, the strongest is {_feature(graph.sequence, features[0])}.")
     return " ".join(parts)
 
 
@@ -81,7 +88,8 @@ def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
     def block(node: GraphNode) -> int:
         return Tap.parse(node.tap).block
 
-    leaders = [next(some) for _, some in groupby(sorted(nodes, key=block), key=block)]
+    ordered = sorted(nodes, key=lambda node: (block(node), node.label_here is None))
+    leaders = [next(some) for _, some in groupby(ordered, key=block)]
     named = sorted(_strongest_first(leaders)[:_BLOCKS_NAMED], key=block)
     steps = [f"after block {block(node)}, {_feature(graph.sequence, node)}" for node in named]
     return f"In the trunk it is carried by: {'; '.join(steps)}." if steps else ""
@@ -91,9 +99,7 @@ def _check(graph: AttributionGraph) -> str:
     if graph.agreement is None:
         return ""
     count = sum(node.kind == "feature" and node.measured is not None for node in graph.nodes)
-    return (
-        f"Over {count} features that were really taken out, prediction and effect agree at r = {graph.agreement:.2f}."
-    )
+    return f"Really taking out {count} of the features agrees with these predictions at r = {graph.agreement:.2f}."
 
 
 def summarise(graph: AttributionGraph) -> str:
