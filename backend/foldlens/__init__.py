@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from foldlens.circuits.records import Scaling
+    from foldlens.circuits.records import Addition, Clamp, Scaling
     from foldlens.dictionaries.saelens import load_dictionary, save_dictionary
     from foldlens.dictionaries.training import train_dictionary
     from foldlens.errors import Refusal
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from foldlens.models.sequence_model import SequenceModel
 
 __all__ = [
+    "Addition",
+    "Clamp",
     "Refusal",
     "Scaling",
     "SequenceModel",
@@ -24,6 +26,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Addition": "circuits.records",
+    "Clamp": "circuits.records",
     "Refusal": "errors",
     "SequenceModel": "models.sequence_model",
     "Scaling": "circuits.records",

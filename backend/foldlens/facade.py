@@ -4,21 +4,34 @@ Browsing needs neither torch nor SQLAlchemy, so both are imported only when they
 """
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from foldlens.analysis.questions import asked
 from foldlens.analysis.records import Annotation, Inspection
 from foldlens.analysis.requests import OnProgress, ignore_progress
 from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.records import Neighbour, ProteinEntry
 from foldlens.atlas.study_records import Study
-from foldlens.circuits.records import Edge, EdgeTest, Explanation, Flow, Graph, Route, Scaling, Verdict
+from foldlens.circuits.graph.records import DEFAULT_CHECKS, DEFAULT_NODES, AttributionGraph, Ends, GraphQuestion
+from foldlens.circuits.records import Edge, EdgeTest, Explanation, Flow, Graph, Route, Scaling, Steering, Verdict
 from foldlens.features.label_records import Category, Concept, Edit
 from foldlens.features.records import Feature, FeatureDetail, FeatureMap, RankedFeature
 from foldlens.features.search import Search, Sort
-from foldlens.mutations.records import Change, Mutations, Variants
+from foldlens.mutations.experiment_records import (
+    DoseMode,
+    DoseQuestion,
+    DoseResponse,
+    Patch,
+    PatchQuestion,
+    PatchSweep,
+    SweepQuestion,
+)
+from foldlens.mutations.notation import Numbering, is_variant, read_variants
+from foldlens.mutations.records import Change, Comparison, Mutations, Variants
+from foldlens.proteins.alignment import Aligned
 from foldlens.proteins.input_files import read_input
 from foldlens.proteins.inputs import Reading
 from foldlens.proteins.records import FoldedProtein
@@ -178,7 +191,8 @@ class AtlasFacade:
             return Reading([given])
         return read_input(given, chain=chain, force_protein=force_protein, structures=False)
 
-    def _one(self, given: Given, chain: str | None = None, force_protein: bool = False) -> Protein:
+    def one(self, given: Given, chain: str | None = None, force_protein: bool = False) -> Protein:
+        """The only protein of an input, which any experiment takes. This is how to choose a structure's chain."""
         return self._sequences(given, chain, force_protein).only(self.model.name, self.model.max_length)
 
     def annotate(self, given: str | Path, *, chain: str | None = None, force_protein: bool = False) -> Annotation:
@@ -207,31 +221,132 @@ class AtlasFacade:
         *,
         chain: str | None = None,
         force_protein: bool = False,
+        numbering: Numbering = "auto",
         on_progress: OnProgress = ignore_progress,
     ) -> Variants:
-        """Fold each variant, such as `G12D`, and compare it with the wild type."""
-        protein = self._one(given, chain, force_protein)
-        return self.analyzer.variants(protein, [variants] if isinstance(variants, str) else variants, on_progress)
+        """Fold each variant, such as `G12D` or `p.Phe508del`, and compare it with the wild type."""
+        protein = self.one(given, chain, force_protein)
+        return self.analyzer.variants(
+            protein, [variants] if isinstance(variants, str) else variants, on_progress, numbering
+        )
 
     def inspect(
         self, protein: Given, features: Sequence[str] = (), site: Place | None = None, *, depth: bool = False
     ) -> Inspection:
         """On one protein: all the sites of some features, all that fires at a site, or each block's contacts."""
-        return self.analyzer.inspect(self._one(protein), features, site, depth)
+        return self.analyzer.inspect(self.one(protein), features, site, depth)
 
     def explain(self, protein: Given, feature: str, site: Place | None = None) -> Explanation:
         """Attribute a feature on one protein, at all its sites or at one, to the features before it."""
-        return self.analyzer.explain(self._one(protein), feature, site)
+        return self.analyzer.explain(self.one(protein), feature, site)
 
     def ablate(self, source: str, target: str, *proteins: Given) -> EdgeTest:
         """Test an edge against its controls, by default on up to three of the atlas's proteins."""
-        return self.analyzer.ablate(source, target, [self._one(protein) for protein in proteins])
+        return self.analyzer.ablate(source, target, [self.one(protein) for protein in proteins])
 
-    def steer(self, protein: Given, scalings: Mapping[str, float] | Sequence[Scaling]) -> Change:
-        """Scale features and finish the fold. A `Scaling` can name the sites to scale at."""
+    def steer(self, protein: Given, scalings: Mapping[str, float] | Sequence[Steering]) -> Change:
+        """Change features and finish the fold. A `Scaling`, an `Addition` or a `Clamp` can name its sites."""
         if isinstance(scalings, Mapping):
             scalings = [Scaling(feature=feature, scale=scale) for feature, scale in scalings.items()]
-        return self.analyzer.steer(self._one(protein), scalings)
+        return self.analyzer.steer(self.one(protein), scalings)
+
+    def why(
+        self,
+        protein: Given,
+        contact: Ends | None = None,
+        *,
+        contacts: Sequence[Ends] | None = None,
+        segments: tuple[Ends, Ends] | None = None,
+        around: Sequence[int] | None = None,
+        feature: str | None = None,
+        site: Place | None = None,
+        nodes: int = DEFAULT_NODES,
+        checks: int = DEFAULT_CHECKS,
+        nodes_only: bool = False,
+        on_nodes: Callable[[AttributionGraph], None] | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> AttributionGraph:
+        """The features, heads and residues behind a contact, a set of contacts, or a feature at a site."""
+        target = {"contact": contact, "contacts": contacts, "segments": segments, "around": around}
+        question = asked(
+            GraphQuestion, **target, feature=feature, site=site, nodes=nodes, checks=checks, nodes_only=nodes_only
+        )
+        return self.analyzer.why(self.one(protein), question, on_progress, on_nodes)
+
+    def dose_response(
+        self,
+        protein: Given,
+        feature: str,
+        strengths: Sequence[float],
+        mode: DoseMode = "add",
+        *,
+        sites: Sequence[Place] | None = None,
+        contact: Ends | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> DoseResponse:
+        """Steer one feature at each of several strengths, and follow the fold and, if it is given, one contact."""
+        question = asked(DoseQuestion, feature=feature, strengths=strengths, mode=mode, sites=sites, contact=contact)
+        return self.analyzer.dose_response(self.one(protein), question, on_progress)
+
+    def _other(self, protein: Protein, other: Given) -> tuple[Protein, Aligned | None]:
+        """A second protein. If it is written as a variant of the first, their alignment is known."""
+        if (
+            not isinstance(other, str)
+            or not is_variant(other)
+            or os.path.exists(other)
+            or other in self.stores.proteins
+        ):
+            return self.one(other), None
+        (variant,) = read_variants([other], protein, self.model)
+        return variant.named, variant.aligned
+
+    def patch(
+        self,
+        protein: Given,
+        donor: Given,
+        tap: str | Sequence[str],
+        sites: Sequence[Place | int] | None = None,
+        features: Sequence[str] | None = None,
+        *,
+        alignment: Literal["auto"] | Sequence[Ends] | None = None,
+        contact: Ends | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> Patch:
+        """Put a donor's states, or some of their features, into this protein's last pass. It may be a variant."""
+        own = self.one(protein)
+        other, aligned = self._other(own, donor)
+        question = asked(
+            PatchQuestion,
+            tap=tap,
+            sites=sites,
+            features=features,
+            alignment=aligned.pairs if aligned else alignment,
+            contact=contact,
+        )
+        return self.analyzer.patch(own, other, question, on_progress)
+
+    def patch_sweep(
+        self,
+        protein: Given,
+        donor: Given,
+        taps: Sequence[str] | None = None,
+        segments: Sequence[Ends] | None = None,
+        *,
+        alignment: Literal["auto"] | Sequence[Ends] | None = None,
+        contact: Ends | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> PatchSweep:
+        """Patch each segment at each tap in turn, to find where the difference between two folds is decided."""
+        own = self.one(protein)
+        other, aligned = self._other(own, donor)
+        alignment = aligned.pairs if aligned else alignment
+        question = asked(SweepQuestion, taps=taps, segments=segments, alignment=alignment, contact=contact)
+        return self.analyzer.patch_sweep(own, other, question, on_progress)
+
+    def compare(self, a: Given, b: Given, *, on_progress: OnProgress = ignore_progress) -> Comparison:
+        """Align two proteins, and give the features and contacts that `b`, which may be a variant, gains and loses."""
+        first = self.one(a)
+        return self.analyzer.compare(first, *self._other(first, b), on_progress)
 
     def forget(self) -> None:
         """Drop the last protein's fold, which is otherwise kept for the next question about it."""

@@ -4,11 +4,11 @@ The CLI, Python and the workers all come through here, so they give the same num
 before a model is loaded, and leaves the computing to the folder of its subject.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from foldlens.analysis import requests
+from foldlens.analysis import questions, requests
 from foldlens.analysis.annotation import annotate_protein
 from foldlens.analysis.batch import one_by_one
 from foldlens.analysis.inspection import inspect
@@ -17,19 +17,33 @@ from foldlens.analysis.requests import OnProgress, ignore_progress
 from foldlens.atlas.atlas import Atlas
 from foldlens.circuits.ablation import ablate_edge
 from foldlens.circuits.explanation import explain
-from foldlens.circuits.records import EdgeTest, Explanation, Scaling
+from foldlens.circuits.graph.builder import attribution_graph
+from foldlens.circuits.graph.records import AttributionGraph, GraphQuestion
+from foldlens.circuits.records import EdgeTest, Explanation, Steering
 from foldlens.circuits.steering import steered_fold, why_without_effect
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.models.loader import shared_model
 from foldlens.models.sequence_model import SequenceModel
-from foldlens.mutations.comparison import compare
+from foldlens.mutations.comparison import compare, first_block
+from foldlens.mutations.differences import compare_proteins
+from foldlens.mutations.doses import dose_response
+from foldlens.mutations.experiment_records import (
+    DoseQuestion,
+    DoseResponse,
+    Patch,
+    PatchQuestion,
+    PatchSweep,
+    SweepQuestion,
+)
 from foldlens.mutations.landscapes import score_mutations
-from foldlens.mutations.records import Change, Mutations, Variants
+from foldlens.mutations.notation import Numbering, read_variants
+from foldlens.mutations.patches import patch, patch_sweep
+from foldlens.mutations.records import Change, Comparison, Mutations, Variants
 from foldlens.mutations.variants import compare_variants
+from foldlens.proteins.alignment import Aligned, align
 from foldlens.proteins.inputs import Reading
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.variants import parse_variant
 from foldlens.provenance import installed_version
 from foldlens.sites.caller import SiteCaller
 from foldlens.storage.layout import dictionary_folder
@@ -103,21 +117,59 @@ class Analyzer:
         proteins = proteins or requests.proteins_for_edge(self.atlas, source, target)
         return ablate_edge(self.encoder, proteins, source, target)
 
-    def steer(self, protein: Protein, scalings: Sequence[Scaling]) -> Change:
+    def steer(self, protein: Protein, scalings: Sequence[Steering]) -> Change:
         requests.check_scalings(self.atlas, scalings, protein)
         original = self.encoder.encode(protein)
         notes = list(filter(None, (why_without_effect(self.encoder.model, original, one) for one in scalings)))
         changed = steered_fold(self.encoder, protein, scalings)
         changed = changed._replace(protein=changed.protein.noted(*notes))
-        first_block = min(parse_feature(scaling.feature)[0].block for scaling in scalings)
-        change = compare(self.encoder, self.atlas.features, original, changed, first_block)
+        block = first_block(parse_feature(scaling.feature)[0] for scaling in scalings)
+        change = compare(self.encoder, self.atlas.features, original, changed, block)
         return change.model_copy(update={"notes": notes})
+
+    def why(
+        self,
+        protein: Protein,
+        question: GraphQuestion,
+        on_progress: OnProgress = ignore_progress,
+        on_nodes: Callable[[AttributionGraph], None] | None = None,
+    ) -> AttributionGraph:
+        questions.check_graph(self.atlas, question, protein)
+        return attribution_graph(self.encoder, self.atlas.features, protein, question, on_progress, on_nodes)
+
+    def dose_response(
+        self, protein: Protein, question: DoseQuestion, on_progress: OnProgress = ignore_progress
+    ) -> DoseResponse:
+        questions.check_doses(self.atlas, question, protein)
+        return dose_response(self.encoder, protein, question, on_progress)
+
+    def patch(
+        self, protein: Protein, donor: Protein, question: PatchQuestion, on_progress: OnProgress = ignore_progress
+    ) -> Patch:
+        aligned = questions.check_patch(self.atlas, question, protein, donor)
+        return patch(self.encoder, self.atlas.features, protein, donor, aligned, question, on_progress)
+
+    def patch_sweep(
+        self, protein: Protein, donor: Protein, question: SweepQuestion, on_progress: OnProgress = ignore_progress
+    ) -> PatchSweep:
+        aligned = questions.check_sweep(self.atlas, question, protein, donor)
+        return patch_sweep(self.encoder, protein, donor, aligned, question, on_progress)
+
+    def compare(
+        self, a: Protein, b: Protein, aligned: Aligned | None = None, on_progress: OnProgress = ignore_progress
+    ) -> Comparison:
+        aligned = aligned or align(a, b)
+        return compare_proteins(self.encoder, self.atlas.features, a, b, aligned, on_progress)
 
     def mutations(self, reading: Reading, on_progress: OnProgress = ignore_progress) -> Mutations:
         return score_mutations(self.scorer, reading, on_progress)
 
     def variants(
-        self, protein: Protein, variants: Sequence[str], on_progress: OnProgress = ignore_progress
+        self,
+        protein: Protein,
+        variants: Sequence[str],
+        on_progress: OnProgress = ignore_progress,
+        numbering: Numbering = "auto",
     ) -> Variants:
-        changes = [parse_variant(variant, protein.sequence) for variant in variants]
+        changes = read_variants(variants, protein, self.atlas.model, numbering)
         return compare_variants(self.encoder, self.atlas.features, self.scorer, protein, changes, on_progress)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.circuits.records import Scaling
+from foldlens.circuits.records import Steering
 from foldlens.errors import Refusal
 from foldlens.proteins.sequences import Protein
 from foldlens.taps import TRUNK_TRACKS, Place, Tap, parse_feature
@@ -19,7 +19,7 @@ def ignore_progress(_: float) -> None:
     pass
 
 
-def _tap(atlas: Atlas, feature: str) -> Tap:
+def feature_tap(atlas: Atlas, feature: str) -> Tap:
     tap, index = parse_feature(feature)
     if str(tap) not in atlas.manifest.dictionaries or index >= atlas.manifest.dictionaries[str(tap)].features:
         raise Refusal(f"This atlas has no feature {feature}.")
@@ -28,13 +28,13 @@ def _tap(atlas: Atlas, feature: str) -> Tap:
 
 def _trunk_tap(atlas: Atlas, feature: str) -> Tap:
     if parse_feature(feature)[0].track == "lm":
-        raise Refusal(f"{feature} is the language model's, and experiments run in the trunk.")
-    return _tap(atlas, feature)
+        raise Refusal(f"{feature} is the language model's, and edges run within the trunk.")
+    return feature_tap(atlas, feature)
 
 
 def check_inspection(atlas: Atlas, features: Sequence[str], site: Place | None, protein: Protein) -> None:
     for feature in features:
-        _tap(atlas, feature)
+        feature_tap(atlas, feature)
     if site and not all(1 <= position <= len(protein.sequence) for position in site):
         raise Refusal(f"The positions of {protein.id} run from 1 to {len(protein.sequence)}.")
 
@@ -60,11 +60,17 @@ def check_edge(atlas: Atlas, source: str, target: str) -> None:
         raise Refusal("An edge runs from a trunk feature to one at a later block.")
 
 
-def check_scalings(atlas: Atlas, scalings: Sequence[Scaling], protein: Protein) -> None:
+def check_folds_itself(atlas: Atlas) -> None:
+    if atlas.model.folded_by:
+        raise Refusal(f"{atlas.model.name} does not fold, so nothing in it can explain or change a structure.")
+
+
+def check_scalings(atlas: Atlas, scalings: Sequence[Steering], protein: Protein) -> None:
+    check_folds_itself(atlas)
     if not scalings:
         raise Refusal("Name at least one feature to scale.")
     for scaling in scalings:
-        _trunk_tap(atlas, scaling.feature)
+        feature_tap(atlas, scaling.feature)
         for place in scaling.sites or ():
             check_place(scaling.feature, place, protein)
 

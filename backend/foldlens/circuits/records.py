@@ -141,9 +141,35 @@ class Explanation(Record):
         return fields
 
 
+Sites = Annotated[list[Place], Field(min_length=1)]
+Activation = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
 class Scaling(Body):
     feature: str
     scale: Annotated[float, Field(ge=-100, le=100)] = 0
     """0 ablates the feature, and 1 leaves it."""
-    sites: Annotated[list[Place], Field(min_length=1)] | None = None
+    sites: Sites | None = None
     """By default, all."""
+
+
+class Addition(Body):
+    """Adds to a feature's activation, whether or not it fires."""
+
+    feature: str
+    add: Activation
+    """In the feature's own units, in which its `max` is the strongest in the atlas."""
+    sites: Sites | None = None
+    """By default, all."""
+
+
+class Clamp(Body):
+    """Sets a feature's activation, whether or not it fires."""
+
+    feature: str
+    clamp: Activation
+    sites: Sites | None = None
+    """By default, all."""
+
+
+Steering = Scaling | Addition | Clamp

@@ -12,6 +12,11 @@ from foldlens.proteins.sequences import Protein
 from foldlens.taps import TRUNK_TRACKS, Tap
 
 
+def pass_order(tap: Tap) -> tuple[bool, int, bool]:
+    """Sorts taps as a pass reaches them."""
+    return tap.track != "lm", tap.block, tap.track == "pair"
+
+
 class Replay:
     """Runs only the blocks between the first change and the last tap that is read, and builds no structure."""
 

@@ -10,14 +10,17 @@ from foldlens.cli.annotate import annotate
 from foldlens.cli.biohub import biohub
 from foldlens.cli.build import build
 from foldlens.cli.check import check
+from foldlens.cli.compare import compare, patch
 from foldlens.cli.export import export, scores
 from foldlens.cli.label import label
 from foldlens.cli.mutations import mutations
 from foldlens.cli.options import REFUSED, report
 from foldlens.cli.refit import refit
 from foldlens.cli.serve import serve
+from foldlens.cli.steer import steer
 from foldlens.cli.study import study
 from foldlens.cli.trace import trace
+from foldlens.cli.why import why
 from foldlens.cli.worker import migrate, worker
 from foldlens.errors import Refusal
 
@@ -45,6 +48,8 @@ for command in (
     migrate,
 ):
     app.command()(command)
+for experiment in (why, patch, steer, compare):
+    app.command()(experiment)
 app.add_typer(sapling.app, name="sapling")
 
 

@@ -3,16 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
 from foldlens.models.sequence_model import SequenceModel
 from foldlens.mutations.records import Landscape, Mutations
+from foldlens.proteins.alignment import Aligned
 from foldlens.proteins.inputs import Reading
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.variants import CANONICAL, Substitution
 from foldlens.provenance import SCORER_MAX_LENGTH, ScorerProvenance, installed_version
+
+_FLANK = 4
 
 
 def _entropy(logits: Tensor) -> Tensor:
@@ -29,6 +33,22 @@ def log_likelihood_ratio(scorer: SequenceModel, sequence: str, changes: Sequence
     logits = scorer.masked_logits(sequence, [one.position for one in changes])
     rows = zip(logits.tolist(), changes, strict=True)
     return float(sum(row[index(one.mutant)] - row[index(one.wild)] for row, one in rows))
+
+
+def local_likelihood_ratio(scorer: SequenceModel, wild: str, mutant: str, aligned: Aligned) -> float:
+    """The change in pseudo-log-likelihood, over the residues that differ and the few on each side of a difference."""
+    same = np.array([wild[ours] == mutant[theirs] for ours, theirs in zip(*aligned, strict=True)], bool)
+    # A gap or a substitution is a step of more than one, in either sequence, between the residues that are kept.
+    kept = np.column_stack([(-1, -1), np.stack(aligned)[:, same], (len(wild), len(mutant))])
+    breaks = np.flatnonzero((np.diff(kept) > 1).any(0))
+    totals = []
+    for sequence, at in zip((wild, mutant), kept, strict=True):
+        around = {index for one in breaks for index in range(at[one] + 1 - _FLANK, at[one + 1] + _FLANK)}
+        indices = sorted(around.intersection(range(len(sequence))))
+        logits = scorer.masked_logits(sequence, [index + 1 for index in indices])
+        tokens = [scorer.info.vocabulary.index(sequence[index]) for index in indices]
+        totals.append(float(logits.log_softmax(-1)[range(len(tokens)), tokens].sum()))
+    return totals[1] - totals[0]
 
 
 def landscape(protein: Protein, logits: Float[Tensor, "residues vocabulary"], vocabulary: Sequence[str]) -> Landscape:

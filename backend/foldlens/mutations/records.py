@@ -3,7 +3,7 @@
 from foldlens.proteins.records import FoldedProtein
 from foldlens.provenance import Provenance, ScorerInfo, ScorerProvenance
 from foldlens.records import Record
-from foldlens.taps import Track
+from foldlens.taps import Place, Track
 
 
 class Landscape(Record):
@@ -41,7 +41,7 @@ class Movement(Record):
 
 
 class Change(Record):
-    """One fold beside another of the same length."""
+    """One fold beside another. If their lengths differ, they are compared at aligned sites."""
 
     provenance: Provenance
     original: FoldedProtein
@@ -49,7 +49,7 @@ class Change(Record):
     """Superposed on the original."""
     tm_score: float
     shift: list[float]
-    """Of each Cα, in Å."""
+    """Of each Cα of `changed`, in Å. For one that is aligned to none, its distance from the original's nearest."""
     disruption: float
     """The mean of `disruption_by_track` over the trunk's two tracks, or the `lm` track's if there is no trunk."""
     disruption_by_track: dict[Track, float] = {}  # noqa: RUF012
@@ -65,9 +65,61 @@ class Variant(Change):
     variant: str
     scorer: ScorerInfo
     llr: float
-    """The sum of its substitutions' masked scores, which predicts a variant's effect better than `disruption` does."""
+    """The sum of its substitutions' masked scores, which predicts a variant's effect better than `disruption` does.
+
+    With an insertion or a deletion, the change in masked log-likelihood over the residues around the changes.
+    """
 
 
 class Variants(Record):
     variants: list[Variant]
     """The least likely first."""
+
+
+class Alignment(Record):
+    original: str
+    changed: str
+    """Like `original`, with `-` in its gaps."""
+    pairs: list[tuple[int, int]]
+    """Each aligned residue's position in the original, and in the changed protein."""
+    identity: float
+    """The share of the aligned residues that are the same."""
+
+
+class SiteChange(Record):
+    """A feature that fires at some aligned sites in one protein, and not in the other."""
+
+    id: str
+    label: str
+    activation: float
+    """Summed over those sites."""
+    count: int
+    sites: list[Place]
+    """The strongest of them, by position in the original."""
+    changed_sites: list[Place]
+    """The same sites, by position in the changed protein."""
+
+
+class TrackChanges(Record):
+    gained: list[SiteChange]
+    lost: list[SiteChange]
+    """Like `gained`, the largest for their tap's scale."""
+
+
+class ContactChange(Record):
+    site: tuple[int, int]
+    changed_site: tuple[int, int]
+    before: float
+    after: float
+    """Like `before`, the contact's probability."""
+
+
+class Comparison(Change):
+    summary: str
+    alignment: Alignment
+    rmsd: float
+    """Over the aligned Cα, in Å, as they are superposed for the TM-score."""
+    tracks: dict[Track, TrackChanges]
+    contacts_gained: list[ContactChange]
+    contacts_lost: list[ContactChange]
+    """Like `contacts_gained`, the largest change first."""

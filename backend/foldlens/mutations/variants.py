@@ -1,16 +1,15 @@
 """Variants of one protein: each is scored by the language model, refolded, and compared with the wild type."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.features.store import FeatureStore
 from foldlens.models.sequence_model import SequenceModel
 from foldlens.mutations.comparison import compare
-from foldlens.mutations.landscapes import log_likelihood_ratio
+from foldlens.mutations.landscapes import local_likelihood_ratio, log_likelihood_ratio
+from foldlens.mutations.notation import SequenceVariant
 from foldlens.mutations.records import Variant, Variants
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.variants import Substitution, mutate
 
 
 def compare_variants(
@@ -18,15 +17,17 @@ def compare_variants(
     features: FeatureStore,
     scorer: SequenceModel,
     protein: Protein,
-    variants: Sequence[list[Substitution]],
+    variants: Sequence[SequenceVariant],
     on_progress: Callable[[float], None],
 ) -> Variants:
     wild = encoder.encode(protein)
     found = []
-    for changes in variants:
-        ratio = log_likelihood_ratio(scorer, protein.sequence, changes)
-        mutant = encoder.encode(replace(protein, sequence=mutate(protein.sequence, changes)))
-        change = compare(encoder, features, wild, mutant)
-        found.append(Variant(**dict(change), variant=":".join(map(str, changes)), scorer=scorer.info, llr=ratio))
+    for variant in variants:
+        if variant.substitutions:
+            ratio = log_likelihood_ratio(scorer, protein.sequence, variant.substitutions)
+        else:
+            ratio = local_likelihood_ratio(scorer, protein.sequence, variant.protein.sequence, variant.aligned)
+        change = compare(encoder, features, wild, encoder.encode(variant.protein), aligned=variant.aligned)
+        found.append(Variant(**dict(change), variant=variant.name, scorer=scorer.info, llr=ratio))
         on_progress(len(found) / len(variants))
     return Variants(variants=sorted(found, key=lambda variant: variant.llr))

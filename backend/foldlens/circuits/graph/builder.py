@@ -17,14 +17,14 @@ from foldlens.circuits.graph.nodes import Attributions, HeadCollector, Source
 from foldlens.circuits.graph.records import HEADS, RESIDUES, AttributionGraph, GraphNode, GraphQuestion
 from foldlens.circuits.graph.summary import group_nodes, summarise
 from foldlens.circuits.graph.targets import readout_for
-from foldlens.circuits.replay import Replay
+from foldlens.circuits.replay import Replay, pass_order
 from foldlens.circuits.site_names import site_name
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.features.label_records import UNEXPLAINED
 from foldlens.features.store import FeatureStore
 from foldlens.proteins.sequences import Protein
 
-_FEATURES_PER_INPUT_CHECK = 7  # A head or a residue costs a whole pass to check, so fewer of them are.
+_FEATURES_PER_HEAD_CHECKED = 10  # A head costs a whole pass to check, so fewer of them are.
 _TRUNK_DONE = 0.2
 _NODES_DONE = 0.3
 
@@ -75,9 +75,8 @@ def _concepts(features: FeatureStore, graph_nodes: Sequence[GraphNode]) -> dict[
 
 
 def _to_check(shown: Sequence[Source], checks: int) -> set[Source]:
-    few = round(checks / _FEATURES_PER_INPUT_CHECK)
     ranked = nodes.strongest_first(shown)
-    counts = {"feature": checks, "head": few, "residue": few}
+    counts = {"feature": checks, "head": checks // _FEATURES_PER_HEAD_CHECKED, "residue": checks}
     return {one for kind, count in counts.items() for one in [one for one in ranked if one.kind == kind][:count]}
 
 
@@ -116,12 +115,12 @@ def attribution_graph(
     heads = HeadCollector(nodes.reserved(HEADS, question.nodes))
     found = gradients(replay, target, heads.read, lambda share: on_progress(_TRUNK_DONE * share))
 
-    by_tap = {RESIDUES: nodes.of_residues(found, nodes.reserved(RESIDUES, question.nodes), target.value)}
+    by_tap = {RESIDUES: nodes.of_residues(found, target, nodes.reserved(RESIDUES, question.nodes))}
     if found.channels is not None:
         by_tap[HEADS] = heads.found
-    for tap in sorted(found.states, key=lambda tap: (tap.track != "lm", tap.block, tap.track == "pair")):
+    for tap in sorted(found.states, key=pass_order):
         by_tap[str(tap)] = nodes.of_tap(replay, tap, found.states[tap], question.nodes // 2 + 1)
-    shown = nodes.prune(by_tap, question.nodes)
+    shown = nodes.prune(by_tap, question.nodes, target.value)
 
     fold = replay.encoded.fold
     describer = SiteDescriber(protein, fold, [place for source in shown for place in source.places])

@@ -26,6 +26,7 @@ class Fit(NamedTuple):
     label_fits: bool | None = None
     label_here: str | None = None
     note: str | None = None
+    geometric: bool = False
 
 
 def _terms_of(label: str, facts: Sequence[Fact], of_pairs: bool) -> Sequence[Fact]:
@@ -92,6 +93,8 @@ class SiteDescriber:
             if np.average(np.all([truths[one] for one in (*held, term)], axis=0), weights=weights) >= 0.5:
                 held.append(term)
         here = describe([term for term in truths if term in held], of_pairs) if held else None
+        geometric = of_pairs and not any(term.end or term.topic == "relation" for term in held)
         if failed := [f'"{term.words}"{_ENDS[term.end]}' for term in truths if term not in held]:
-            return Fit(False, here, f'Its measured label, "{label}", does not fit here: not {", nor ".join(failed)}.')
-        return Fit(True if len(truths) == len(terms) else None, here)
+            note = f'Its measured label, "{label}", does not fit here: not {", nor ".join(failed)}.'
+            return Fit(False, here, note, geometric)
+        return Fit(True if len(truths) == len(terms) else None, here, None, geometric)

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from foldlens.circuits.graph.gradients import Gradients
 from foldlens.circuits.graph.records import HEADS, RESIDUES, NodeKind
+from foldlens.circuits.graph.targets import Readout
 from foldlens.circuits.replay import Replay
 from foldlens.dictionaries.dictionary import Code
 from foldlens.models.language import HeadWrites
@@ -27,6 +28,8 @@ MOST_SITES = 8
 _RESIDUE_SHARE = 0.15
 _HEAD_SHARE = 0.1
 _LANGUAGE_SHARE = 0.05
+# A graph is of why the target came out as it did, so a node that pulls the other way must be the stronger to be shown.
+_OPPOSING = 1 / 3
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -54,6 +57,10 @@ class Source:
     @property
     def attribution(self) -> float:
         return float(self.shares.sum())
+
+    def agrees_with(self, value: float) -> bool:
+        """Whether it pushes the target the way that it went: toward a contact that is made, or from one that is not."""
+        return (self.attribution > 0) == (value >= 0)
 
     @property
     def at(self) -> tuple[Tensor, ...]:
@@ -124,11 +131,16 @@ def of_tap(replay: Replay, tap: Tap, gradient: Tensor, count: int) -> Attributio
     return Attributions(candidates, total, {"reconstruction error": error, "mean": mean})
 
 
-def of_residues(gradients: Gradients, count: int, value: float) -> Attributions:
-    """With those that do most to give the target its sign: that make a contact, or that prevent one."""
+def of_residues(gradients: Gradients, target: Readout, count: int) -> Attributions:
+    """With a lone site's own residues, and those that do most to make a contact or, if there is none, to prevent it."""
     shares = gradients.residues
-    order = shares.topk(min(count, len(shares)), largest=value >= 0).indices
-    candidates = [Source("residue", RESIDUES, int(at), at.view(1, 1), shares[at].view(1)) for at in order]
+    ranked = shares.argsort(descending=target.value >= 0).tolist()
+    sites = target.record.sites
+    own = [position - 1 for position in sites[0]] if len(sites) == 1 else []
+    candidates = [
+        Source("residue", RESIDUES, at, torch.tensor([[at]]), shares[at].view(1))
+        for at in list(dict.fromkeys(own + ranked))[:count]
+    ]
     return Attributions(candidates, float(shares.sum()))
 
 
@@ -157,14 +169,18 @@ def reserved(tap: str, nodes: int) -> int:
     return max(1, round(share * nodes))
 
 
-def prune(by_tap: dict[str, Attributions], nodes: int) -> list[Source]:
-    """Each tap's strongest few, and then the strongest features at any tap, in the order of `by_tap`."""
+def prune(by_tap: dict[str, Attributions], nodes: int, value: float) -> list[Source]:
+    """Each tap's best few, and then the best features at any tap. They come in the order of `by_tap`."""
+
+    def best_first(sources: Sequence[Source]) -> list[Source]:
+        return sorted(sources, key=lambda one: -abs(one.attribution) * (1 if one.agrees_with(value) else _OPPOSING))
+
     assured = []
     others = []
     for tap, found in by_tap.items():
-        ranked = strongest_first(found.candidates)
+        ranked = best_first(found.candidates)
         assured += ranked[: reserved(tap, nodes)]
         others += [source for source in ranked[reserved(tap, nodes) :] if source.kind == "feature"]
     order = list(by_tap)
-    shown = [*strongest_first(assured), *strongest_first(others)][:nodes]
+    shown = [*best_first(assured), *best_first(others)][:nodes]
     return sorted(strongest_first(shown), key=lambda source: order.index(source.tap))

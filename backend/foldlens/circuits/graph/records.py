@@ -35,7 +35,7 @@ class GraphQuestion(Body):
     nodes: int = DEFAULT_NODES
     """How many to show, not counting the remainders."""
     checks: int = DEFAULT_CHECKS
-    """How many of the strongest feature nodes have their effect measured. So do a few heads and residues."""
+    """How many of the strongest feature nodes have their effect measured. So do the residues, and a few heads."""
     nodes_only: bool = False
     """Stop before the edges and the checks, which take most of the time."""
 
@@ -69,6 +69,8 @@ class GraphNode(Record):
     """As much of the measured label as does hold at its sites."""
     note: str | None = None
     """What the label says that is not true here."""
+    geometric: bool = False
+    """Whether `label_here` says only how a pair lies, which may be no more than the answer over again."""
     attribution: float
     """The predicted fall in the target if the node is taken out, or the residue mutated. Negative for a rise."""
     measured: float | None = None

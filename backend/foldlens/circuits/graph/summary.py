@@ -42,8 +42,7 @@ def group_nodes(sequence: str, nodes: Sequence[GraphNode], concepts: Mapping[str
 
 
 def _effect(node: GraphNode) -> str:
-    measured = "" if node.measured is None else f", measured {node.measured:+.2f}"
-    return f"{node.attribution:+.2f}{measured}"
+    return f"predicted {node.attribution:+.2f}" if node.measured is None else f"measured {node.measured:+.2f}"
 
 
 def _feature(sequence: str, node: GraphNode) -> str:
@@ -66,7 +65,13 @@ def _outcome(graph: AttributionGraph) -> str:
 
 
 def _residues(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
-    named = [f"{site_name(graph.sequence, node.sites[0])} ({_effect(node)})" for node in nodes[:_NAMED]]
+    """A mutation is too large a step for a gradient to predict well, so residues are ranked by measured effect."""
+
+    def size(node: GraphNode) -> float:
+        return (node.attribution if node.measured is None else node.measured) * (1 if graph.value >= 0 else -1)
+
+    leading = [node for node in sorted(nodes, key=size, reverse=True) if size(node) > 0][:_NAMED]
+    named = [f"{site_name(graph.sequence, node.sites[0])} ({_effect(node)})" for node in leading]
     return f"In the sequence, it rests most on {', '.join(named)}, by an alanine scan." if named else ""
 
 
@@ -88,7 +93,8 @@ def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
     def block(node: GraphNode) -> int:
         return Tap.parse(node.tap).block
 
-    ordered = sorted(nodes, key=lambda node: (block(node), node.label_here is None))
+    # "These residues are near each other" explains no contact, so a feature that says more speaks for its block.
+    ordered = sorted(nodes, key=lambda node: (block(node), node.label_here is None, node.geometric))
     leaders = [next(some) for _, some in groupby(ordered, key=block)]
     named = sorted(_strongest_first(leaders)[:_BLOCKS_NAMED], key=block)
     steps = [f"after block {block(node)}, {_feature(graph.sequence, node)}" for node in named]
@@ -110,7 +116,7 @@ def summarise(graph: AttributionGraph) -> str:
     features = [node for node in along if node.kind == "feature"]
     sentences = [
         _outcome(graph),
-        _residues(graph, [node for node in along if node.kind == "residue"]),
+        _residues(graph, [node for node in ranked if node.kind == "residue"]),
         _language(
             graph,
             [node for node in along if node.kind == "head"],
