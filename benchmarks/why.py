@@ -10,6 +10,7 @@ import json
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 import zlib
 from collections.abc import Callable
@@ -147,7 +148,7 @@ def measure_contact(
 
 
 def measure_protein(atlas: AtlasFacade, protein: Protein) -> list[Figures]:
-    """Three long-range contacts, drawn at random from those that the model makes. None if it makes fewer than ten."""
+    """Three long-range contacts, drawn at random from those that the model makes. Empty if it makes fewer than ten."""
     made = (atlas.analyzer.encoder.encode(protein).fold.contacts.triu(SEPARATION) > 0.5).nonzero() + 1
     if len(made) < 10:
         return []
@@ -332,15 +333,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.why")
     parser.add_argument("chains", help="a Parquet table with id and sequence")
     parser.add_argument("parts", nargs="*", default=["graphs", "time", "edges", "memory"])
-    parser.add_argument("--checkpoints", type=Path, default=Path("build/why-benchmark"))
+    parser.add_argument("--checkpoints", type=Path, help="a folder to resume from; by default, a new one")
     options = parser.parse_args()
-    options.checkpoints.mkdir(parents=True, exist_ok=True)
+    folder = options.checkpoints or Path(tempfile.mkdtemp(prefix="foldlens-why-"))
+    folder.mkdir(parents=True, exist_ok=True)
     atlas = foldlens.open_atlas()
     chains = read_chains(options.chains)
     parts = {
-        "graphs": partial(graphs, atlas, chains, options.checkpoints),
+        "graphs": partial(graphs, atlas, chains, folder),
         "time": partial(timing, atlas, chains),
-        "edges": partial(edges_on_long_proteins, atlas, chains, options.checkpoints),
+        "edges": partial(edges_on_long_proteins, atlas, chains, folder),
         "memory": partial(memory, atlas, chains),
     }
     for part in options.parts:

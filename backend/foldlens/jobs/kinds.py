@@ -8,15 +8,16 @@ from pydantic import Field
 from foldlens.analysis import requests
 from foldlens.analysis.records import Annotation, Inspection
 from foldlens.atlas.atlas import Atlas
-from foldlens.circuits.records import EdgeTest, Explanation, Scaling
+from foldlens.circuits.records import EdgeTest, Explanation, Steering
+from foldlens.jobs.circuit_kinds import CIRCUIT_KINDS
 from foldlens.jobs.declaration import Checked, JobKind, Report
 from foldlens.jobs.experiments import JobProtein, OnProtein, StoredProtein, experiment, resolve
 from foldlens.jobs.steps import LOADING, load_model, read_one, read_upload
+from foldlens.mutations.notation import Numbering, read_variants
 from foldlens.mutations.records import Change, Mutations, Variants
 from foldlens.proteins.inputs import Reading
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.uploads import Upload
-from foldlens.proteins.variants import parse_variant
 from foldlens.provenance import SCORER_MAX_LENGTH, shown_source
 from foldlens.records import Body, Text
 from foldlens.taps import Place
@@ -85,21 +86,21 @@ MUTATIONS = JobKind(
 
 class VariantRequest(Upload):
     variants: Annotated[list[Text], Field(min_length=1, max_length=20)]
-    """Each such as `G12D`, or `G12D:Q61L` for both at once."""
+    """Each such as `G12D` or `p.Phe508del`, or `G12D:Q61L` for both at once."""
+    numbering: Numbering = "auto"
 
 
 def _check_variants(atlas: Atlas, request: VariantRequest) -> Checked[VariantRequest]:
     if reading := request.preview(1):
         protein = reading.only(atlas.model.name, atlas.model.max_length)
-        for variant in request.variants:
-            parse_variant(variant, protein.sequence)
+        read_variants(request.variants, protein, atlas.model, request.numbering)
     return Checked(request, is_batch=len(request.variants) > 1, reusable=reading is not None)
 
 
 def _compare_variants(analyzer: "Analyzer", request: VariantRequest, report: Report) -> Variants:
     protein = read_one(request, analyzer.atlas, report)
     load_model(analyzer, report, "Folding")
-    return analyzer.variants(protein, request.variants, partial(report, "Folding"))
+    return analyzer.variants(protein, request.variants, partial(report, "Folding"), request.numbering)
 
 
 VARIANTS = JobKind(
@@ -154,7 +155,7 @@ EXPLAIN = experiment(
 
 
 class SteeringRequest(OnProtein):
-    scalings: Annotated[list[Scaling], Field(max_length=1000)]
+    scalings: Annotated[list[Steering], Field(max_length=1000)]
 
 
 STEER = experiment(
@@ -218,6 +219,6 @@ ABLATE = JobKind(
 )
 
 KINDS: dict[str, JobKind[Any, Any, Any]] = {
-    kind.task: kind for kind in (ANNOTATE, MUTATIONS, VARIANTS, INSPECT, EXPLAIN, STEER, ABLATE)
+    kind.task: kind for kind in (ANNOTATE, MUTATIONS, VARIANTS, INSPECT, EXPLAIN, STEER, ABLATE, *CIRCUIT_KINDS)
 }
 """By task."""

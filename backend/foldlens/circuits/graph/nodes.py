@@ -29,7 +29,7 @@ _RESIDUE_SHARE = 0.15
 _HEAD_SHARE = 0.1
 _LANGUAGE_SHARE = 0.05
 # A graph is of why the target came out as it did, so a node that pulls the other way must be the stronger to be shown.
-_OPPOSING = 1 / 3
+_OPPOSING = 1 / 4
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -170,7 +170,7 @@ def reserved(tap: str, nodes: int) -> int:
 
 
 def prune(by_tap: dict[str, Attributions], nodes: int, value: float) -> list[Source]:
-    """Each tap's best few, and then the best features at any tap. They come in the order of `by_tap`."""
+    """Each tap's best few, the strongest other feature that opposes, and then the best features at any tap."""
 
     def best_first(sources: Sequence[Source]) -> list[Source]:
         return sorted(sources, key=lambda one: -abs(one.attribution) * (1 if one.agrees_with(value) else _OPPOSING))
@@ -182,5 +182,6 @@ def prune(by_tap: dict[str, Attributions], nodes: int, value: float) -> list[Sou
         assured += ranked[: reserved(tap, nodes)]
         others += [source for source in ranked[reserved(tap, nodes) :] if source.kind == "feature"]
     order = list(by_tap)
-    shown = [*best_first(assured), *best_first(others)][:nodes]
+    against = strongest_first([source for source in others if not source.agrees_with(value)])[:1]
+    shown = list(dict.fromkeys([*best_first(assured), *against, *best_first(others)]))[:nodes]
     return sorted(strongest_first(shown), key=lambda source: order.index(source.tap))
