@@ -320,10 +320,10 @@ class AtlasFacade:
             tap=tap,
             sites=sites,
             features=features,
-            alignment=aligned.pairs if aligned else alignment,
+            alignment=alignment,
             contact=contact,
         )
-        return self.analyzer.patch(own, other, question, on_progress)
+        return self.analyzer.patch(own, other, question.along(aligned), on_progress)
 
     def patch_sweep(
         self,
@@ -339,9 +339,8 @@ class AtlasFacade:
         """Patch each segment at each tap in turn, to find where the difference between two folds is decided."""
         own = self.one(protein)
         other, aligned = self._other(own, donor)
-        alignment = aligned.pairs if aligned else alignment
         question = asked(SweepQuestion, taps=taps, segments=segments, alignment=alignment, contact=contact)
-        return self.analyzer.patch_sweep(own, other, question, on_progress)
+        return self.analyzer.patch_sweep(own, other, question.along(aligned), on_progress)
 
     def compare(self, a: Given, b: Given, *, on_progress: OnProgress = ignore_progress) -> Comparison:
         """Align two proteins, and give the features and contacts that `b`, which may be a variant, gains and loses."""

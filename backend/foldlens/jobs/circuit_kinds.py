@@ -1,17 +1,23 @@
-"""The jobs that ask why a protein folds as it does: attribution graphs, dose-response curves, patches, comparisons."""
+"""The jobs that ask why a protein folds as it does: attribution graphs, dose-response curves, patches, comparisons.
+
+Each stores its proteins beside its question, and reports progress as it works.
+"""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from pydantic import create_model
 
 from foldlens.analysis import questions
+from foldlens.analysis.requests import OnProgress
 from foldlens.atlas.atlas import Atlas
+from foldlens.catalog.tables import Queue
 from foldlens.circuits.graph.records import AttributionGraph, GraphQuestion
-from foldlens.jobs.declaration import Checked, JobKind, Report
-from foldlens.jobs.experiments import OnProtein, StoredProtein
+from foldlens.jobs.declaration import Checked, JobKind, Report, Request, Result
+from foldlens.jobs.experiments import JobProtein, OnProtein, StoredProtein, resolve
 from foldlens.jobs.steps import load_model
 from foldlens.mutations.experiment_records import (
-    DonorQuestion,
     DoseQuestion,
     DoseResponse,
     Patch,
@@ -23,91 +29,103 @@ from foldlens.mutations.notation import is_variant, read_variants
 from foldlens.mutations.records import Comparison
 from foldlens.proteins.alignment import Aligned, align
 from foldlens.proteins.sequences import Protein
+from foldlens.proteins.uploads import Upload
 from foldlens.records import Body
 
 if TYPE_CHECKING:
     from foldlens.analysis.analyzer import Analyzer
 
 Question = TypeVar("Question", bound=Body)
-ToDonor = TypeVar("ToDonor", bound=DonorQuestion)
 
 
-class OnOne(Body, Generic[Question]):
-    protein: StoredProtein
-    question: Question
+class StoredProteins(Body):
+    proteins: list[JobProtein]
+    variant: str | None = None
+    """Of the first protein, in place of a second."""
 
 
-class OnTwo(OnOne[Question], Generic[Question]):
-    other: StoredProtein
+class _Subjects(NamedTuple):
+    protein: Protein
+    other: Protein
+    """The protein itself, in a job that has only one."""
+    aligned: Aligned | None = None
+    """Known if the other is a variant."""
 
 
-def _part(kind: type[Question], request: Body) -> Question:
-    """The question in a request, without the fields that name its proteins."""
-    return kind.model_validate(request.model_dump(include=set(kind.model_fields)))
+def _store(atlas: Atlas, first: OnProtein, second: OnProtein | None = None) -> StoredProteins:
+    if second is None or second.protein is not None or not is_variant(second.input or ""):
+        return StoredProteins(proteins=[one.chosen(atlas) for one in (first, second) if one])
+    stored = first.chosen(atlas)
+    if first.input is not None:  # The input is kept whole, since the variant may use its structure's author numbers.
+        stored = Upload(input=first.input, chain=first.chain, force_protein=first.force_protein)
+    return StoredProteins(proteins=[stored], variant=second.input)
 
 
-def _started(analyzer: "Analyzer", report: Report, stage: str) -> Callable[[float], None]:
-    load_model(analyzer, report, stage)
-    return partial(report, stage)
+def _at_hand(atlas: Atlas, stored: JobProtein) -> Protein | None:
+    """None if it has to be downloaded."""
+    if isinstance(stored, StoredProtein):
+        return stored.as_protein()
+    reading = stored.preview(1)
+    return reading.only(atlas.model.name, atlas.model.max_length) if reading else None
 
 
-def _second(atlas: Atlas, first: Protein, named: OnProtein) -> tuple[Protein, Aligned | None]:
-    """A second protein. If its `input` is a variant of the first, their alignment is known."""
-    if named.protein is None and named.input is not None and is_variant(named.input):
-        (variant,) = read_variants([named.input], first, atlas.model)
-        return variant.named, variant.aligned
-    return named.chosen(atlas).as_protein(), None
+def _subjects(atlas: Atlas, proteins: list[Protein], variant: str | None) -> _Subjects:
+    if variant is None:
+        return _Subjects(proteins[0], proteins[-1])
+    (read,) = read_variants([variant], proteins[0], atlas.model)
+    return _Subjects(proteins[0], read.named, read.aligned)
+
+
+def _kind(
+    *,
+    route: str,
+    task: str,
+    request: type[Request],
+    named: Callable[[Request], tuple[OnProtein, ...]],
+    question: type[Question],
+    result: type[Result],
+    stage: str,
+    check: Callable[[Atlas, Question, _Subjects], object],
+    run: Callable[["Analyzer", Question, _Subjects, OnProgress], Result],
+    queue: Queue = "submissions",
+) -> JobKind[Request, Any, Result]:
+    """`named` gives the one or two proteins of a request, and `question` is the type of its other fields."""
+    arguments = create_model(f"Stored{request.__name__}", __base__=StoredProteins, question=(question, ...))
+
+    def check_request(atlas: Atlas, asked: Request) -> Checked[Any]:
+        stored = _store(atlas, *named(asked))
+        own = question.model_validate(asked.model_dump(include=set(question.model_fields)))
+        proteins = [protein for one in stored.proteins if (protein := _at_hand(atlas, one))]
+        if all_at_hand := len(proteins) == len(stored.proteins):
+            check(atlas, own, _subjects(atlas, proteins, stored.variant))
+        public = all(one.input is None for one in named(asked))
+        return Checked(arguments(**dict(stored), question=own), reusable=all_at_hand, public=public)
+
+    def run_stored(analyzer: "Analyzer", stored: Any, report: Report) -> Result:
+        atlas = analyzer.atlas
+        subjects = _subjects(atlas, [resolve(one, atlas, report) for one in stored.proteins], stored.variant)
+        check(atlas, stored.question, subjects)  # The server could not check a protein that was still to be looked up.
+        load_model(analyzer, report, stage)
+        return run(analyzer, stored.question, subjects, partial(report, stage))
+
+    return JobKind(
+        route=route,
+        task=task,
+        request=request,
+        arguments=arguments,
+        result=result,
+        check=check_request,
+        run=run_stored,
+        queue=queue,
+    )
 
 
 class AttributionRequest(GraphQuestion, OnProtein):
     pass
 
 
-def _check_attribution(atlas: Atlas, request: AttributionRequest) -> Checked[OnOne[GraphQuestion]]:
-    stored = OnOne[GraphQuestion](protein=request.chosen(atlas), question=_part(GraphQuestion, request))
-    questions.check_graph(atlas, stored.question, stored.protein.as_protein())
-    return Checked(stored, public=request.input is None)
-
-
-def _attribute(analyzer: "Analyzer", stored: OnOne[GraphQuestion], report: Report) -> AttributionGraph:
-    return analyzer.why(stored.protein.as_protein(), stored.question, _started(analyzer, report, "Tracing"))
-
-
-ATTRIBUTE = JobKind(
-    route="attributions",
-    task="attribute",
-    request=AttributionRequest,
-    arguments=OnOne[GraphQuestion],
-    result=AttributionGraph,
-    check=_check_attribution,
-    run=_attribute,
-)
-
-
 class DoseRequest(DoseQuestion, OnProtein):
     pass
-
-
-def _check_doses(atlas: Atlas, request: DoseRequest) -> Checked[OnOne[DoseQuestion]]:
-    stored = OnOne[DoseQuestion](protein=request.chosen(atlas), question=_part(DoseQuestion, request))
-    questions.check_doses(atlas, stored.question, stored.protein.as_protein())
-    return Checked(stored, public=request.input is None)
-
-
-def _dose(analyzer: "Analyzer", stored: OnOne[DoseQuestion], report: Report) -> DoseResponse:
-    return analyzer.dose_response(stored.protein.as_protein(), stored.question, _started(analyzer, report, "Folding"))
-
-
-DOSE_RESPONSE = JobKind(
-    route="dose-responses",
-    task="dose_response",
-    queue="batches",
-    request=DoseRequest,
-    arguments=OnOne[DoseQuestion],
-    result=DoseResponse,
-    check=_check_doses,
-    run=_dose,
-)
 
 
 class WithDonor(OnProtein):
@@ -123,96 +141,72 @@ class SweepRequest(SweepQuestion, WithDonor):
     pass
 
 
-def _check_with_donor(
-    stored_as: type[OnTwo[ToDonor]],
-    question: ToDonor,
-    check: Callable[[Atlas, ToDonor, Protein, Protein], Aligned],
-    atlas: Atlas,
-    request: WithDonor,
-) -> Checked[OnTwo[ToDonor]]:
-    protein = request.chosen(atlas)
-    donor, aligned = _second(atlas, protein.as_protein(), request.donor)
-    if aligned:
-        question = question.model_copy(update={"alignment": aligned.pairs})
-    check(atlas, question, protein.as_protein(), donor)
-    stored = stored_as(protein=protein, other=StoredProtein.of(donor), question=question)
-    return Checked(stored, public=request.input is None and request.donor.input is None)
-
-
-def _check_patch(atlas: Atlas, request: PatchRequest) -> Checked[OnTwo[PatchQuestion]]:
-    return _check_with_donor(OnTwo[PatchQuestion], _part(PatchQuestion, request), questions.check_patch, atlas, request)
-
-
-def _patch(analyzer: "Analyzer", stored: OnTwo[PatchQuestion], report: Report) -> Patch:
-    show = _started(analyzer, report, "Patching")
-    return analyzer.patch(stored.protein.as_protein(), stored.other.as_protein(), stored.question, show)
-
-
-PATCH = JobKind(
-    route="patches",
-    task="patch",
-    request=PatchRequest,
-    arguments=OnTwo[PatchQuestion],
-    result=Patch,
-    check=_check_patch,
-    run=_patch,
-)
-
-
-def _check_sweep(atlas: Atlas, request: SweepRequest) -> Checked[OnTwo[SweepQuestion]]:
-    return _check_with_donor(OnTwo[SweepQuestion], _part(SweepQuestion, request), questions.check_sweep, atlas, request)
-
-
-def _sweep(analyzer: "Analyzer", stored: OnTwo[SweepQuestion], report: Report) -> PatchSweep:
-    show = _started(analyzer, report, "Patching")
-    return analyzer.patch_sweep(stored.protein.as_protein(), stored.other.as_protein(), stored.question, show)
-
-
-PATCH_SWEEP = JobKind(
-    route="patch-sweeps",
-    task="patch_sweep",
-    queue="batches",
-    request=SweepRequest,
-    arguments=OnTwo[SweepQuestion],
-    result=PatchSweep,
-    check=_check_sweep,
-    run=_sweep,
-)
-
-
 class ComparisonRequest(Body):
     a: OnProtein
     b: OnProtein
     """Its `input` may be a variant of `a`, such as `p.Phe508del`."""
 
 
-class StoredComparison(Body):
-    a: StoredProtein
-    b: StoredProtein
-    pairs: list[tuple[int, int]]
+ATTRIBUTE = _kind(
+    route="attributions",
+    task="attribute",
+    request=AttributionRequest,
+    named=lambda request: (request,),
+    question=GraphQuestion,
+    result=AttributionGraph,
+    stage="Tracing",
+    check=lambda atlas, asked, on: questions.check_graph(atlas, asked, on.protein),
+    run=lambda analyzer, asked, on, show: analyzer.why(on.protein, asked, show),
+)
 
+DOSE_RESPONSE = _kind(
+    route="dose-responses",
+    task="dose_response",
+    queue="batches",
+    request=DoseRequest,
+    named=lambda request: (request,),
+    question=DoseQuestion,
+    result=DoseResponse,
+    stage="Folding",
+    check=lambda atlas, asked, on: questions.check_doses(atlas, asked, on.protein),
+    run=lambda analyzer, asked, on, show: analyzer.dose_response(on.protein, asked, show),
+)
 
-def _check_comparison(atlas: Atlas, request: ComparisonRequest) -> Checked[StoredComparison]:
-    a = request.a.chosen(atlas)
-    b, aligned = _second(atlas, a.as_protein(), request.b)
-    stored = StoredComparison(a=a, b=StoredProtein.of(b), pairs=(aligned or align(a.as_protein(), b)).pairs)
-    return Checked(stored, public=request.a.input is None and request.b.input is None)
+PATCH = _kind(
+    route="patches",
+    task="patch",
+    request=PatchRequest,
+    named=lambda request: (request, request.donor),
+    question=PatchQuestion,
+    result=Patch,
+    stage="Patching",
+    check=lambda atlas, asked, on: questions.check_patch(atlas, asked.along(on.aligned), on.protein, on.other),
+    run=lambda analyzer, asked, on, show: analyzer.patch(on.protein, on.other, asked.along(on.aligned), show),
+)
 
+PATCH_SWEEP = _kind(
+    route="patch-sweeps",
+    task="patch_sweep",
+    queue="batches",
+    request=SweepRequest,
+    named=lambda request: (request, request.donor),
+    question=SweepQuestion,
+    result=PatchSweep,
+    stage="Patching",
+    check=lambda atlas, asked, on: questions.check_sweep(atlas, asked.along(on.aligned), on.protein, on.other),
+    run=lambda analyzer, asked, on, show: analyzer.patch_sweep(on.protein, on.other, asked.along(on.aligned), show),
+)
 
-def _compare(analyzer: "Analyzer", stored: StoredComparison, report: Report) -> Comparison:
-    a = stored.a.as_protein()
-    b = stored.b.as_protein()
-    return analyzer.compare(a, b, Aligned.from_pairs(stored.pairs, a, b), _started(analyzer, report, "Folding"))
-
-
-COMPARE = JobKind(
+COMPARE = _kind(
     route="comparisons",
     task="compare",
     request=ComparisonRequest,
-    arguments=StoredComparison,
+    named=lambda request: (request.a, request.b),
+    question=Body,
     result=Comparison,
-    check=_check_comparison,
-    run=_compare,
+    stage="Folding",
+    check=lambda _atlas, _asked, on: on.aligned or align(on.protein, on.other),
+    run=lambda analyzer, _asked, on, show: analyzer.compare(on.protein, on.other, on.aligned, show),
 )
 
 CIRCUIT_KINDS = (ATTRIBUTE, DOSE_RESPONSE, PATCH, PATCH_SWEEP, COMPARE)

@@ -64,7 +64,7 @@ def _only_in(
     changes = []
     for _, tap, index in sorted(ranked, reverse=True)[:_FEATURES_A_TRACK]:
         values = alone[tap][:, [index]].toarray().reshape(codes[tap].values.shape[:-1])
-        count = np.count_nonzero(values)
+        count = int(np.count_nonzero(values))
         strongest = np.argsort(-values, axis=None, kind="stable")[: min(count, _SITES_A_FEATURE)]
         sites = np.column_stack(np.unravel_index(strongest, values.shape))
         name = tap.feature(index)
@@ -123,7 +123,7 @@ def compare_proteins(
         notes.append(f"At {identity:.0%} identity, an alignment of sequences may not pair the sites that correspond.")
     gained, lost = changed_contacts(original.fold, changed.fold, aligned)
     found = Comparison(
-        **dict(change) | {"notes": notes},
+        **dict(change.model_copy(update={"notes": notes})),
         summary="",
         alignment=Alignment(original=top, changed=bottom, pairs=aligned.pairs, identity=identity),
         rmsd=np.sqrt(np.square(change.shift)[aligned.theirs].mean()),

@@ -1,12 +1,13 @@
 """Patching and dose-response curves: what they are asked, and what users receive."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
 from foldlens.circuits.graph.records import Ends
 from foldlens.circuits.records import Addition, Clamp, Scaling, Sites, Steering
 from foldlens.mutations.records import Change
+from foldlens.proteins.alignment import Aligned
 from foldlens.provenance import Provenance
 from foldlens.records import Body, Record, Text
 from foldlens.taps import Place
@@ -59,6 +60,12 @@ class DonorQuestion(Body):
     """`auto` aligns the two sequences. A list pairs positions, this protein's first. Null needs equal lengths."""
     contact: Ends | None = None
     """Judge recovery by this contact's log-odds, and not by the whole contact map."""
+
+    def along(self, known: Aligned | None) -> Self:
+        """With the alignment that a variant is known to have, unless positions were paired by hand."""
+        if known is None or isinstance(self.alignment, list):
+            return self
+        return self.model_copy(update={"alignment": known.pairs})
 
 
 class PatchQuestion(DonorQuestion):

@@ -108,7 +108,8 @@ def patch(
     name = encoder.model.info.name
     notes = [f"{name} does not read its fold from {tap}." for tap in taps if not encoder.model.reaches_fold(tap)]
     on_progress(1)
-    return Patch(**dict(change) | {"notes": notes}, donor=donor.id, recovery=source.recovery(changed.fold.distogram))
+    change = change.model_copy(update={"notes": notes})
+    return Patch(**dict(change), donor=donor.id, recovery=source.recovery(changed.fold.distogram))
 
 
 def _even_segments(length: int) -> list[Ends]:
@@ -143,7 +144,10 @@ def patch_sweep(
     replay = Replay(encoder, protein)
     taps = sorted(set(map(Tap.parse, question.taps)) if question.taps else encoder.dictionaries, key=pass_order)
     segments = question.segments or _even_segments(len(protein.sequence))
-    choices: list[list[Place] | None] = [None, *([(at,) for at in range(start, end + 1)] for start, end in segments)]
+    choices: list[Sequence[Place] | None] = [
+        None,
+        *([(at,) for at in range(start, end + 1)] for start, end in segments),
+    ]
     last = Tap("pair", len(encoder.model.blocks) - 1)
     rows: list[SweepRow] = []
     for tap in taps:

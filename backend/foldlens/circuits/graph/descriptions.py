@@ -46,7 +46,7 @@ class SiteDescriber:
         """`sites` are all that will be asked about."""
         self._protein = protein
         self._residues = measure_residues(replace(protein, structure=None), fold.atoms[:, : CB + 1].numpy())
-        pairs = list(dict.fromkeys(site for site in sites if len(site) == 2))
+        pairs: list[Place] = list(dict.fromkeys(site for site in sites if len(site) == 2))
         self._columns = {site: column for column, site in enumerate(pairs)}
         self._pairs = Pairs(self._residues, np.array(pairs, int).reshape(-1, 2).T - 1)
         self._pair_facts = list(pair_terms(self._pairs))

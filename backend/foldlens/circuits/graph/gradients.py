@@ -73,7 +73,7 @@ def _through_trunk(
     """The gradients at the trunk's taps, and at the first block's input."""
     last = target.tap.block
     kept = sorted(block for block in _trunk_blocks(replay) if block < last)
-    found = {}
+    found: dict[Tap, Tensor] = {}
     gradient: State | None = None
     for before, end in reversed(list(pairwise([-1, *kept, last]))):
         start = replay.after(before) if before >= 0 else replay.model.start(replay.inputs)
