@@ -1,6 +1,5 @@
 """`foldlens why`."""
 
-import textwrap
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,13 +13,14 @@ if TYPE_CHECKING:
 
 def _lines(graph: "AttributionGraph") -> list[str]:
     lines = [
-        *textwrap.wrap(graph.summary, 110),
+        graph.summary,
         "",
         f"{'node':<20}{'predicted':>10}{'measured':>10}  label, and what is true there",
     ]
     for node in graph.nodes:
         measured = "" if node.measured is None else f"{node.measured:+.2f}"
-        misfit = " [does not fit here]" if node.label_fits is False else ""
+        holds = f"here only: {node.label_here}" if node.label_here else "does not fit here"
+        misfit = f" [{holds}]" if node.label_fits is False else ""
         lines.append(f"{node.id:<20}{node.attribution:>+10.2f}{measured:>10}  {node.label}{misfit}")
         if node.description:
             lines.append(f"{'':<44}{node.description}")

@@ -39,10 +39,7 @@ def _fitting(change: Substitution, sequence: str) -> Substitution:
     if not 1 <= change.position <= len(sequence):
         raise Refusal(f"{change} is outside the sequence, whose positions run from 1 to {len(sequence)}.")
     if (actual := sequence[change.position - 1]) != change.wild:
-        raise Refusal(
-            f"{change} does not fit: position {change.position} is {actual}. "
-            "Positions count along the sequence from 1, not by a structure's author numbers."
-        )
+        raise Refusal(f"{change} does not fit: position {change.position} is {actual}, counting along the sequence.")
     return change
 
 

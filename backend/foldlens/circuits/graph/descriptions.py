@@ -61,7 +61,7 @@ class SiteDescriber:
         column = self._columns[site]
         relations = (term.words for term, truth in self._pair_facts if term.topic == "relation" and truth[column])
         shapes = " to ".join(SHAPES[self._residues.shape[position - 1]] for position in site)
-        return [f"{self._pairs.distance[column]:.0f} Å apart", next(relations, shapes)]
+        return [f"{self._pairs.distance[column]:.0f} Å apart", next(relations, shapes).removeprefix("pairs ")]
 
     def site(self, site: Place) -> str:
         """As in "F52, in a strand, buried"."""

@@ -183,5 +183,6 @@ def prune(by_tap: dict[str, Attributions], nodes: int, value: float) -> list[Sou
         others += [source for source in ranked[reserved(tap, nodes) :] if source.kind == "feature"]
     order = list(by_tap)
     against = strongest_first([source for source in others if not source.agrees_with(value)])[:1]
-    shown = list(dict.fromkeys([*best_first(assured), *against, *best_first(others)]))[:nodes]
+    residues = by_tap[RESIDUES].candidates  # However small a graph is, it goes back to the sequence.
+    shown = list(dict.fromkeys([*residues, *best_first(assured), *against, *best_first(others)]))[:nodes]
     return sorted(strongest_first(shown), key=lambda source: order.index(source.tap))

@@ -9,6 +9,7 @@ from foldlens.taps import Place, Tap
 
 _NAMED = 3
 _NEAR = 2
+_MUCH_WEAKER = 1 / 8
 _BLOCKS_NAMED = 5
 
 
@@ -72,58 +73,59 @@ def _residues(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
 
     leading = [node for node in sorted(nodes, key=size, reverse=True) if size(node) > 0][:_NAMED]
     named = [f"{site_name(graph.sequence, node.sites[0])} ({_effect(node)})" for node in leading]
-    return f"In the sequence, it rests most on {', '.join(named)}, by an alanine scan." if named else ""
+    return f"Residues, by mutation to alanine: {', '.join(named)}." if named else ""
 
 
-def _language(graph: AttributionGraph, heads: Sequence[GraphNode], features: Sequence[GraphNode]) -> str:
-    parts = []
-    if heads:
-        site = site_name(graph.sequence, heads[0].sites[0])
-        total = sum(node.attribution for node in graph.nodes if node.tap == HEADS)
-        parts.append(
-            f"The language model's attention gives {total:+.2f} in all; "
-            f"{heads[0].label.lower()} leads, at {site} ({_effect(heads[0])})."
-        )
-    if features:
-        parts.append(f"Among the language model's features, the strongest is {_feature(graph.sequence, features[0])}.")
-    return " ".join(parts)
+def _attention(graph: AttributionGraph, heads: Sequence[GraphNode]) -> str:
+    if not heads:
+        return ""
+    site = site_name(graph.sequence, heads[0].sites[0])
+    total = sum(node.attribution for node in graph.nodes if node.tap == HEADS)
+    return (
+        f"Attention: the language model's heads give {total:+.2f} in all, "
+        f"led by {heads[0].label.lower()} at {site} ({_effect(heads[0])})."
+    )
 
 
-def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
+def _speaker(nodes: Sequence[GraphNode]) -> GraphNode:
+    """The one of a block's nodes, which come strongest first, that says most of those that are not much weaker.
+
+    "These residues are near each other" explains no contact, so any other label that holds is preferred.
+    """
+    strong = [node for node in nodes if abs(node.attribution) >= _MUCH_WEAKER * abs(nodes[0].attribution)]
+    return min(strong, key=lambda node: (node.label_here is None, node.geometric))
+
+
+def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> list[str]:
     def block(node: GraphNode) -> int:
         return Tap.parse(node.tap).block
 
-    # "These residues are near each other" explains no contact, so a feature that says more speaks for its block.
-    ordered = sorted(nodes, key=lambda node: (block(node), node.label_here is None, node.geometric))
-    leaders = [next(some) for _, some in groupby(ordered, key=block)]
-    named = sorted(_strongest_first(leaders)[:_BLOCKS_NAMED], key=block)
-    steps = [f"after block {block(node)}, {_feature(graph.sequence, node)}" for node in named]
-    return f"In the trunk it is carried by: {'; '.join(steps)}." if steps else ""
+    speakers = [_speaker(list(some)) for _, some in groupby(sorted(nodes, key=block), key=block)]
+    named = sorted(_strongest_first(speakers)[:_BLOCKS_NAMED], key=block)
+    return [f"Block {block(node)}: {_feature(graph.sequence, node)}." for node in named]
 
 
 def _check(graph: AttributionGraph) -> str:
     if graph.agreement is None:
         return ""
     count = sum(node.kind == "feature" and node.measured is not None for node in graph.nodes)
-    return f"Really taking out {count} of the features agrees with these predictions at r = {graph.agreement:.2f}."
+    return f"Check: over {count} features taken out for real, prediction and effect agree at r = {graph.agreement:.2f}."
 
 
 def summarise(graph: AttributionGraph) -> str:
-    """It follows the nodes that push the target the way that it went, and names the strongest that does not."""
+    """One line for each step from the sequence on, through the nodes that push the target the way that it went."""
     ranked = _strongest_first([node for node in graph.nodes if node.kind != "remainder"])
     along = [node for node in ranked if (node.attribution > 0) == (graph.value >= 0)]
     against = [node for node in ranked if node not in along and node.kind == "feature"]
     features = [node for node in along if node.kind == "feature"]
-    sentences = [
+    language = [node for node in features if node.tap.startswith("lm")]
+    lines = [
         _outcome(graph),
         _residues(graph, [node for node in ranked if node.kind == "residue"]),
-        _language(
-            graph,
-            [node for node in along if node.kind == "head"],
-            [node for node in features if node.tap.startswith("lm")],
-        ),
-        _trunk(graph, [node for node in features if not node.tap.startswith("lm")]),
-        f"Pulling the other way is {_feature(graph.sequence, against[0])}." if against else "",
+        _attention(graph, [node for node in along if node.kind == "head"]),
+        f"Language model: {_feature(graph.sequence, language[0])}." if language else "",
+        *_trunk(graph, [node for node in features if node not in language]),
+        f"Pulling the other way: {_feature(graph.sequence, against[0])}." if against else "",
         _check(graph),
     ]
-    return " ".join(filter(None, sentences))
+    return "\n".join(filter(None, lines))
