@@ -71,6 +71,7 @@ def test_esmfolds_graph_covers_every_tap_and_has_no_heads(graph, small_atlas):
 def test_a_nodes_prediction_is_the_slope_and_its_measurement_the_effect_of_a_real_splice(graph, small_atlas, fold):
     by_tap = {node.tap: node for node in reversed(graph.nodes) if node.feature}
     assert "lm.2" in by_tap
+    assert min(abs(node.attribution) for node in by_tap.values()) > 1e-3
     for node in by_tap.values():
         spliced = partial(removal, small_atlas, SEQUENCE, node)
         assert node.measured == pytest.approx(graph.value - log_odds(fold(splices=spliced())), abs=1e-4)
@@ -106,6 +107,7 @@ def test_a_residues_prediction_is_the_slope_toward_its_substitute(graph, esmfold
         end, _ = run_blocks(esmfold.blocks, start._replace(single=start.single + share * direct), range(6))
         return float(esmfold.distogram(end.pair[0]).log_odds(8.0)[2, 10])
 
+    assert abs(graph.residues[10]) > 1e-3
     assert graph.residues[10] == pytest.approx((value(-0.01) - value(0.01)) / 0.02, rel=0.05, abs=2e-4)
 
 
@@ -123,6 +125,7 @@ def test_an_edge_is_what_its_target_loses_times_that_targets_slope(graph, small_
             at = tuple(position - 1 for position in site)
             lost[at] = ((real - without)[at] @ dictionary.encoder[index]) * dictionary.W_dec[index]
         expected = slope(lambda share: fold(splices={target.tap: real - share * lost}), 0.1)  # noqa: B023
+        assert abs(expected) > 1e-3
         assert edge.weight == pytest.approx(expected, rel=0.05, abs=1e-4)
 
 
