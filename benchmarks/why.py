@@ -238,7 +238,8 @@ def memory(atlas: AtlasFacade, chains: list[Protein]) -> None:
     protein = cropped(chains, 400)
     contact = likeliest_contact(atlas, protein)
     report("loading and a fold")
-    atlas.why(protein, contact, on_nodes=lambda _: report("the nodes"))
+    # Checks run one after another, so two take as much memory as twenty.
+    atlas.why(protein, contact, checks=2, on_nodes=lambda _: report("the nodes"))
     report("the whole graph")
 
 

@@ -262,6 +262,22 @@ def test_saplings_graph_reaches_its_heads_and_says_why_not(sapling):
     assert head.measured == pytest.approx(graph.value - without(1), abs=1e-3)
     assert head.attribution == pytest.approx((without(-0.05) - without(0.05)) / 0.1, rel=0.05)
 
+    # The residues' attributions come through the heads as well as the last layer.
+    toward = torch.zeros_like(inputs.language.layers[0][0])
+    toward[7] = (sapling.language.embedding("A") - sapling.language.embedding("K"))[0]
+    direct = (
+        sapling.start(inputs._replace(sequences=[WW_DOMAIN.replace("EKR", "EAR")])).single
+        - sapling.start(inputs).single
+    )
+
+    @torch.no_grad()
+    def moved(share):
+        start = sapling.start(sapling.splice_language(inputs, {Tap("lm", 0): lambda state: state + share * toward}))
+        end, _ = run_blocks(sapling.blocks, start._replace(single=start.single + share * direct), range(8))
+        return float(sapling.distogram(end.pair[0]).log_odds(8.0)[6, 19])
+
+    assert graph.residues[7] == pytest.approx((moved(-0.02) - moved(0.02)) / 0.04, rel=0.1)
+
     apart = atlas.why(WW_DOMAIN, (12, 33), nodes_only=True)
     assert "does not make the contact R12-S33" in apart.summary
     assert sum(node.attribution for node in apart.nodes if node.feature) < 0

@@ -120,15 +120,20 @@ def _through_language(
     probes = {layer: torch.zeros_like(replay.inputs.language.layers[layer], requires_grad=True) for layer in tapped}
     terms = []
 
-    def through_heads(layer: int, maps: Tensor) -> None:
+    @torch.enable_grad()
+    def slope(layer: int, maps: Tensor, _: Tensor) -> Tensor:
         assert channels is not None
-        # The slope is taken at once, so that the projection's temporaries are not kept for every layer.
         (own,) = _leaves(maps[0])
         writes = model.head_writes(layer, own)
         shares = writes.along(channels)
-        (slope,) = torch.autograd.grad(shares.sum(), own)
-        terms.append((maps[0] * slope).sum())
         read_heads(layer, writes, shares.detach())
+        return torch.autograd.grad(shares.sum(), own)[0][None]
+
+    def through_heads(layer: int, maps: Tensor) -> None:
+        # The sum only puts the maps on the backward pass's way. Their true slope is worked out when it gets there,
+        # so that nothing more is kept for each layer meanwhile.
+        terms.append(maps.sum())
+        maps.register_hook(partial(slope, layer, maps.detach()))  # type: ignore[no-untyped-call]
 
     splices = {layer: partial(torch.add, other=probe) for layer, probe in probes.items()}
     layers = model.language.states(replay.inputs.sequences, None if channels is None else through_heads, None, splices)
@@ -142,7 +147,7 @@ def _check_room(replay: Replay) -> None:
     length = len(replay.encoded.fold.sequence)
     longest = max(b - a for a, b in pairwise(sorted({-1, len(model.blocks) - 1, *_trunk_blocks(replay)})))
     trunk = length**2 * model.widths.pair * (_PAIR_STATES_PER_UPDATE + longest + len(replay.dictionaries))
-    layers = language.layers * length * (_WIDTHS_PER_LANGUAGE_LAYER * language.width + 2 * language.heads * length)
+    layers = language.layers * length * (_WIDTHS_PER_LANGUAGE_LAYER * language.width + language.heads * length)
     require_memory(4 * max(trunk, layers), model.device, f"An attribution graph on {length:,} residues")
 
 
