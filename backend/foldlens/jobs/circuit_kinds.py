@@ -99,7 +99,7 @@ def _kind(
         if all_at_hand := len(proteins) == len(stored.proteins):
             check(atlas, own, _subjects(atlas, proteins, stored.variant))
         public = all(one.input is None for one in named(asked))
-        return Checked(arguments(**dict(stored), question=own), reusable=all_at_hand, public=public)
+        return Checked(arguments.model_validate({**dict(stored), "question": own}), reusable=all_at_hand, public=public)
 
     def run_stored(analyzer: "Analyzer", stored: Any, report: Report) -> Result:
         atlas = analyzer.atlas

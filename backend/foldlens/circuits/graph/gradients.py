@@ -133,7 +133,7 @@ def _through_language(
         # The sum only puts the maps on the backward pass's way. Their true slope is worked out when it gets there,
         # so that nothing more is kept for each layer meanwhile.
         terms.append(maps.sum())
-        maps.register_hook(partial(slope, layer, maps.detach()))  # type: ignore[no-untyped-call]
+        maps.register_hook(partial(slope, layer, maps.detach()))
 
     splices = {layer: partial(torch.add, other=probe) for layer, probe in probes.items()}
     layers = model.language.states(replay.inputs.sequences, None if channels is None else through_heads, None, splices)
