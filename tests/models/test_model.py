@@ -74,7 +74,7 @@ def test_every_residue_has_a_backbone_and_a_confidence(model, sequence):
     [
         ({"taps": ["pair.99"]}, "runs from 0 to"),
         ({"taps": ["double.1"]}, "not a tap"),
-        ({"splices": {"lm.1": torch.zeros(1)}}, "Only trunk states"),
+        ({"splices": {"lm.1": torch.zeros(1)}}, "has shape"),
         ({"splices": {"single.1": torch.zeros(1)}}, "has shape"),
         ({"recycles": -1}, "recycles"),
     ],

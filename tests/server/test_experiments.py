@@ -146,7 +146,7 @@ def test_the_flow_sums_the_exported_edges(client):
         ("explanations", {"input": ">a\nM\n>b\nM", "feature": "pair.3.1"}, "takes one"),
         ("explanations", {"input": "P12345 P01501", "feature": "pair.3.1"}, "list of 2 identifiers"),
         ("ablations", {"source": "pair.3.1", "target": "pair.0.1"}, "later block"),
-        ("steerings", {"protein": NAME, "scalings": [{"feature": "lm.2.1"}]}, "language model's"),
+        ("steerings", {"protein": NAME, "scalings": [{"feature": "lm.1.1"}]}, "no feature"),
         ("steerings", {"protein": NAME, "scalings": [{"feature": "pair.0.16"}]}, "no feature"),
         ("steerings", {"protein": NAME, "scalings": [{"feature": "single.0.1", "sites": [[0]]}]}, "from 1 to 26"),
         ("steerings", {"protein": NAME, "scalings": []}, "at least one"),

@@ -58,10 +58,10 @@ def test_writes_past_the_rate_are_refused_and_reads_are_not(client_of):
 def test_no_cache_tells_one_client_what_another_submitted(client_of, worker, small_atlas, monkeypatch):
     mine = client_of("0.0.0.0", public_submissions=True)
     theirs = TestClient(mine.app, base_url=mine.base_url)
-    fold = small_atlas.analyzer.encoder.model.fold
+    prepare = small_atlas.analyzer.encoder.model.prepare
     folded = []
     monkeypatch.setattr(
-        small_atlas.analyzer.encoder.model, "fold", lambda *given: folded.append(given[0]) or fold(*given)
+        small_atlas.analyzer.encoder.model, "prepare", lambda *given: folded.extend(given[0]) or prepare(*given)
     )
 
     def submit(client):
