@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 PARTS = ["trunk", "memory", "trainer", "quality", "mutations", "interfaces", "batch", "pages", "serving", "accuracy"]
-LONG = ["extremes", "lab", "attribution", "true_size", "homology", "rows", "why"]
+LONG = ["extremes", "lab", "attribution", "true_size", "homology", "rows", "why", "sites"]
 TIMED = ("trunk", "trainer", "quality", "mutations", "attribution")
 # Keeping freed memory spares large temporaries their page faults. That helps the peers most, so timings use it.
 KEEP_FREED = {"MALLOC_MMAP_THRESHOLD_": str(2**32), "MALLOC_TRIM_THRESHOLD_": str(2**34)}

@@ -18,7 +18,7 @@ import foldlens
 from benchmarks.timing import AUTO, best_seconds, best_seconds_of, header, row
 from benchmarks.trunk import our_block, states, their_block
 from foldlens.circuits.attribution import AttributionPath, Target, gauss_legendre, midpoints
-from foldlens.circuits.estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
+from foldlens.circuits.edge_estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
 from foldlens.models.trunk import State, run_blocks
 from foldlens.proteins.sequences import Protein
 from foldlens.taps import TRUNK_TRACKS, Tap

@@ -17,10 +17,10 @@ from foldlens.proteins.corpus_joins import join_matches
 from foldlens.proteins.domain_tables import read_matches
 from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import Protein
-from foldlens.sites.families import KnownFamilies
-from foldlens.sites.head_calls import site_candidates
+from foldlens.sites.head_candidates import site_candidates
 from foldlens.sites.head_fits import fit_region_head, fit_site_head
-from foldlens.sites.reference import Reference
+from foldlens.sites.head_training_set import Reference
+from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, YES, SiteKind, site_truth
 from foldlens.taps import Tap
 

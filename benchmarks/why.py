@@ -36,7 +36,7 @@ from foldlens.files import write_text
 from foldlens.models.trunk import Splice
 from foldlens.proteins.geometry import CONTACT_DISTANCE, distances
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.variants import CANONICAL
+from foldlens.proteins.substitutions import CANONICAL
 from foldlens.taps import ACTIVE, Place, Tap, parse_feature
 
 PROTEINS = 10

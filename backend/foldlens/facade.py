@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 from foldlens.analysis.questions import asked
 from foldlens.analysis.records import Annotation, Inspection
-from foldlens.analysis.requests import OnProgress, ignore_progress
+from foldlens.analysis.request_checks import OnProgress, ignore_progress
 from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.records import Neighbour, ProteinEntry
 from foldlens.atlas.study_records import Study

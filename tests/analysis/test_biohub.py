@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from foldlens import Refusal
-from foldlens.analysis.biohub import DESCRIBED
+from foldlens.analysis.biohub_client import DESCRIBED
 from foldlens.cli.main import app
 from tests.servers import Reply
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import foldlens
-from foldlens.atlas.export import export_table
+from foldlens.atlas.table_export import export_table
 
 
 @pytest.fixture(scope="module")

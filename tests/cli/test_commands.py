@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from foldlens import open_atlas
 from foldlens.analysis.analyzer import Analyzer
-from foldlens.analysis.exports import WRITERS
+from foldlens.analysis.annotation_files import WRITERS
 from foldlens.cli.main import app
 from foldlens.settings import Settings
 from tests.commands import COMMAND, finished, foldlens, serving, wait_for

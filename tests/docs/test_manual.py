@@ -9,7 +9,7 @@ from huggingface_hub import constants, hf_hub_download
 from typer.testing import CliRunner
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.scores import describe_scores, with_range
+from foldlens.atlas.score_tables import describe_scores, with_range
 from foldlens.cli import serve
 from foldlens.cli.main import app
 from foldlens.models import esmfold

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import f1_score, recall_score
 
 from foldlens.features.concepts import find_concepts
-from foldlens.features.measured_labels.facts import TermTable
 from foldlens.features.measured_labels.labeller import Activity, Labeller, strong_threshold
+from foldlens.features.measured_labels.term_table import TermTable
 from foldlens.features.population import Sites
 from foldlens.features.residue_properties import EXPERIMENT, STRAND
 from foldlens.proteins.sequences import residue_ids

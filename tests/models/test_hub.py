@@ -7,10 +7,10 @@ from subprocess import run
 def test_a_download_shows_its_progress_and_a_model_that_cannot_be_had_says_what_to_do(hub, language_folder):
     code = """if True:
         import foldlens
-        from foldlens import downloads
+        from foldlens import download_progress
         from foldlens.models.language import LanguageModel, torch
-        downloads._MIN_BYTES_SHOWN = 10_000
-        with downloads.watching_downloads(lambda size, share: print(size, share)):
+        download_progress._MIN_BYTES_SHOWN = 10_000
+        with download_progress.watching_downloads(lambda size, share: print(size, share)):
             LanguageModel.load("lab/model", None, torch.device("cpu"), torch.float32)
         LanguageModel.load("lab/absent", None, torch.device("cpu"), torch.float32)"""
     done = run(

@@ -9,7 +9,7 @@ import foldlens
 from foldlens.models import sequence_model
 from foldlens.mutations.landscapes import landscape
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.variants import parse_variant
+from foldlens.proteins.substitutions import parse_variant
 from tests.oracles import fair_esm
 from tests.samples import DEVICES, randomise, relative_error
 

@@ -11,7 +11,7 @@ from foldlens.proteins.known_sites import SITE_TYPES, Known, KnownSite
 from foldlens.proteins.sequences import residue_ids
 from foldlens.sites.auroc import mean_auroc
 from foldlens.sites.caller import check_site
-from foldlens.sites.calls import Codes, candidates
+from foldlens.sites.candidates import Codes, candidates
 from foldlens.sites.detectors import fit_detector
 from foldlens.taps import Tap
 from tests.features.planted import population

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 import foldlens
-from foldlens.analysis.exports import WRITERS
+from foldlens.analysis.annotation_files import WRITERS
 from foldlens.proteins.coordinates import Coordinates
 from foldlens.proteins.geometry import CA
-from foldlens.proteins.origins import describe_species
+from foldlens.proteins.organism_names import describe_species
 from foldlens.sites.disulfides import likely_bonds, observed_bonds, pair_cysteines
 from foldlens.storage.layout import BUNDLED
 

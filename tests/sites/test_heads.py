@@ -11,16 +11,16 @@ from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.proteins.known_regions import PFAM, KnownRegion
 from foldlens.proteins.known_sites import Known, Written, gather, merged
 from foldlens.proteins.sequences import Protein
+from foldlens.sites.calibration import calibrate
 from foldlens.sites.caller import grouped_by_ion, without_conflicts
-from foldlens.sites.families import KnownFamilies
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head
-from foldlens.sites.head_calls import region_candidates, site_candidates
+from foldlens.sites.head_candidates import region_candidates, site_candidates
 from foldlens.sites.head_fits import fit_region_head, fit_site_head
 from foldlens.sites.head_records import Family
+from foldlens.sites.head_training_set import Reference
 from foldlens.sites.records import Site
-from foldlens.sites.reference import Reference
-from foldlens.sites.scores import calibrate
+from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import NO, SITE_KINDS, UNKNOWN, YES, SiteKind, site_truth
 
 LENGTH = 90

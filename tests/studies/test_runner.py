@@ -6,7 +6,7 @@ from torch.distributions import Categorical, kl_divergence
 from typer.testing import CliRunner
 
 import foldlens
-from foldlens.atlas.extension import growable
+from foldlens.atlas.added_tables import growable
 from foldlens.atlas.fitted_proteins import write_fitted
 from foldlens.atlas.study_records import STUDIES
 from foldlens.cli.main import app

@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.scores import describe_study
+from foldlens.atlas.score_tables import describe_study
 from foldlens.atlas.study_records import Figure, Row, Study
 from foldlens.atlas.study_store import StudyStore
 from foldlens.storage import layout

@@ -11,13 +11,13 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 
 from foldlens.catalog.database import UNAVAILABLE
 from foldlens.catalog.tables import Job, Queue
-from foldlens.downloads import watching_downloads
+from foldlens.download_progress import watching_downloads
 from foldlens.errors import Refusal
 from foldlens.jobs.build_unit import BUILD_TASK, BuildUnit
 from foldlens.jobs.declaration import Report
 from foldlens.jobs.kinds import KINDS
 from foldlens.jobs.leases import Leases, Stopped
-from foldlens.jobs.steps import LOADING
+from foldlens.jobs.preparation import LOADING
 from foldlens.logs import log, log_failure
 from foldlens.records import Record
 from foldlens_workers.builder import Builder

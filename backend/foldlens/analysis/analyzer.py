@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from foldlens.analysis import questions, requests
+from foldlens.analysis import questions, request_checks
 from foldlens.analysis.annotation import annotate_protein
 from foldlens.analysis.batch import one_by_one
 from foldlens.analysis.inspection import inspect
 from foldlens.analysis.records import Annotation, Inspection
-from foldlens.analysis.requests import OnProgress, ignore_progress
+from foldlens.analysis.request_checks import OnProgress, ignore_progress
 from foldlens.atlas.atlas import Atlas
-from foldlens.circuits.ablation import ablate_edge
+from foldlens.circuits.edge_ablation import ablate_edge
 from foldlens.circuits.explanation import explain
 from foldlens.circuits.graph.builder import attribution_graph
 from foldlens.circuits.graph.records import AttributionGraph, GraphQuestion
@@ -103,22 +103,22 @@ class Analyzer:
         return results[0].model_copy(update={"proteins": proteins, "refused": reading.refused})
 
     def inspect(self, protein: Protein, features: Sequence[str], site: Place | None, depth: bool) -> Inspection:
-        requests.check_inspection(self.atlas, features, site, protein)
+        request_checks.check_inspection(self.atlas, features, site, protein)
         return inspect(self.encoder, self.atlas.features, protein, features, site, depth)
 
     def explain(self, protein: Protein, feature: str, site: Place | None) -> Explanation:
-        sources = requests.earlier_taps(self.atlas, feature)
-        requests.check_place(feature, site, protein)
+        sources = request_checks.earlier_taps(self.atlas, feature)
+        request_checks.check_place(feature, site, protein)
         return explain(self.encoder, self.atlas.features, protein, feature, site, sources)
 
     def ablate(self, source: str, target: str, proteins: Sequence[Protein]) -> EdgeTest:
         """With no proteins, up to three of the atlas's are used."""
-        requests.check_edge(self.atlas, source, target)
-        proteins = proteins or requests.proteins_for_edge(self.atlas, source, target)
+        request_checks.check_edge(self.atlas, source, target)
+        proteins = proteins or request_checks.proteins_for_edge(self.atlas, source, target)
         return ablate_edge(self.encoder, proteins, source, target)
 
     def steer(self, protein: Protein, scalings: Sequence[Steering]) -> Change:
-        requests.check_scalings(self.atlas, scalings, protein)
+        request_checks.check_scalings(self.atlas, scalings, protein)
         original = self.encoder.encode(protein)
         notes = list(filter(None, (why_without_effect(self.encoder.model, original, one) for one in scalings)))
         changed = steered_fold(self.encoder, protein, scalings)

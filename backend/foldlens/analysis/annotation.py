@@ -6,7 +6,7 @@ from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.neighbours import pooling_tap
 from foldlens.dictionaries.activations import Firing
 from foldlens.dictionaries.encoder import Encoder
-from foldlens.features.notable import notable_features
+from foldlens.features.protein_highlights import notable_features
 from foldlens.features.ranking import pooled, rank, ranked_sites
 from foldlens.models.fold_records import folded_protein
 from foldlens.proteins.sequences import Protein

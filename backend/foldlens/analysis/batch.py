@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from pydantic_core import to_json
 
-from foldlens.analysis.exports import WRITERS
+from foldlens.analysis.annotation_files import WRITERS
 from foldlens.analysis.records import Annotation
-from foldlens.analysis.requests import OnProgress, ignore_progress
+from foldlens.analysis.request_checks import OnProgress, ignore_progress
 from foldlens.errors import Refusal
 from foldlens.files import atomic, claim_folder, require_empty, write_text
 from foldlens.proteins.inputs import Reading

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from foldlens.analysis.requests import check_folds_itself, check_place, check_scalings, feature_tap
+from foldlens.analysis.request_checks import check_folds_itself, check_place, check_scalings, feature_tap
 from foldlens.atlas.atlas import Atlas
 from foldlens.circuits.graph.records import MOST_NODES, Ends, GraphQuestion
 from foldlens.errors import Refusal

@@ -9,10 +9,10 @@ from foldlens.atlas.protein_store import ProteinStore
 from foldlens.atlas.records import Highlights
 from foldlens.atlas.study_store import StudyStore
 from foldlens.circuits.store import CircuitStore
+from foldlens.features.aligned_examples import stretches
 from foldlens.features.records import SEPARATION_NAMES, FeatureDetail
 from foldlens.features.search import Search
 from foldlens.features.store import EditSource, FeatureStore
-from foldlens.features.stretches import stretches
 from foldlens.proteins.sequences import ALPHABET
 from foldlens.sites.store import SiteStore
 from foldlens.storage.database import Database

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from foldlens.atlas.neighbours import Neighbours, pooling_tap
 from foldlens.atlas.records import Neighbour, ProteinEntry, Sketch
-from foldlens.atlas.relatives import align, transfer
+from foldlens.atlas.site_transfer import align, transfer
 from foldlens.errors import NotFound
 from foldlens.proteins.records import FoldedProtein, Recorded
 from foldlens.proteins.sequences import Protein

@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, Engine, delete, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from foldlens.atlas.atlas import Atlas
+from foldlens.catalog.atlas_lineage import KnownKeys
 from foldlens.catalog.database import exclusive
 from foldlens.catalog.edits import one_line
-from foldlens.catalog.keys import KnownKeys
 from foldlens.catalog.tables import View
 from foldlens.circuits.view_records import Arrangement, SavedView
 from foldlens.errors import NotFound

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 import pyarrow as pa
 
+from foldlens.circuits.edge_tracks import ROUTES, route_of
 from foldlens.circuits.records import Edge, Flow, FlowFilters, Graph, Link, Node, Route, Verdict
-from foldlens.circuits.routes import ROUTES, route_of
 from foldlens.errors import NotFound
 from foldlens.features.label_records import UNEXPLAINED
 from foldlens.features.store import FeatureStore

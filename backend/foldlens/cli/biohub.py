@@ -17,7 +17,7 @@ def biohub(
 ) -> None:
     """Send sequences to Biohub's managed ESMC, and print their ranked features as JSON."""
     from foldlens.analysis.batch import one_by_one
-    from foldlens.analysis.biohub import Biohub
+    from foldlens.analysis.biohub_client import Biohub
     from foldlens.analysis.biohub_records import RemoteAnnotation, RemoteProvenance
     from foldlens.proteins.input_files import read_input
     from foldlens.provenance import installed_version

@@ -108,7 +108,7 @@ def build(
     """Fold a corpus, train dictionaries, fit labels and detectors, index the proteins and trace edges."""
 
     from foldlens.atlas.atlas import Atlas
-    from foldlens.atlas.scores import describe_scores
+    from foldlens.atlas.score_tables import describe_scores
     from foldlens.proteins.input_files import read_corpus
     from foldlens.proteins.inputs import Reading
     from foldlens.storage.manifest import PRESETS, Options

@@ -15,7 +15,7 @@ def export(
     table: Annotated[Literal["features", "edges", "flow"], typer.Option(help="What to write.")] = "features",
 ) -> None:
     """Write the features with their labels, scores and edits; or the edges; or their sums by concept."""
-    from foldlens.atlas.export import export_table
+    from foldlens.atlas.table_export import export_table
     from foldlens.facade import open_atlas
     from foldlens.files import atomic, require_new
 
@@ -30,6 +30,6 @@ def export(
 def scores(atlas: AtlasArgument = None) -> None:
     """Print how an atlas's dictionaries, labels and detectors did on held-out proteins."""
     from foldlens.atlas.atlas import Atlas
-    from foldlens.atlas.scores import describe_scores
+    from foldlens.atlas.score_tables import describe_scores
 
     typer.echo(printable(describe_scores(Atlas(atlas))))

@@ -85,8 +85,8 @@ def label(
     yes: Annotated[bool, typer.Option("--yes", help="Send without asking, after the estimate.")] = False,
 ) -> None:
     """Have a language model name features, and score its names on held-out sites."""
+    from foldlens.atlas.added_tables import add_label_set, check_growable, growable
     from foldlens.atlas.atlas import Atlas
-    from foldlens.atlas.extension import add_label_set, check_growable, growable
     from foldlens.features.written_labels.answers import Answers
     from foldlens.features.written_labels.questionnaire import Questionnaire, choose_features
     from foldlens.files import require_new

@@ -22,9 +22,9 @@ def refit(
     device: Device = "auto",
 ) -> None:
     """Teach an atlas to call domains, motifs and sites from annotated proteins, and name its features for them."""
+    from foldlens.atlas.added_tables import check_growable, growable
     from foldlens.atlas.atlas import Atlas
-    from foldlens.atlas.extension import check_growable, growable
-    from foldlens.atlas.head_scores import describe_heads
+    from foldlens.atlas.head_score_tables import describe_heads
     from foldlens.proteins.corpus_joins import join_matches
     from foldlens.proteins.domain_tables import read_matches
     from foldlens.proteins.input_files import read_corpus

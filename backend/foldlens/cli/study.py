@@ -44,9 +44,9 @@ def study(
     device: Device = "auto",
 ) -> None:
     """Run the paper's evaluations on an atlas, and store them for its Evidence page. Repeat a command to resume it."""
+    from foldlens.atlas.added_tables import check_growable, growable
     from foldlens.atlas.atlas import Atlas
-    from foldlens.atlas.extension import check_growable, growable
-    from foldlens.atlas.scores import describe_study
+    from foldlens.atlas.score_tables import describe_study
     from foldlens.atlas.study_records import STUDIES, Study
     from foldlens.proteins.input_files import read_corpus
     from foldlens.proteins.inputs import Reading

@@ -31,7 +31,7 @@ def trace(
 ) -> None:
     """Trace an atlas's circuit again, with more time or more proteins."""
     from foldlens.atlas.atlas import Atlas
-    from foldlens.atlas.scores import describe_circuit
+    from foldlens.atlas.score_tables import describe_circuit
     from foldlens.errors import Refusal
     from foldlens.proteins.input_files import read_corpus
     from foldlens.proteins.inputs import Reading

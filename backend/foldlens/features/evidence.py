@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from foldlens.features.measured_labels.facts import TermTable, pack, pick
 from foldlens.features.measured_labels.labeller import Activity
+from foldlens.features.measured_labels.term_table import TermTable, pack, pick
 from foldlens.features.measured_labels.terms import describe
 from foldlens.features.portraits import PortraitBuilder
 from foldlens.features.residue_properties import NONE, SHAPES, SOURCES

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from foldlens.features.label_records import DISTANCES
-from foldlens.features.measured_labels.facts import TermTable
 from foldlens.features.measured_labels.labeller import Activity
+from foldlens.features.measured_labels.term_table import TermTable
 from foldlens.proteins.known_sites import SITE_TYPES
 from foldlens.proteins.sequences import ALPHABET
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from pydantic import create_model
 
 from foldlens.analysis import questions
-from foldlens.analysis.requests import OnProgress
+from foldlens.analysis.request_checks import OnProgress
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.tables import Queue
 from foldlens.circuits.graph.records import AttributionGraph, GraphQuestion
 from foldlens.jobs.declaration import Checked, JobKind, Report, Request, Result
 from foldlens.jobs.experiments import JobProtein, OnProtein, StoredProtein, resolve
-from foldlens.jobs.steps import load_model
+from foldlens.jobs.preparation import load_model
 from foldlens.mutations.experiment_records import (
     DoseQuestion,
     DoseResponse,

@@ -9,7 +9,7 @@ from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.tables import Queue
 from foldlens.errors import Refusal
 from foldlens.jobs.declaration import Checked, JobKind, Report, Result
-from foldlens.jobs.steps import load_model, read_one
+from foldlens.jobs.preparation import load_model, read_one
 from foldlens.proteins.inputs import read_contents
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.services.identifiers import parse_identifier

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from foldlens.analysis import requests
+from foldlens.analysis import request_checks
 from foldlens.analysis.records import Annotation, Inspection
 from foldlens.atlas.atlas import Atlas
 from foldlens.circuits.records import EdgeTest, Explanation, Steering
 from foldlens.jobs.circuit_kinds import CIRCUIT_KINDS
 from foldlens.jobs.declaration import Checked, JobKind, Report
 from foldlens.jobs.experiments import JobProtein, OnProtein, StoredProtein, experiment, resolve
-from foldlens.jobs.steps import LOADING, load_model, read_one, read_upload
+from foldlens.jobs.preparation import LOADING, load_model, read_one, read_upload
 from foldlens.mutations.notation import Numbering, read_variants
 from foldlens.mutations.records import Change, Mutations, Variants
 from foldlens.proteins.inputs import Reading
@@ -127,7 +127,9 @@ INSPECT = experiment(
     request=InspectionRequest,
     result=Inspection,
     stage="Folding",
-    check=lambda atlas, protein, request: requests.check_inspection(atlas, request.features, request.site, protein),
+    check=lambda atlas, protein, request: request_checks.check_inspection(
+        atlas, request.features, request.site, protein
+    ),
     run=lambda analyzer, protein, request: analyzer.inspect(protein, request.features, request.site, request.depth),
     kept_seconds=_DAY_SECONDS,  # A page asks for one at each click, and asks again if it is gone.
 )
@@ -139,8 +141,8 @@ class ExplanationRequest(OnProtein):
 
 
 def _check_explanation(atlas: Atlas, protein: Protein, request: ExplanationRequest) -> None:
-    requests.earlier_taps(atlas, request.feature)
-    requests.check_place(request.feature, request.site, protein)
+    request_checks.earlier_taps(atlas, request.feature)
+    request_checks.check_place(request.feature, request.site, protein)
 
 
 EXPLAIN = experiment(
@@ -164,7 +166,7 @@ STEER = experiment(
     request=SteeringRequest,
     result=Change,
     stage="Folding",
-    check=lambda atlas, protein, request: requests.check_scalings(atlas, request.scalings, protein),
+    check=lambda atlas, protein, request: request_checks.check_scalings(atlas, request.scalings, protein),
     run=lambda analyzer, protein, request: analyzer.steer(protein, request.scalings),
 )
 
@@ -188,10 +190,10 @@ def edge_subject(source: str, target: str) -> str:
 
 
 def _check_ablation(atlas: Atlas, request: AblationRequest) -> Checked[AblationArguments]:
-    requests.check_edge(atlas, request.source, request.target)
+    request_checks.check_edge(atlas, request.source, request.target)
     proteins: list[JobProtein]
     if request.protein is None and request.input is None:
-        examples = requests.proteins_for_edge(atlas, request.source, request.target)
+        examples = request_checks.proteins_for_edge(atlas, request.source, request.target)
         proteins = [StoredProtein.of(example) for example in examples]
     else:
         proteins = [request.chosen(atlas)]

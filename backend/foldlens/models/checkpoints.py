@@ -10,7 +10,7 @@ import transformers
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import safe_open
 
-from foldlens.downloads import DownloadBar
+from foldlens.download_progress import DownloadBar
 from foldlens.errors import Refusal
 
 Pretrained = TypeVar("Pretrained", bound=transformers.PreTrainedModel)

@@ -4,12 +4,12 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from foldlens.models import esmfold
+from foldlens.models.borrowed_folds import SequenceModelWithFolds
 from foldlens.models.locations import ModelLocation, locate
 from foldlens.models.model import FoldingModel
 from foldlens.models.products import choose_device, choose_dtype
 from foldlens.models.sapling.model import Sapling
 from foldlens.models.sequence_model import SequenceModel
-from foldlens.models.sequence_only import SequenceModelWithFolds
 from foldlens.provenance import ModelInfo
 
 _LOADED: WeakValueDictionary[tuple[object, ...], FoldingModel] = WeakValueDictionary()

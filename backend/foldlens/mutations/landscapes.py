@@ -13,7 +13,7 @@ from foldlens.mutations.records import Landscape, Mutations
 from foldlens.proteins.alignment import Aligned
 from foldlens.proteins.inputs import Reading
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.variants import CANONICAL, Substitution
+from foldlens.proteins.substitutions import CANONICAL, Substitution
 from foldlens.provenance import SCORER_MAX_LENGTH, ScorerProvenance, installed_version
 
 _FLANK = 4

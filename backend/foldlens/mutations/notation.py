@@ -11,7 +11,7 @@ from Bio.Data.IUPACData import protein_letters_3to1
 from foldlens.errors import Refusal
 from foldlens.proteins.alignment import Aligned
 from foldlens.proteins.sequences import Protein, check_length, safe_id
-from foldlens.proteins.variants import CANONICAL, Substitution, parse_variant
+from foldlens.proteins.substitutions import CANONICAL, Substitution, parse_variant
 from foldlens.provenance import ModelInfo
 
 Numbering = Literal["auto", "position", "author"]

@@ -23,7 +23,7 @@ from foldlens.models.model import FoldingModel
 from foldlens.models.sapling.inputs import LANGUAGE_MODEL
 from foldlens.pipeline import edge_tests, label_tables, protein_index, reuse, state_samples
 from foldlens.pipeline.context import BuildContext
-from foldlens.pipeline.estimate import estimate
+from foldlens.pipeline.cost_estimate import estimate
 from foldlens.pipeline.plan import WORK, Plan, make_plan, plan_indexing, plan_tracing
 from foldlens.pipeline.runners import IN_THIS_PROCESS, RunnerFactory, run_stages
 from foldlens.pipeline.stages import STAGES, TRACING

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from foldlens.circuits import attribution
-from foldlens.circuits.estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
+from foldlens.circuits.edge_estimates import FEWEST_PROTEINS, STEPS, choose_proteins, estimate_edges
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.files import write_arrays, write_text
 from foldlens.models.model import FoldingModel

@@ -17,15 +17,15 @@ from foldlens.dictionaries.samples import read_shard
 from foldlens.features.concepts import write_concepts
 from foldlens.features.evidence import EvidenceCollector
 from foldlens.features.label_records import GOOD_ENRICHMENT, GOOD_FIT, LIVE_CLUSTERS, MEASURED, UNEXPLAINED
-from foldlens.features.measured_labels.facts import TermTable
 from foldlens.features.measured_labels.labeller import Activity, Labeller, strong_threshold
+from foldlens.features.measured_labels.term_table import TermTable
 from foldlens.features.population import Population, Sites
 from foldlens.features.residue_properties import Residues
 from foldlens.files import write_text
 from foldlens.pipeline.plan import Plan
 from foldlens.pipeline.state_samples import Advance, sample_path, sites_path
 from foldlens.proteins.known_sites import SITE_TYPES, SiteType
-from foldlens.sites.calls import Codes
+from foldlens.sites.candidates import Codes
 from foldlens.sites.detectors import fit_detector
 from foldlens.sites.records import Detector, Detectors
 from foldlens.storage import layout

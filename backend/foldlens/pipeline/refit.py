@@ -12,20 +12,20 @@ from rich.progress import Progress
 from scipy import sparse
 from torch import Tensor
 
+from foldlens.atlas.added_tables import add_label_set
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.extension import add_label_set
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.errors import Refusal
 from foldlens.files import checksum, write_text
 from foldlens.pipeline.language_states import language_states
 from foldlens.proteins.sequences import Protein
-from foldlens.sites.families import KnownFamilies
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head, save_heads
 from foldlens.sites.head_fits import fit_region_head, fit_site_head
 from foldlens.sites.head_records import Heads, RegionDetector
-from foldlens.sites.reference import FOLDS, Reference
+from foldlens.sites.head_training_set import FOLDS, Reference
+from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import site_truth
 from foldlens.storage import layout
 from foldlens.storage.manifest import read_manifest

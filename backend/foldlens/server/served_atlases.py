@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.catalog import keys
+from foldlens.catalog import atlas_lineage
 from foldlens.catalog.database import UNAVAILABLE
 from foldlens.jobs.queue import Jobs
 from foldlens.logs import log_failure
@@ -32,8 +32,8 @@ class ServedAtlases:
         """Take over the keys and the unfinished jobs of the atlases that these have grown from."""
         manifests = {name: atlas.manifest for name, atlas in self.atlases.items()}
         try:
-            keys.remember(jobs.engine, manifests)
-            names = keys.successors(jobs.engine, manifests)
+            atlas_lineage.remember(jobs.engine, manifests)
+            names = atlas_lineage.successors(jobs.engine, manifests)
             self.successors = {key: manifests[name].key for key, name in names.items()}
             jobs.move(self.successors)
         except UNAVAILABLE as error:  # The atlases can still be browsed.

@@ -14,7 +14,7 @@ from foldlens.dictionaries.encoder import EncodedFold
 from foldlens.features.store import FeatureStore
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import residue_ids
-from foldlens.sites.calls import Codes, SiteCandidates, candidates, strongest_causes
+from foldlens.sites.candidates import Codes, SiteCandidates, candidates, strongest_causes
 from foldlens.sites.disulfides import pair_cysteines
 from foldlens.sites.head_caller import HeadCaller
 from foldlens.sites.records import Check, Region, Rule, Site

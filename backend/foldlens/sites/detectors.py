@@ -14,9 +14,9 @@ from foldlens.features.population import Population
 from foldlens.proteins.known_sites import SITE_TYPES, SiteType
 from foldlens.proteins.sequences import ALPHABET
 from foldlens.sites.auroc import mean_auroc
-from foldlens.sites.calls import WINDOWS, Calls, Codes, candidates
+from foldlens.sites.calibration import calibrate, outcome, right_spans
+from foldlens.sites.candidates import WINDOWS, Calls, Codes, candidates
 from foldlens.sites.records import Detector, Outcome, Report, Rule, SingleFeature
-from foldlens.sites.scores import calibrate, outcome, right_spans
 from foldlens.sites.sparse_regression import fit_rule
 
 _FOLDS = 3

@@ -13,8 +13,8 @@ from foldlens.features.label_records import ANNOTATED, GOOD_FIT, STRONG_SHARE, C
 from foldlens.features.measured_labels.residue_terms import TYPES
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.sites.families import KnownFamilies
-from foldlens.sites.reference import Reference
+from foldlens.sites.head_training_set import Reference
+from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES, SiteKind
 
 _THRESHOLDS = (0.0, 0.15, 0.3, STRONG_SHARE)  # Of the feature's maximum.

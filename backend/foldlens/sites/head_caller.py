@@ -10,9 +10,9 @@ import numpy as np
 from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.dictionaries.encoder import EncodedFold
 from foldlens.features.store import FeatureStore
-from foldlens.sites.calls import Calls, SiteCandidates, strongest_causes
+from foldlens.sites.candidates import Calls, SiteCandidates, strongest_causes
 from foldlens.sites.head import Head, load_head
-from foldlens.sites.head_calls import region_candidates, site_candidates
+from foldlens.sites.head_candidates import region_candidates, site_candidates
 from foldlens.sites.head_records import Heads
 from foldlens.sites.records import Region
 from foldlens.taps import Tap

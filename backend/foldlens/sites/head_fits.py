@@ -16,14 +16,14 @@ from torch import Tensor
 
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.sites.calls import WINDOWS, Calls
-from foldlens.sites.families import KnownFamilies
+from foldlens.sites.calibration import calibrate, outcome, right_spans
+from foldlens.sites.candidates import WINDOWS, Calls
 from foldlens.sites.head import Head, fit_head
-from foldlens.sites.head_calls import RegionCall, region_candidates, site_candidates
+from foldlens.sites.head_candidates import RegionCall, region_candidates, site_candidates
 from foldlens.sites.head_records import RegionDetector, SiteDetector
+from foldlens.sites.head_training_set import FOLDS, Reference
 from foldlens.sites.records import Outcome, Scores
-from foldlens.sites.reference import FOLDS, Reference
-from foldlens.sites.scores import calibrate, outcome, right_spans
+from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES
 
 _SITE_HIDDEN = 256

@@ -6,7 +6,7 @@ import numpy as np
 
 from foldlens.proteins.known_regions import RegionType
 from foldlens.proteins.known_sites import SiteType
-from foldlens.proteins.origins import is_locator
+from foldlens.proteins.organism_names import is_locator
 from foldlens.records import Record
 
 PRECISION = 0.8

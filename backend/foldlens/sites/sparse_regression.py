@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.sites.calls import Codes
+from foldlens.sites.candidates import Codes
 from foldlens.sites.records import Rule
 
 MOST_FEATURES = 32

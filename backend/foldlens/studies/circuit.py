@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foldlens import bootstrap
-from foldlens.circuits.ablation import ablate, against_control
 from foldlens.circuits.biochemistry import EdgeEnd, judge_edge, read_edge_ends
+from foldlens.circuits.edge_ablation import ablate, against_control
+from foldlens.circuits.edge_tracks import ROUTES, route_of
 from foldlens.circuits.records import Ablation
-from foldlens.circuits.routes import ROUTES, route_of
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.proteins.sequences import Protein
 from foldlens.studies.context import StudyContext

@@ -16,8 +16,8 @@ from foldlens.errors import Refusal
 from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import Protein, clean_sequence
 from foldlens.proteins.services.identifiers import is_identifier, read_or_fetch
-from foldlens.proteins.sheets import Sheet, first_cell, read_sheet
-from foldlens.proteins.variants import Substitution, parse_measured, wild_type
+from foldlens.proteins.spreadsheets import Sheet, first_cell, read_sheet
+from foldlens.proteins.substitutions import Substitution, parse_measured, wild_type
 
 Role = Literal["structures", "annotated", "unannotated", "panel", "variants", "scans", "classes"]
 

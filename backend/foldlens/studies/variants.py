@@ -13,7 +13,7 @@ from foldlens.dictionaries.dictionary import Code
 from foldlens.mutations.comparison import disruption
 from foldlens.mutations.landscapes import log_likelihood_ratio
 from foldlens.proteins.homology import clusters
-from foldlens.proteins.variants import Substitution, mutate
+from foldlens.proteins.substitutions import Substitution, mutate
 from foldlens.sites.auroc import mean_auroc
 from foldlens.studies.context import StudyContext
 from foldlens.studies.findings import Finding, Findings, MissingData, PartResult

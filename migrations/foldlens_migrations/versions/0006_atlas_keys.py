@@ -1,7 +1,7 @@
 """The dictionaries behind each key, so that views and jobs outlast an atlas's growth; and requests that are repeated.
 
 Until now a row held only a hash of all its atlas's dictionaries. What those were is known for the bundled atlas of
-foldlens 0.1.0, and from each result's provenance. `foldlens.catalog.keys` finds the rest when their atlas is served.
+foldlens 0.1.0, and from each result's provenance. `catalog.atlas_lineage` finds the rest when their atlas is served.
 """
 
 import hashlib

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import expit
 
 from foldlens.features.label_records import GOOD_ENRICHMENT, GOOD_FIT, UNEXPLAINED, Category, Measurement
-from foldlens.features.measured_labels.facts import TermTable, count, pack, pick
+from foldlens.features.measured_labels.term_table import TermTable, count, pack, pick
 from foldlens.features.measured_labels.terms import IDENTITY, SEPARATION, describe
 from foldlens.features.residue_properties import SOURCES
 

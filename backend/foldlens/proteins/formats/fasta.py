@@ -7,7 +7,7 @@ records are split here.
 import re
 
 from foldlens.errors import Refusal
-from foldlens.proteins.formats import prose, seqio
+from foldlens.proteins.formats import prose_detection, seqio
 from foldlens.proteins.formats.entries import Document, Entry, NotProteinData
 from foldlens.proteins.peptide_notation import is_three_letter
 from foldlens.proteins.sequences import ALPHABET
@@ -54,13 +54,17 @@ def _may_be_sequence(line: str) -> bool:
     letters = "".join(words)
     if is_three_letter(line) or re.search(r"[A-Z]{25}", line):
         return True
-    if not (letters.isascii() and letters.isalpha()) or prose.is_word(letters):
+    if not (letters.isascii() and letters.isalpha()) or prose_detection.is_word(letters):
         return False
     if max(map(len, words)) > 20:
         return True
     one_case = letters.isupper() or letters.islower()
     # Prose rarely does without B, O and U, which proteins rarely have.
-    return one_case and not prose.is_sentence(line) and (len(words) == 1 or set(letters.upper()) <= set(ALPHABET))
+    return (
+        one_case
+        and not prose_detection.is_sentence(line)
+        and (len(words) == 1 or set(letters.upper()) <= set(ALPHABET))
+    )
 
 
 def _entry(header: str, lines: list[str], force_protein: bool) -> Entry:
@@ -69,7 +73,7 @@ def _entry(header: str, lines: list[str], force_protein: bool) -> Entry:
         return entry
     if declared := _OTHER_MOLECULE.search(header):
         return entry._replace(fault=seqio.not_protein(repr(declared[declared.lastindex or 0])))
-    if line := prose.first_prose(lines):
+    if line := prose_detection.first_prose(lines):
         return entry._replace(fault=f"{line[:40]!r} reads as words, not residues: start the line with '#'")
     return entry
 
@@ -85,7 +89,9 @@ def read(document: Document) -> list[Entry]:
             annotations.append(name)
         else:
             entries.append(_entry(header.strip(), _lines(body), document.force_protein))
-    if entries and all(entry.fault and all(map(prose.is_sentence, entry.letters.split("\n")[:1])) for entry in entries):
+    if entries and all(
+        entry.fault and all(map(prose_detection.is_sentence, entry.letters.split("\n")[:1])) for entry in entries
+    ):
         raise NotProteinData(f"This is not FASTA, though a line starts with '>': {entries[0].fault}.")
     if stray := next(filter(_may_be_sequence, _lines(above)), None):
         raise Refusal(

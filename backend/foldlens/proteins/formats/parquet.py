@@ -10,7 +10,7 @@ from foldlens.proteins.formats.entries import Entry
 from foldlens.proteins.known_regions import region_types_in
 from foldlens.proteins.known_sites import Known, Written, gather, types_in
 from foldlens.proteins.ligands import ligand_name
-from foldlens.proteins.origins import describe_species, is_locator
+from foldlens.proteins.organism_names import describe_species, is_locator
 
 _FEATURES = "features.parquet"
 

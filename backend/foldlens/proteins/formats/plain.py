@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from foldlens.errors import Refusal
-from foldlens.proteins.formats import fasta, prose
+from foldlens.proteins.formats import fasta, prose_detection
 from foldlens.proteins.formats.entries import Document, Entry, NotProteinData
 from foldlens.proteins.peptide_notation import is_smiles, is_three_letter, without_end_groups
 from foldlens.proteins.sequences import without_numbering
@@ -73,9 +73,13 @@ def _leading_name(lines: Sequence[str]) -> str | None:
 
 def _require_residues(lines: Sequence[str]) -> None:
     text = without_numbering(without_end_groups("\n".join(lines)))
-    odd = prose.first_prose(lines)
-    if not odd and all(len(line) <= 20 for line in lines) and 2 * sum(map(prose.is_word, lines)) >= len(lines):
-        odd = next(filter(prose.is_word, lines))
+    odd = prose_detection.first_prose(lines)
+    if (
+        not odd
+        and all(len(line) <= 20 for line in lines)
+        and 2 * sum(map(prose_detection.is_word, lines)) >= len(lines)
+    ):
+        odd = next(filter(prose_detection.is_word, lines))
     if not odd and len(_NOT_IN_SEQUENCES.findall(text)) > max(2, len(text) / 10) and not is_smiles(lines[0]):
         odd = next(line for line in lines if _NOT_IN_SEQUENCES.search(without_numbering(line)))
     if odd:
@@ -118,7 +122,7 @@ def _read_even_lines(lines: Sequence[str], rows: Sequence[str]) -> list[Entry]:
     all_start = _all_start_with_methionine(rows)
     if all_start and len(rows) > 2:
         raise _either(rows)
-    if width in USUAL_WIDTHS or any(map(prose.is_in_blocks, lines)):
+    if width in USUAL_WIDTHS or any(map(prose_detection.is_in_blocks, lines)):
         return _joined(lines) if all_full or all_start else _one(lines)
     is_peptide_list = all_full and len(rows) > 3 and width > 6 and width % 10 != 0
     if is_peptide_list or _are_alike(rows) or (all_start and width >= 15):

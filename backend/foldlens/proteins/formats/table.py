@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from foldlens.errors import Refusal
 from foldlens.proteins.delimited_text import Row, split_rows
-from foldlens.proteins.formats import fasta, plain, prose, uniprot_fields
+from foldlens.proteins.formats import fasta, plain, prose_detection, uniprot_fields
 from foldlens.proteins.formats.entries import HEAD, Document, Entry, NotProteinData
 from foldlens.proteins.peptide_notation import is_three_letter
 from foldlens.proteins.sequences import is_nucleotides
@@ -59,15 +59,15 @@ def _is_comment(row: Row) -> bool:
     """A header may start with `#` too, and so may a protein's name."""
     if not row.cells[0].startswith(fasta.COMMENT_MARKS):
         return False
-    is_prose = prose.is_sentence(row.cells[0]) and "sequence" not in _titles(row) and not _holds_sequence(row)
+    is_prose = prose_detection.is_sentence(row.cells[0]) and "sequence" not in _titles(row) and not _holds_sequence(row)
     return is_prose or not any(row.cells[1:])
 
 
 def _is_residues(cell: str) -> bool:
     if is_three_letter(cell):
         return True
-    letters = "".join(cell.split()) if prose.is_in_blocks(cell) else cell
-    if not _LETTERS.fullmatch(letters) or prose.is_word(letters):
+    letters = "".join(cell.split()) if prose_detection.is_in_blocks(cell) else cell
+    if not _LETTERS.fullmatch(letters) or prose_detection.is_word(letters):
         return False
     is_one_case = letters.isupper() or letters.islower()
     rare = len(re.findall("[BJOUZ]", letters.upper()))
@@ -182,7 +182,7 @@ def _is_one_sequence(text: str) -> bool:
     is_only_indented = '"' not in lines[0] and all(len(line.split()) == 1 for line in lines) and "\t" in lines[-1]
     if is_only_indented and _is_residues(lines[0].strip()):
         return True
-    return plain.is_numbered(lines) or all(map(prose.is_in_blocks, lines[:-1] or lines))
+    return plain.is_numbered(lines) or all(map(prose_detection.is_in_blocks, lines[:-1] or lines))
 
 
 def _layout(text: str) -> _Layout | None:
@@ -234,7 +234,7 @@ def _body(text: str, layout: _Layout) -> list[Row]:
             if row.line < header.line and _holds_sequence(row, shortest=20):
                 raise Refusal(f"Line {row.line} is above the table's header, and holds a sequence: move it below.")
         return [row for row in rows if row.line > header.line and _titles(row) != _titles(header)]
-    return [row for row in rows if any(row.cells[1:]) or not prose.is_sentence(row.cells[0])]
+    return [row for row in rows if any(row.cells[1:]) or not prose_detection.is_sentence(row.cells[0])]
 
 
 def _entry(
@@ -250,7 +250,9 @@ def _entry(
         if titles and any(row.cells[len(titles) :]):
             raise Refusal("the row has more cells than the header")
         is_missing = letters.upper() in ("NA", "N/A", "NAN", "NONE", "NULL", "TBD")
-        if not force_protein and (is_missing or prose.is_word(letters) or prose.first_prose(letters.split("\n"))):
+        if not force_protein and (
+            is_missing or prose_detection.is_word(letters) or prose_detection.first_prose(letters.split("\n"))
+        ):
             raise Refusal(f"{letters[:40]!r} is not a sequence")
         return entry._replace(known=uniprot_fields.from_row(cells)) if has_sites else entry
     except Refusal as refusal:

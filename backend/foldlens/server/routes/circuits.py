@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.catalog.keys import KnownKeys
+from foldlens.catalog.atlas_lineage import KnownKeys
 from foldlens.catalog.views import Views
 from foldlens.circuits.records import Edge, EdgeTest, Flow, Graph, Node, Route, Verdict
 from foldlens.circuits.view_records import MAX_NODES, Arrangement, SavedView

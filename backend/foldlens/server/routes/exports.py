@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from foldlens.atlas.export import Format, Table, export_table
+from foldlens.atlas.table_export import Format, Table, export_table
 from foldlens.server.dependencies import ChosenAtlas
 
 router = APIRouter(prefix="/api")

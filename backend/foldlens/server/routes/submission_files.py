@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from foldlens.analysis.exports import WRITERS
+from foldlens.analysis.annotation_files import WRITERS
 from foldlens.errors import NotFound
 from foldlens.jobs.kinds import ANNOTATE
 from foldlens.server.dependencies import JobQueue

@@ -14,7 +14,7 @@ from scipy import sparse
 from foldlens.proteins.known_regions import PFAM, KnownRegion, RegionType
 from foldlens.proteins.sequences import Protein
 from foldlens.sites.head_records import Family
-from foldlens.sites.reference import Reference
+from foldlens.sites.head_training_set import Reference
 
 _FEWEST_PROTEINS = 3
 _SAME_REGION = 0.5  # Of the longer of two regions.

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from foldlens.circuits.ablation import control_ratios, matched_direction
 from foldlens.circuits.biochemistry import EdgeEnd, judge_edge
-from foldlens.circuits.estimates import choose_proteins, estimate_edges
+from foldlens.circuits.edge_ablation import control_ratios, matched_direction
+from foldlens.circuits.edge_estimates import choose_proteins, estimate_edges
 from foldlens.circuits.records import Ablation
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import torch
 
-from foldlens.circuits.estimates import FEWEST_PROTEINS
+from foldlens.circuits.edge_estimates import FEWEST_PROTEINS
 from foldlens.dictionaries.activations import PAIR_SITES
 from foldlens.dictionaries.training import train_dictionary
 from foldlens.models.model import FoldingModel

@@ -1,5 +1,5 @@
 import foldlens
-from foldlens.atlas.relatives import align, transfer
+from foldlens.atlas.site_transfer import align, transfer
 from foldlens.proteins.records import Recorded
 from tests.samples import UBIQUITIN
 

@@ -7,7 +7,7 @@ import pytest
 from biotite.sequence.io.gff import GFFFile
 from molviewspec.nodes import State
 
-from foldlens.analysis.exports import WRITERS
+from foldlens.analysis.annotation_files import WRITERS
 from foldlens.analysis.records import Numbered
 from foldlens.sites.records import Check, Site
 

@@ -9,7 +9,7 @@ from jaxtyping import Float
 from scipy import ndimage
 
 from foldlens.proteins.known_sites import SiteType
-from foldlens.sites.calls import WINDOWS, Calls, candidates
+from foldlens.sites.candidates import WINDOWS, Calls, candidates
 from foldlens.sites.head_records import Family
 
 _REGION_WINDOW = 5

@@ -1,7 +1,7 @@
 """An atlas's held-out scores, as Markdown tables."""
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.head_scores import describe_heads
+from foldlens.atlas.head_score_tables import describe_heads
 from foldlens.atlas.markdown import cell, table
 from foldlens.atlas.study_records import Reported, Row, Study
 from foldlens.sites.records import Outcome, SingleFeature

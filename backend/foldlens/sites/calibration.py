@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from foldlens.sites.calls import Calls
+from foldlens.sites.candidates import Calls
 from foldlens.sites.records import FEWEST_CALLS, PRECISION, Calibration, Outcome
 
 _TARGET_PRECISION = 0.85  # Above the promised precision, because a threshold does best on its own data.
