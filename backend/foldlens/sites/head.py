@@ -18,7 +18,7 @@ from foldlens.models.products import product
 _BATCH = 512
 _LEARNING_RATE = 2e-3
 _WEIGHT_DECAY = 0.05
-_INPUT_DROPOUT = 0.2
+_INPUT_DROPOUT = 0.4
 _FEWEST_STEPS = 300
 _PREDICTED_TOGETHER = 8192
 

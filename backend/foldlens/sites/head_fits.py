@@ -28,8 +28,8 @@ from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES
 
 _SITE_HIDDEN = 256
 _REGION_HIDDEN = 384
-_SITE_EPOCHS = 5
-_REGION_EPOCHS = 6
+_SITE_EPOCHS = 12
+_REGION_EPOCHS = 14
 _RARE_RESIDUE = 0.01
 _LEAST_LOGIT = -3.0  # A residue below this is never called, and calibrating on it would flatten the fit.
 _SHORT_REGION = 60
