@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, recall_score
 
-from foldlens.features.concepts import find_concepts
+from foldlens.features.concepts import concept_of
 from foldlens.features.measured_labels.labeller import Activity, Labeller, strong_threshold
 from foldlens.features.measured_labels.term_table import TermTable
 from foldlens.features.population import Sites
@@ -90,10 +90,25 @@ def test_a_pair_label_has_a_direction_and_a_natural_background(proteins, pairs):
     assert found["measurement"]["background"] == pytest.approx(0.1 * (LENGTH - 4) / LENGTH**2, rel=0.2)
 
 
-def test_concepts_gather_labels_that_share_terms():
-    themes = ["Buried leucine in a helix", "Cysteine in a disulfide", "unexplained"]
-    labels = {f"single.0.{index}": themes[index % 3] for index in range(30)}
-    concepts = find_concepts("single", labels)
-    assert set(concepts.values()) == {"buried, helix, leucine", "cysteine, disulfide"}
-    assert (len(concepts), concepts["single.0.1"]) == (20, "cysteine, disulfide")
-    assert find_concepts("pair", {"pair.0.0": "unexplained"}) == {}
+@pytest.mark.parametrize(
+    ("feature", "label", "concept"),
+    [
+        ("lm.30.1", "C2H2-type zinc finger: zinc-binding site, the histidines", "Zinc ligands"),
+        ("lm.30.1", "EF-hand domain", "Domains and repeats"),
+        ("single.0.1", "Buried leucine in a helix", "Buried faces of helices"),
+        ("single.0.1", "Residue in a helix, just after a buried residue", "Helices"),
+        ("single.0.1", "Buried residue outside helices", "The packed core"),
+        ("single.0.1", "Helix-breaking residue", "Other residue types"),
+        ("single.0.1", "Glycine with positive φ", "Turns"),
+        ("single.0.1", "Residue 3 before a residue with positive φ", "Beside a kind of residue"),
+        ("single.0.1", "Something else altogether", "Other"),
+        ("pair.0.1", "Antiparallel strand partners", "Antiparallel strand pairing"),
+        ("pair.0.1", "Pairs to a residue in an antiparallel strand", "Pairs of particular residues"),
+        ("pair.0.1", "Pairs from a residue with no long-range contact", "Pairs of particular residues"),
+        ("pair.0.1", "Pairs, 1 to 2 back in sequence", "Neighbours in sequence"),
+        ("pair.0.1", "Pairs, 12 to 23 back in sequence", "Separation in sequence"),
+        ("pair.0.1", "unexplained", None),
+    ],
+)
+def test_a_concept_is_true_of_its_labels(feature, label, concept):
+    assert concept_of(feature, label) == concept

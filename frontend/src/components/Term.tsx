@@ -11,7 +11,7 @@ const MEANINGS = {
   "Regions or sites found": "The share of the held-out regions or sites of this name in which the feature fires.",
   Accuracy: "How well the labeller told the feature's held-out sites from others by this label. Chance is 50%.",
   Category: "The kind of property that the label speaks of.",
-  Concept: "A cluster of similar labels on one track, named by its commonest terms.",
+  Concept: "A named group of features on one track, whose labels speak of the same thing.",
   Probability:
     "The calibrated chance that the call is right. For a disulfide that the fold pairs, it is of the pair. For several residues, it runs from the least sure to the surest.",
   Confidence: "The fold's own confidence, from 0 to 100.",

@@ -20,6 +20,7 @@ from foldlens.circuits.graph.targets import readout_for
 from foldlens.circuits.replay import Replay, pass_order
 from foldlens.circuits.site_names import site_name
 from foldlens.dictionaries.encoder import Encoder
+from foldlens.features.concepts import OTHER
 from foldlens.features.label_records import UNEXPLAINED
 from foldlens.features.store import FeatureStore
 from foldlens.proteins.sequences import Protein
@@ -70,7 +71,7 @@ def _remainder(tap: str, found: Attributions, shown: Sequence[Source]) -> GraphN
 def _concepts(features: FeatureStore, graph_nodes: Sequence[GraphNode]) -> dict[str, str]:
     """A concept comes from its features' labels, so it is not used where nothing of the label holds."""
     known = features.by_id(node.id for node in graph_nodes if node.label_fits is not False or node.label_here)
-    concepts = {node.id: {"head": "attention", "residue": "sequence"}.get(node.kind, "other") for node in graph_nodes}
+    concepts = {node.id: {"head": "Attention", "residue": "Sequence"}.get(node.kind, OTHER) for node in graph_nodes}
     return concepts | {name: feature.concept for name, feature in known.items() if feature.concept}
 
 

@@ -60,4 +60,5 @@ def _pair_phrase(terms: Sequence[Term]) -> str:
 def describe(terms: Sequence[Term], of_pairs: bool) -> str:
     """The label that these terms make together."""
     words = _pair_phrase(terms) if of_pairs else _residue_phrase(terms)
-    return words[0].upper() + words[1:]
+    # A capital β would read as a B.
+    return words[0].upper() + words[1:] if words[0].isascii() else words
