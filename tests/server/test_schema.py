@@ -11,6 +11,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from foldlens.jobs.leases import Leases
+from foldlens.server.app import api_only
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
@@ -46,3 +47,8 @@ def test_no_request_gets_a_server_error_or_a_reply_outside_the_schema(client_of,
 
         conforms()
     assert seen >= {200, 404, 422}
+
+
+def test_no_two_records_in_the_schema_share_a_name():
+    # Pydantic would name both by their modules, and the pages' types would lose them.
+    assert [name for name in api_only().openapi()["components"]["schemas"] if "__" in name] == []

@@ -11,7 +11,7 @@ from foldlens.dictionaries.encoder import Encoder
 from foldlens.features.store import FeatureStore
 from foldlens.models.fold import Fold
 from foldlens.mutations.comparison import codes_at, compare
-from foldlens.mutations.records import Alignment, Comparison, ContactChange, SiteChange, TrackChanges
+from foldlens.mutations.records import Comparison, ContactChange, GlobalAlignment, SiteChange, TrackChanges
 from foldlens.proteins.alignment import Aligned
 from foldlens.proteins.sequences import Protein
 from foldlens.taps import Tap, Track
@@ -125,7 +125,7 @@ def compare_proteins(
     found = Comparison(
         **dict(change.model_copy(update={"notes": notes})),
         summary="",
-        alignment=Alignment(original=top, changed=bottom, pairs=aligned.pairs, identity=identity),
+        alignment=GlobalAlignment(original=top, changed=bottom, pairs=aligned.pairs, identity=identity),
         rmsd=np.sqrt(np.square(change.shift)[aligned.theirs].mean()),
         tracks=tracks,
         contacts_gained=gained,

@@ -76,7 +76,7 @@ class Variants(Record):
     """The least likely first."""
 
 
-class Alignment(Record):
+class GlobalAlignment(Record):
     original: str
     changed: str
     """Like `original`, with `-` in its gaps."""
@@ -116,7 +116,7 @@ class ContactChange(Record):
 
 class Comparison(Change):
     summary: str
-    alignment: Alignment
+    alignment: GlobalAlignment
     rmsd: float
     """Over the aligned Cα, in Å, as they are superposed for the TM-score."""
     tracks: dict[Track, TrackChanges]

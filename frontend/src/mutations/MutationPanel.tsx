@@ -18,7 +18,7 @@ export function MutationPanel({ protein, subject }: { protein: Protein; subject:
   const variant = compare.job?.result?.variants.find(({ original }) => original.id === protein.id);
   function choose(name: string) {
     setTyped(name);
-    compare.start({ ...upload, variants: [name] });
+    compare.start({ ...upload, variants: [name], numbering: "auto" });
   }
   return (
     <section aria-label="Mutations" className="wide">
