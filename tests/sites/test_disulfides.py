@@ -16,6 +16,7 @@ from foldlens.proteins.geometry import CA
 from foldlens.proteins.organism_names import describe_species
 from foldlens.sites.disulfides import likely_bonds, observed_bonds, pair_cysteines
 from foldlens.storage.layout import BUNDLED
+from foldlens.storage.manifest import read_manifest
 
 LYSOZYME = (
     "KVFGRCELAAAMKRHGLDNYRGYSLGNWVCAAKFESNFNTQATNRNTDGSTDYGILQINSRWWCNDGRTPGSRNLCNIPCSALLSSDITASVNCAKKIVSDGNGMNAWVAWRNRCK"
@@ -26,8 +27,9 @@ ZINC_FINGERS = ["PYACPVESCDRRFSRSDELTRHIRIHTGQK", "IIEPSLKALASKYNCDKSVCRKCYARLPP
 
 
 def bundled_with(folder, change):
-    """A copy of the bundled atlas, with its stored disulfide detector changed."""
+    """A copy of the bundled atlas without its heads, and with its sparse disulfide detector changed."""
     shutil.copytree(BUNDLED, folder)
+    read_manifest(folder).model_copy(update={"heads": None}).write(folder)
     detectors = json.loads((folder / "detectors.json").read_text())
     change(next(one for one in detectors["items"] if one["type"] == "disulfide"))
     (folder / "detectors.json").write_text(json.dumps(detectors))

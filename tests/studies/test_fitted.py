@@ -6,7 +6,7 @@ import pytest
 
 from foldlens import Refusal
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.fitted_proteins import read_fitted, write_fitted
+from foldlens.atlas.fitted_proteins import read_fitted, sketches_of, write_sketches
 from foldlens.pipeline.reuse import copy_fitted
 from foldlens.proteins.sequences import Protein
 from foldlens.proteins.sketches import CLASSES, digest, resembling, sketch
@@ -77,7 +77,7 @@ def test_an_atlas_with_anothers_dictionaries_has_its_sketches(bundled, tmp_path)
 
 def test_proteins_at_hand_are_aligned_and_only_the_rest_are_sketches(bundled, tmp_path):
     own, held, given, absent = random_sequences(4, 1)
-    write_fitted(tmp_path, [own, given, absent])
+    write_sketches(tmp_path, sketches_of([own, given, absent]))
     atlas = atlas_of([("a", own), ("b", held)], tmp_path, bundled.manifest)
     fitted = fitted_proteins(atlas, [Protein("c", given)])
     assert set(fitted.sequences) == {own, given}

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import foldlens
 from foldlens.atlas.added_tables import growable
-from foldlens.atlas.fitted_proteins import write_fitted
+from foldlens.atlas.fitted_proteins import sketches_of, write_sketches
 from foldlens.atlas.study_records import STUDIES
 from foldlens.cli.main import app
 from foldlens.models.model import FoldingModel
@@ -83,11 +83,11 @@ def test_fitted_proteins_are_left_out_of_every_input_and_counted(study, small_at
         found = study(f"distance variants retrieval {INPUTS} {arguments}")
         return [figure["data"] for one in found.values() for figure in one["figures"]], found
 
-    write_fitted(tmp_path / "copy", sequences[:1])
+    write_sketches(tmp_path / "copy", sketches_of(sequences[:1]))
     lines, _ = data("")
     assert ["7 proteins" in line and "Left out: 1 protein(s)" in line for line in lines] == [True] * 5
 
-    write_fitted(tmp_path / "copy", sequences)
+    write_sketches(tmp_path / "copy", sketches_of(sequences))
     lines, found = data("")
     assert ["Left out: 8 protein(s)" in line for line in lines] == [True] * 5
     assert [one["rows"] for one in found.values()] == [[], [], []]

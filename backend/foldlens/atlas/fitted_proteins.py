@@ -16,9 +16,13 @@ SHORTEST = 20
 """A shorter peptide could be found from its digest by trying every sequence. No study takes one."""
 
 
-def write_fitted(folder: Path, sequences: Iterable[str]) -> None:
-    sketches = [sketch(sequence) for sequence in set(sequences) if len(sequence) >= SHORTEST]
-    rows = [one._asdict() for one in sorted(sketches, key=lambda one: one.digest)]
+def sketches_of(sequences: Iterable[str]) -> list[Sketch]:
+    return [sketch(sequence) for sequence in set(sequences) if len(sequence) >= SHORTEST]
+
+
+def write_sketches(folder: Path, sketches: Iterable[Sketch]) -> None:
+    by_digest = {one.digest: one for one in sketches}
+    rows = [by_digest[digest]._asdict() for digest in sorted(by_digest)]
     with atomic(folder / layout.FITTED) as partial:
         pq.write_table(
             pa.Table.from_pylist(rows, layout.FITTED_SCHEMA),

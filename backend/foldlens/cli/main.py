@@ -12,6 +12,7 @@ from foldlens.cli.build import build
 from foldlens.cli.check import check
 from foldlens.cli.compare import compare, patch
 from foldlens.cli.export import export, scores
+from foldlens.cli.grow import add_proteins, add_tap
 from foldlens.cli.label import label
 from foldlens.cli.mutations import mutations
 from foldlens.cli.options import REFUSED, report
@@ -37,6 +38,8 @@ for command in (
     mutations,
     check,
     build,
+    add_proteins,
+    add_tap,
     refit,
     label,
     trace,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from foldlens.cli.options import REFUSED, Device, MovedModel, Precision, printable, progress_bars, report
+from foldlens.cli.options import REFUSED, Device, MovedModel, Precision, printable, progress_bars
+from foldlens.cli.readings import read_within
 
 
 def refit(
@@ -27,16 +28,12 @@ def refit(
     from foldlens.atlas.head_score_tables import describe_heads
     from foldlens.proteins.corpus_joins import join_matches
     from foldlens.proteins.domain_tables import read_matches
-    from foldlens.proteins.input_files import read_corpus
     from foldlens.provenance import SCORER_MAX_LENGTH
 
     opened = Atlas(atlas)
     check_growable(opened, output)
-    reading = read_corpus(reference).required()
-    report(reading.passed_over + reading.refused)
-    proteins = reading.within("the language model", SCORER_MAX_LENGTH).required().proteins
-    if skipped := len(reading.proteins) - len(proteins):
-        report([f"Skipping {skipped:,} protein(s) over {SCORER_MAX_LENGTH:,} residues."])
+    reading = read_within(reference, SCORER_MAX_LENGTH)
+    proteins = reading.proteins
     for table in domains or []:
         proteins = join_matches(proteins, read_matches(table), table.name)
 

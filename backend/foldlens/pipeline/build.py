@@ -12,7 +12,7 @@ from rich.filesize import decimal
 from rich.progress import Progress
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.fitted_proteins import write_fitted
+from foldlens.atlas.fitted_proteins import sketches_of, write_sketches
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.errors import Refusal
 from foldlens.features import feature_map
@@ -110,7 +110,7 @@ def _finish(plan: Plan, context: BuildContext, corpus: Source, reference: Source
     protein_index.merge_examples(plan)
     label_tables.merge_labels(plan, checksums)
     feature_map.write_map(plan.folder, context.dictionaries)
-    write_fitted(plan.folder, (one.protein.sequence for one in plan.sampled if not one.held))
+    write_sketches(plan.folder, sketches_of(one.protein.sequence for one in plan.sampled if not one.held))
     Manifest(
         provenance=Provenance(
             foldlens=installed_version(),
@@ -131,7 +131,7 @@ def _finish(plan: Plan, context: BuildContext, corpus: Source, reference: Source
 
 
 @contextmanager
-def _working_in(folder: Path) -> Iterator[None]:
+def working_in(folder: Path) -> Iterator[None]:
     (folder / WORK).mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / WORK / "lock", timeout=0):
@@ -148,7 +148,7 @@ def _build_unless_finished(folder: Path, settings: dict[str, object], build: Cal
     """A finished atlas is left as it is, if it is the one that was asked for."""
     check_destination(folder)
     if not (folder / layout.MANIFEST).exists():
-        with _working_in(folder):
+        with working_in(folder):
             build()
     manifest = read_manifest(folder)
     built = manifest.provenance
@@ -239,7 +239,7 @@ def trace_again(
     """Add a new table of edges. The atlas shows its old one until the manifest is swapped."""
     folder = atlas.folder
     plan = plan_tracing(atlas, reference, options)
-    with _working_in(folder):
+    with working_in(folder):
         traced = corpus_checksum([one.protein for one in plan.traced])
         claim_folder(plan.work, _settings(atlas.manifest.key, traced, model.info.revision, model.precision, options))
         context = BuildContext(plan, model)

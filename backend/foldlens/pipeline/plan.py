@@ -3,9 +3,9 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
@@ -17,7 +17,7 @@ from foldlens.errors import Refusal
 from foldlens.models.model import FoldingModel
 from foldlens.proteins.homology import clusters, first_of_each_cluster, hold_out
 from foldlens.proteins.sequences import Protein
-from foldlens.storage.manifest import Options
+from foldlens.storage.manifest import DictionaryInfo, Options
 from foldlens.taps import TRUNK_TRACKS, Tap
 
 WORK = ".foldlens-build"
@@ -75,6 +75,22 @@ class DictionaryPlan:
     def steps(self) -> int:
         return count_steps(self.rows, self.batch_size, self.epochs) if self.rows else 0
 
+    @property
+    def training_settings(self) -> dict[str, Any]:
+        """The arguments of `train_dictionary`."""
+        return {name: value for name, value in asdict(self).items() if name != "rows"}
+
+    def describe(self, dictionary: Dictionary, explained_variance: float | None) -> DictionaryInfo:
+        return DictionaryInfo(
+            width=dictionary.width,
+            features=dictionary.features,
+            k=dictionary.k,
+            training_rows=self.rows,
+            steps=self.steps,
+            seed=self.seed,
+            explained_variance=explained_variance,
+        )
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -126,7 +142,7 @@ def _shards(proteins: Sequence[Protein]) -> list[Shard]:
     return shards
 
 
-def _plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options) -> DictionaryPlan:
+def plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options) -> DictionaryPlan:
     """The paper's sizes at ESMFold's widths, scaled down for a narrower model or a small sample."""
     if tap.track == "pair":
         chosen = options.pair_features
@@ -226,7 +242,7 @@ def make_plan(
         dictionaries={
             tap: DictionaryPlan.trained(imported[tap].features, imported[tap].k)
             if tap in imported
-            else _plan_dictionary(model, tap, rows[tap], options)
+            else plan_dictionary(model, tap, rows[tap], options)
             for tap in taps
         },
         samples=samples,

@@ -1,6 +1,6 @@
 """The second pass: fold every protein, encode it, and reduce the codes in memory. No dense state reaches the disk."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import NamedTuple
@@ -95,9 +95,7 @@ def index_shard(
     sums = {f"{tap} {name}": values for tap in tallies for name, values in asdict(tallies[tap]).items()}
     write_arrays(_tally_path(plan, shard), sums)
     # Written last: this file says that the shard is done.
-    layout.write_table(
-        layout.protein_shard(plan.folder, shard), pa.Table.from_pylist(records, layout.PROTEIN_SCHEMA), 4
-    )
+    layout.write_proteins(plan.folder, shard, pa.Table.from_pylist(records, layout.PROTEIN_SCHEMA))
 
 
 class FeaturePrior(NamedTuple):
@@ -141,13 +139,17 @@ def write_features(plan: Plan, totals: Mapping[Tap, Tally], priors: Mapping[Tap,
     layout.write_table(plan.folder / layout.FEATURES, pa.Table.from_pylist(rows, layout.FEATURE_SCHEMA))
 
 
-def merge_examples(plan: Plan) -> None:
-    """Write each feature's strongest examples from all the shards, sorted by feature."""
-    hits = [sql_path(_hits_path(plan, shard)) for shard in range(len(plan.shards))]
-    with duckdb.connect(config={"temp_directory": str(plan.work / "spill")}) as database:
+def write_strongest_examples(atlas: Path, candidates: Sequence[Path], count: int, spill: Path) -> None:
+    """Write each feature's strongest examples of those in the `candidates` tables, sorted by feature."""
+    with duckdb.connect(config={"temp_directory": str(spill)}) as database:
         rows = database.sql(
             """FROM read_parquet(?) QUALIFY row_number() OVER (PARTITION BY feature ORDER BY max DESC, protein) <= ?
             ORDER BY feature, max DESC, protein""",
-            params=[hits, plan.options.examples],
+            params=[list(map(sql_path, candidates)), count],
         ).to_arrow_reader(16_384)
-        layout.write_examples(plan.folder, rows)
+        layout.write_examples(atlas, rows)
+
+
+def merge_examples(plan: Plan) -> None:
+    hits = [_hits_path(plan, shard) for shard in range(len(plan.shards))]
+    write_strongest_examples(plan.folder, hits, plan.options.examples, plan.work / "spill")

@@ -38,6 +38,10 @@ _FEWEST_CLUSTERS = 20
 _ENCODED_TOGETHER = 65_536
 
 
+def states_folder(atlas: Path, tap: Tap) -> Path:
+    return atlas / WORK / str(tap)
+
+
 def head_tap(atlas: Atlas, name: str | None) -> Tap:
     """The tap that the heads will read: the one named, or else the atlas's largest `lm` dictionary."""
     sizes = {Tap.parse(tap): info.features for tap, info in atlas.manifest.dictionaries.items() if tap.startswith("lm")}
@@ -89,10 +93,10 @@ def refit(
 ) -> Heads:
     dictionary = encoder.dictionaries[tap]
     owner = atlas.manifest.provenance.dictionaries[str(tap)]
-    work = atlas.folder / WORK
+    kept = states_folder(atlas.folder, tap)
     task = progress.add_task("Running the language model", total=len(reference.letters))
     sequences = [protein.sequence for protein in reference.proteins]
-    states = language_states(work / str(tap), encoder.model, tap.block, sequences, partial(progress.advance, task))
+    states = language_states(kept, encoder.model, tap.block, sequences, partial(progress.advance, task))
 
     truth = np.concatenate([site_truth(protein) for protein in reference.proteins])
     known = KnownFamilies(reference)
@@ -123,5 +127,5 @@ def refit(
         "scored_families": named.scored_families,
     }
     heads = _add_heads(atlas.folder, weights, fields)
-    shutil.rmtree(work)
+    shutil.rmtree(atlas.folder / WORK)
     return heads

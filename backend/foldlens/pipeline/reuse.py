@@ -1,6 +1,5 @@
 """Index new proteins with another atlas's dictionaries, labels, detectors, edges and studies."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.files import atomic
+from foldlens.files import copy_file
 from foldlens.pipeline.protein_index import FeaturePrior
 from foldlens.proteins.sequences import Protein
 from foldlens.storage import layout
@@ -33,8 +32,7 @@ def copy_fitted(source: Atlas, folder: Path) -> None:
         paths += [layout.label_set(old, number), layout.concept_set(old, number)]
     paths += [layout.study_file(old, name, number) for name, number in manifest.studies.items()]
     for path in paths:
-        with atomic(folder / path.relative_to(old)) as partial:
-            shutil.copyfile(path, partial)
+        copy_file(path, folder / path.relative_to(old))
 
 
 def priors(source: Atlas) -> dict[Tap, FeaturePrior]:

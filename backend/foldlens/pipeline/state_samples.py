@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +20,6 @@ from foldlens.models.fold import Fold
 from foldlens.models.model import FoldingModel
 from foldlens.pipeline.plan import Plan
 from foldlens.storage.layout import dictionary_folder
-from foldlens.storage.manifest import DictionaryInfo
 from foldlens.taps import Tap
 
 Advance = Callable[[], None]
@@ -100,11 +99,9 @@ def _sample_paths(plan: Plan, side: str) -> list[Path]:
 
 def train_tap_dictionary(plan: Plan, model: FoldingModel, tap: Tap, advance: Advance) -> None:
     """Train the dictionary for one tap on the stored sample, and save it in the atlas."""
-    wanted = plan.dictionaries[tap]
-    settings = {name: value for name, value in asdict(wanted).items() if name != "rows"}
     dictionary = train_dictionary(
         Samples.mapped(_sample_paths(plan, "train"), str(tap)),
-        **settings,
+        **plan.dictionaries[tap].training_settings,
         precision=model.precision,
         device=str(model.device),
         on_step=advance,
@@ -114,22 +111,12 @@ def train_tap_dictionary(plan: Plan, model: FoldingModel, tap: Tap, advance: Adv
 
 def store_dictionary(plan: Plan, model: FoldingModel, tap: Tap, dictionary: Dictionary) -> None:
     """Save a dictionary in the atlas, with its explained variance on the held-out sample."""
-    wanted = plan.dictionaries[tap]
     held = [] if dictionary.standardised else _sample_paths(plan, "held")
     variance = measure(dictionary, Samples.mapped(held, str(tap))).explained_variance if held else None
-    info = DictionaryInfo(
-        width=dictionary.width,
-        features=dictionary.features,
-        k=dictionary.k,
-        training_rows=wanted.rows,
-        steps=wanted.steps,
-        seed=wanted.seed,
-        explained_variance=variance,
-    )
     metadata = {
         "model_name": model.info.name,
         "model_revision": model.info.revision,
         "hook_name": str(tap),
-        "foldlens": info.model_dump(),
+        "foldlens": plan.dictionaries[tap].describe(dictionary, variance).model_dump(),
     }
     save_dictionary(replace(dictionary, metadata=metadata), dictionary_folder(plan.folder, tap))

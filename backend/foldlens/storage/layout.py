@@ -149,6 +149,11 @@ def write_table(path: Path, table: pa.Table, rows_per_group: int | None = None) 
         pq.write_table(table, partial, compression="zstd", compression_level=9, row_group_size=rows_per_group)
 
 
+def write_proteins(atlas: Path, shard: int, table: pa.Table) -> None:
+    """In small row groups, since a page reads one protein."""
+    write_table(protein_shard(atlas, shard), table, 4)
+
+
 def write_examples(atlas: Path, batches: Iterable[pa.RecordBatch]) -> None:
     split = [f"activations.{name}.list.element" for name in ACTIVATIONS.names]
     with (
