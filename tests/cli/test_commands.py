@@ -40,9 +40,9 @@ def test_a_killed_build_of_a_uniprot_file_resumes_into_an_atlas_that_serves(tmp_
 
 
 def test_a_querys_proteins_are_indexed_with_another_atlass_dictionaries(small_atlas, server, tmp_path):
-    entries = [{"primaryAccession": name, "sequence": {"value": PEPTIDES[name][1]}} for name in ("P01542", "P01501")]
-    entries.append({"primaryAccession": "P0CG48", "sequence": {"value": UBIQUITIN}})
-    server.routes["/uniprotkb/search"] = Reply(json.dumps({"results": entries}))
+    entries = {name: PEPTIDES[name][1] for name in ("P01542", "P01501")} | {"P0CG48": UBIQUITIN}
+    rows = "".join(f"{name}\t{sequence}\n" for name, sequence in entries.items())
+    server.routes["/uniprotkb/search"] = Reply(f"Entry\tSequence\n{rows}")
     build = ["build", "--query", "x", "-o", str(tmp_path / "new"), "--dictionaries", str(small_atlas.folder)]
     assert "--seed has no effect" in str(CliRunner().invoke(app, [*build, "--seed", "1"]).exception)
     run = CliRunner().invoke(app, [*build, "--precision", "float32"])

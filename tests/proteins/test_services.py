@@ -134,7 +134,7 @@ def test_sequences_and_file_names_are_not_identifiers(given):
 @pytest.mark.parametrize("body", ["<html><body>Log in</body></html>", "Service unavailable"])
 def test_a_page_in_place_of_a_structure_is_never_read_as_a_protein(server, tmp_path, body):
     server.routes["/download/1UBQ.cif"] = Reply(body, headers={"Content-Type": "text/plain"})
-    with pytest.raises(Refusal, match=r"web page|is not entry 1UBQ"):
+    with pytest.raises(Refusal, match=r"web page|is not the entry 1UBQ"):
         read_or_fetch("1UBQ")
     assert not list(tmp_path.glob("home/downloads/*"))
 

@@ -101,7 +101,7 @@ class Options(Record):
     """The strongest proteins kept for each feature."""
     edge_minutes: NonNegativeFloat = 15
     """The time to spend on the circuit."""
-    edge_proteins: int = Field(16, ge=4)
+    edge_proteins: int = Field(default=16, ge=4)
     """How many proteins, at most, a feature's incoming edges are traced on."""
     seed: int = 0
 

@@ -97,6 +97,6 @@ class Downloads:
             contents = read(page)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             start = page.body[:60].decode(errors="replace")
-            raise Refusal(f"The reply from {service} is not {what}. It begins: {start!r}") from error
+            raise Refusal(f"The reply from {service} is not the {what}. It begins: {start!r}") from error
         _store(path, page)
         return contents
