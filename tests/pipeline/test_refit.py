@@ -72,6 +72,13 @@ def test_a_refitted_atlas_calls_what_was_planted_in_every_output(refitted, small
     assert foldlens.open_atlas(refitted).manifest.key == small_atlas.manifest.key
 
 
+def test_the_scores_show_that_unrelated_proteins_give_phmmer_nothing_to_copy(refitted):
+    zinc, *_ = (one for one in foldlens.open_atlas(refitted).stores.sites.heads.comparisons if one.variety == "zinc")
+    assert zinc.dense.best_recall > 0.9
+    assert zinc.transfer.best_recall < 0.1
+    assert f"| metal_binding (zinc) | {zinc.known} | {zinc.dense.best_recall:.2f} /" in run("scores", refitted).stdout
+
+
 def test_heads_go_with_their_dictionaries_and_changed_weights_are_refused(refitted, tmp_path):
     (tmp_path / "new.fasta").write_text(">new\nGSAHKELHTD\n")
     assert run("build", tmp_path / "new.fasta", "--dictionaries", refitted, "-o", tmp_path / "new").exit_code == 0

@@ -1,7 +1,7 @@
 """How an atlas's heads did on held-out proteins, as Markdown tables."""
 
 from foldlens.atlas.markdown import table
-from foldlens.sites.head_records import HeadDetector, Heads
+from foldlens.sites.head_records import Comparison, HeadDetector, Heads, Ranking
 from foldlens.sites.records import FEWEST_CALLS, Outcome
 
 
@@ -11,6 +11,15 @@ def _title(kind: str, variety: str | None) -> str:
 
 def _figures(outcome: Outcome) -> list[object]:
     return [outcome.known, outcome.calls, outcome.proteins, outcome.precision, outcome.recall]
+
+
+def _both(ranking: Ranking) -> str:
+    return f"{ranking.best_recall:.2f} / {ranking.average_precision:.2f}"
+
+
+def _compared(whole: Comparison, part: Comparison | None) -> list[object]:
+    row = [_title(whole.type, whole.variety), whole.known, *map(_both, (whole.dense, whole.code, whole.transfer))]
+    return row + ([part.known, _both(part.dense), _both(part.code)] if part else [None] * 3)
 
 
 def describe_heads(heads: Heads) -> str:
@@ -39,5 +48,11 @@ def describe_heads(heads: Heads) -> str:
             for origin, outcome in one.scores.by_origin.items()
             if outcome.calls >= FEWEST_CALLS
         ),
+    )
+    everywhere = [one for one in heads.comparisons if not one.without_hit]
+    without_hit = {(one.type, one.variety): one for one in heads.comparisons if one.without_hit}
+    lines += table(
+        "best recall / AP | known | dense state | code | phmmer | known with no hit | dense state | code",
+        (_compared(one, without_hit.get((one.type, one.variety))) for one in everywhere),
     )
     return "\n".join(lines)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from filelock import FileLock
 from rich.progress import Progress
 from scipy import sparse
-from torch import Tensor
 
 from foldlens.atlas.added_tables import add_label_set
 from foldlens.atlas.atlas import Atlas
-from foldlens.dictionaries.dictionary import Dictionary
+from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.errors import Refusal
 from foldlens.files import checksum, write_text
@@ -22,6 +22,7 @@ from foldlens.pipeline.language_states import language_states
 from foldlens.proteins.sequences import Protein
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head, save_heads
+from foldlens.sites.head_comparisons import SCORED_FOLDS, HeadComparer
 from foldlens.sites.head_fits import fit_region_head, fit_site_head
 from foldlens.sites.head_records import Heads, RegionDetector
 from foldlens.sites.head_training_set import FOLDS, Reference
@@ -65,13 +66,12 @@ def annotated_reference(proteins: Sequence[Protein], seed: int) -> Reference:
     return reference
 
 
-def _strengths(atlas: Atlas, tap: Tap, dictionary: Dictionary, states: Tensor, progress: Progress) -> sparse.csr_array:
+def _strengths(atlas: Atlas, tap: Tap, dictionary: Dictionary, codes: Sequence[Code]) -> sparse.csr_array:
     """The code, with each activation as a share of its feature's maximum. One that the atlas lacks is silent."""
     scales = np.zeros(dictionary.features, np.float32)
     for feature in atlas.features.by_id(map(tap.feature, range(dictionary.features))).values():
         scales[parse_feature(feature.id)[1]] = 1 / feature.max
-    parts = progress.track(states.split(_ENCODED_TOGETHER), description="Naming features")
-    code = sparse.vstack([dictionary.encode(part).matrix(dictionary.features) for part in parts], "csr")
+    code = sparse.vstack([part.matrix(dictionary.features) for part in codes], "csr")
     return (code * scales).tocsr()
 
 
@@ -100,16 +100,23 @@ def refit(
 
     truth = np.concatenate([site_truth(protein) for protein in reference.proteins])
     known = KnownFamilies(reference)
-    advance = partial(
-        progress.advance, progress.add_task("Fitting heads", total=(FOLDS + 1) * (1 + bool(known.families)))
+    fits = (FOLDS + 1 + len(SCORED_FOLDS)) * (1 + bool(known.families))
+    advance = partial(progress.advance, progress.add_task("Fitting heads", total=fits))
+    codes = [
+        dictionary.encode(part) for part in progress.track(states.split(_ENCODED_TOGETHER), description="Encoding")
+    ]
+    comparer = HeadComparer(
+        reference, torch.cat([dictionary.decode(code).half().cpu() for code in codes]), seed, advance
     )
     weights = {}
-    weights["sites"], sites, _ = fit_site_head(reference, states, truth, seed, advance)
+    weights["sites"], sites, logits = fit_site_head(reference, states, truth, seed, advance)
+    comparisons = list(comparer.sites(truth, sites, logits))
     regions: list[RegionDetector] = []
     if known.families:
-        weights["regions"], regions, _ = fit_region_head(reference, states, known, seed, advance)
+        weights["regions"], regions, found = fit_region_head(reference, states, known, seed, advance)
+        comparisons += comparer.regions(known, found)
 
-    named = name_features(reference, known, truth, _strengths(atlas, tap, dictionary, states, progress))
+    named = name_features(reference, known, truth, _strengths(atlas, tap, dictionary, codes))
     rows = [label | {"id": tap.feature(index), "dictionary": owner} for index, label in named.labels.items()]
     if rows:
         add_label_set(atlas, rows)
@@ -122,6 +129,7 @@ def refit(
         "clusters": len(np.unique(reference.clusters)),
         "sites": sites,
         "regions": regions,
+        "comparisons": comparisons,
         "families": known.families,
         "named_families": named.named_families,
         "scored_families": named.scored_families,

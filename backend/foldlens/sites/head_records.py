@@ -45,6 +45,27 @@ class RegionDetector(HeadDetector):
     source: str | None
 
 
+class Ranking(Record):
+    """How well some calls are ordered, with the threshold free."""
+
+    best_recall: float | None
+    average_precision: float | None
+
+
+class Comparison(Record):
+    """One detector's calls beside those that other methods make, on the same held-out proteins."""
+
+    type: SiteType | RegionType
+    variety: str | None
+    """Its ligand, or its source."""
+    without_hit: bool
+    """Whether it is only of the proteins for which `phmmer` finds no relative to copy from."""
+    known: int
+    dense: Ranking
+    code: Ranking
+    transfer: Ranking
+
+
 class Heads(Record):
     tap: str
     """Whose dense state they read."""
@@ -58,6 +79,7 @@ class Heads(Record):
     clusters: int
     sites: list[SiteDetector]
     regions: list[RegionDetector]
+    comparisons: list[Comparison]
     families: list[Family]
     named_families: int
     """How many of the families one feature finds at an F1 over 0.5, on held-out clusters."""

@@ -123,3 +123,11 @@ class KnownFamilies:
         for key, by_protein in copies.items():
             for number, own in by_protein.items():
                 self.counts[key[0], PFAM if own and own[0].pfam == key[1] else None][number] += len(own)
+
+    @property
+    def groups(self) -> dict[tuple[RegionType, str | None], list[int]]:
+        """The families' numbers, by type and source. Each group's calls are calibrated and scored together."""
+        groups = defaultdict(list)
+        for number, family in enumerate(self.families):
+            groups[family.type, family.source].append(number)
+        return groups
