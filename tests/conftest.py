@@ -59,8 +59,11 @@ def postgres():
 
 @pytest.fixture(params=["sqlite", "postgres"])
 def catalog_settings(request, tmp_path):
-    address = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
-    return Settings(home=tmp_path / "100% new", database_url=address)
+    postgres = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    address = postgres.new_database() if postgres else None
+    yield Settings(home=tmp_path / "100% new", database_url=address)
+    if postgres:
+        postgres.drop_database(address)
 
 
 @pytest.fixture

@@ -95,6 +95,11 @@ class Postgres(Process):
             connection.execute(f"CREATE DATABASE {(name := 'test_' + secrets.token_hex(4))}")
         return self.url(name)
 
+    def drop_database(self, url):
+        """Its hundreds of files are quick to delete only until they have reached the disk."""
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def __exit__(self, *_):
         self.stop()
         shutil.rmtree(self.folder, ignore_errors=True)
