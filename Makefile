@@ -50,7 +50,7 @@ atlas: $(ENVIRONMENT)
 	mv $(WORK)/atlas $(BUNDLED)/atlas
 
 # Refits the bundled atlas's heads, and names its features for the domains and sites that they mark.
-HEAD_RESIDUES := 1200000
+HEAD_RESIDUES := 1000000
 heads: $(ENVIRONMENT)
 	$(BIN)/python corpus/reference.py $(DATA) $(WORK)/reference $(HEAD_RESIDUES)
 	$(BIN)/foldlens refit bundled -o $(WORK)/refitted --reference $(WORK)/reference/proteins.parquet \

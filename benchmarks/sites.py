@@ -13,6 +13,7 @@ from sklearn.metrics import f1_score, precision_recall_curve
 
 import foldlens
 from foldlens.pipeline.language_states import language_states
+from foldlens.pipeline.refit import head_tap
 from foldlens.proteins.corpus_joins import join_matches
 from foldlens.proteins.domain_tables import read_matches
 from foldlens.proteins.input_files import read_corpus
@@ -22,7 +23,6 @@ from foldlens.sites.head_fits import fit_region_head, fit_site_head
 from foldlens.sites.head_training_set import Reference
 from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, YES, SiteKind, site_truth
-from foldlens.taps import Tap
 
 WORK = Path(".venv/bundling")
 ZIF268 = "MERPYACPVESCDRRFSRSDELTRHIRIHTGQKPFQCRICMRNFSRSDHLTTHIRTHTGEKPFACDICGRKFARSDERKRHTKIHLRQKD"
@@ -68,7 +68,7 @@ def main(data):
     annotated = join_matches(annotated, read_matches(broad / "pfam_domains.parquet"), "Pfam")
     reference = Reference([*known_well, *annotated])
     sequences = [protein.sequence for protein in reference.proteins]
-    layer = Tap.parse(atlas.stores.sites.heads.tap).block
+    layer = head_tap(atlas.stores, None).block
     states = language_states(WORK / "states", atlas.analyzer.encoder.model, layer, sequences, lambda _: None)
 
     truth = np.concatenate([site_truth(protein) for protein in reference.proteins])

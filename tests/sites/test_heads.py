@@ -157,6 +157,9 @@ def test_silence_is_unknown_where_true_sites_often_go_unrecorded():
     assert truth[[3, 8], DISULFIDE].tolist() == [NO, NO]
     assert truth[32, ZINC] == NO
 
+    unrecorded = Protein("u", "AACAACAAAAAAAAAAAACAAAAHA" + "A" * 20 + "H", known=gather([]))
+    assert site_truth(unrecorded)[[2, 5, 18, 23, 45], ZINC].tolist() == [UNKNOWN] * 4 + [NO]
+
     secreted = Protein("s", "MKLLLLAAACAAAAAC", known=gather([Written("SIGNAL", 1, 8)]))
     assert set(site_truth(secreted)[:, DISULFIDE]) == {UNKNOWN}
     assert set(site_truth(replace(secreted, known=gather([])))[:, DISULFIDE]) == {NO}
@@ -174,6 +177,18 @@ def test_the_threshold_rises_until_each_kind_of_protein_is_precise():
     strict = calibrate(logits, right, [rare_kind])
     assert right[rare_kind & (pooled.probabilities(logits) >= pooled.threshold)].mean() < 0.6
     assert right[rare_kind & (strict.probabilities(logits) >= strict.threshold)].mean() >= 0.8
+
+
+def test_a_kind_with_few_calls_needs_a_wider_margin_than_one_with_many():
+    def calls_made(size):
+        """Of one kind's calls, whose least sure seventh are wrong, among many right ones of another kind."""
+        own = np.linspace(1, 5, size)
+        logits = np.concatenate([own, np.linspace(0.5, 5, 2000), np.full(200, -3)])
+        right = np.concatenate([np.arange(size) >= size // 7, np.ones(2000, bool), np.zeros(200, bool)])
+        found = calibrate(logits, right, [np.arange(len(logits)) < size])
+        return (found.probabilities(own) >= found.threshold).sum()
+
+    assert (calls_made(14), calls_made(140)) == (13, 140)
 
 
 def test_tandem_copies_are_cut_apart_and_a_rival_family_gives_way():

@@ -9,6 +9,7 @@ from foldlens.sites.candidates import Calls
 from foldlens.sites.records import FEWEST_CALLS, PRECISION, Calibration, Outcome
 
 _TARGET_PRECISION = 0.85  # Above the promised precision, because a threshold does best on its own data.
+_FEWEST_TO_STEER = FEWEST_CALLS // 2  # A kind with calls on so many proteins here may well be judged on the other side.
 _SHARED_LENGTH = 0.5
 
 
@@ -47,13 +48,20 @@ def _first_on_its_protein(logits: np.ndarray, proteins: np.ndarray) -> np.ndarra
     return first
 
 
+def _is_safely_precise(right: np.ndarray, made: np.ndarray) -> np.ndarray:
+    """The fewer a kind's calls, the further above the promise their precision must be for it to hold on others."""
+    precision = right / made
+    error = np.sqrt(precision * (1 - precision) / made)
+    return np.asarray((precision >= _TARGET_PRECISION) & (precision - error >= PRECISION))
+
+
 def calibrate(
     logits: np.ndarray, right: np.ndarray, kinds: Sequence[np.ndarray] = (), proteins: np.ndarray | None = None
 ) -> Calibration:
     """A Platt scaling and a threshold, from calls on proteins that the detector was not fitted on.
 
     `kinds` marks the calls on each kind of protein, and `proteins` says which protein each call is on. The threshold
-    is the lowest at which the calls are precise over all, and on each kind that has enough proteins with a call.
+    is the lowest at which the calls are precise over all, and safely so on each kind with enough called proteins.
     """
     if len(right) < FEWEST_CALLS:
         return Calibration()
@@ -70,7 +78,7 @@ def calibrate(
     first = np.ones(len(right), bool) if proteins is None else _first_on_its_protein(logits, proteins)
     for kind in kinds:
         _, made, right_made, called_proteins = _at_each_level(logits, kind, kind & right, kind & first)
-        precise &= (called_proteins < FEWEST_CALLS) | (right_made >= _TARGET_PRECISION * made)
+        precise &= (called_proteins < _FEWEST_TO_STEER) | _is_safely_precise(right_made, made.clip(1))
     return scaling.model_copy(update={"threshold": float(chances[precise].min(initial=1))})
 
 

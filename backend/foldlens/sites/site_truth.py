@@ -21,6 +21,7 @@ _METAL_LIGANDS = "CHDE"
 _BESIDE_A_LIGAND = 2
 # Zinc fingers are built of these pairs, and many have no feature at all in their entry.
 _KNUCKLE = re.compile("(?=C..[CH]|H..C)")
+_FINGER_REACH = 25  # How far from its pair of cysteines a finger's other two ligands may lie.
 
 
 class SiteKind(NamedTuple):
@@ -53,6 +54,9 @@ def site_truth(protein: Protein) -> Int[np.ndarray, "residues kinds"]:
     if not known.has("metal_binding"):
         for knuckle in _KNUCKLE.finditer(protein.sequence):
             may_bind_metal[[knuckle.start(), knuckle.start() + 3]] = True
+        for pair in re.finditer("C..C", protein.sequence):
+            near = slice(max(0, pair.start() - _FINGER_REACH), pair.end() + _FINGER_REACH)
+            may_bind_metal[near] |= np.isin(letters[near], ["C", "H"])
 
     truth = np.full((length, len(SITE_KINDS)), UNKNOWN, np.int8)
     for column, (kind, ligand) in zip(truth.T, SITE_KINDS, strict=True):
