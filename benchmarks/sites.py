@@ -18,8 +18,8 @@ from foldlens.proteins.corpus_joins import join_matches
 from foldlens.proteins.domain_tables import read_matches
 from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import Protein
-from foldlens.sites.head_candidates import site_candidates
-from foldlens.sites.head_fits import fit_region_head, fit_site_head
+from foldlens.sites.head_candidates import called_regions, covered_by, detector_candidates
+from foldlens.sites.head_fits import fit_region_head, fit_site_head, in_called_regions
 from foldlens.sites.head_training_set import Reference
 from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, YES, SiteKind, site_truth
@@ -43,16 +43,13 @@ def metal_f1(reference, truth, logits, chains, ligand, metal):
     )
 
 
-def show_calls(protein, logits, site_detectors, regions, region_detectors, families):
+def show_calls(protein, logits, site_detectors, regions, families):
     print(protein.id)
-    by_group = {(one.type, one.source): one for one in region_detectors if one.called}
-    for call in sorted(regions, key=lambda call: call.start):
-        family = families[call.family]
-        detector = by_group.get((family.type, family.source))
-        if detector and detector.probabilities(call.logit) >= detector.threshold:
-            print(f"  {family.name}: {call.start + 1}-{call.stop}")
+    for call, _ in sorted(regions, key=lambda one: one[0].start):
+        print(f"  {families[call.family].name}: {call.start + 1}-{call.stop}")
+    in_region = covered_by(len(protein.sequence), regions)
     for column, detector in enumerate(site_detectors):
-        calls = site_candidates(detector.type, detector.letters, protein.sequence, logits[:, column])
+        calls = detector_candidates(detector, protein.sequence, logits[:, column], in_region)
         made = calls.where(detector.probabilities(calls.logits) >= detector.threshold)
         if detector.called and len(made.starts):
             places = (f"{protein.sequence[start]}{start + 1}" for start in made.starts)
@@ -71,17 +68,18 @@ def main(data):
     layer = head_tap(atlas.stores, None).block
     states = language_states(WORK / "states", atlas.analyzer.encoder.model, layer, sequences, lambda _: None)
 
+    known = KnownFamilies(reference)
+    _, region_detectors, regions = fit_region_head(reference, states, known, 0, lambda: None)
+    in_region = in_called_regions(reference, known, region_detectors, regions)
     truth = np.concatenate([site_truth(protein) for protein in reference.proteins])
-    _, site_detectors, logits = fit_site_head(reference, states, truth, 0, lambda: None)
+    _, site_detectors, logits = fit_site_head(reference, states, truth, 0, lambda: None, in_region)
     chains = pq.read_table(broad / "binding_benchmarks.parquet", filters=[("benchmark", "=", "GPSite")]).to_pylist()
     metal_f1(reference, truth, logits, chains, "ZN", "zinc")
     metal_f1(reference, truth, logits, chains, "CA", "calcium")
 
-    known = KnownFamilies(reference)
-    _, region_detectors, regions = fit_region_head(reference, states, known, 0, lambda: None)
     for number, protein in enumerate(known_well):
-        own = logits[reference.rows_of(number)]
-        show_calls(protein, own, site_detectors, regions[number], region_detectors, known.families)
+        called = list(called_regions(known.families, region_detectors, regions[number]))
+        show_calls(protein, logits[reference.rows_of(number)], site_detectors, called, known.families)
 
 
 if __name__ == "__main__":

@@ -10,12 +10,12 @@ from scipy import sparse
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.proteins.known_regions import PFAM, KnownRegion
 from foldlens.proteins.known_sites import Known, Written, gather, merged
-from foldlens.proteins.sequences import Protein
+from foldlens.proteins.sequences import ALPHABET, Protein
 from foldlens.sites.calibration import calibrate
 from foldlens.sites.caller import grouped_by_ion, without_conflicts
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head
-from foldlens.sites.head_candidates import region_candidates, site_candidates
+from foldlens.sites.head_candidates import detector_candidates, region_candidates, site_candidates
 from foldlens.sites.head_fits import fit_region_head, fit_site_head
 from foldlens.sites.head_records import Family
 from foldlens.sites.head_training_set import Reference
@@ -86,6 +86,22 @@ def test_a_planted_site_is_called_and_one_with_no_signal_is_not(reference, state
     assert zinc.letters == "H"
     assert zinc.scores.held_out.known == 3 * reference.held.sum()
     assert min(zinc.scores.held_out.precision, zinc.scores.held_out.recall) > 0.9
+
+
+def test_a_site_that_is_mistaken_outside_regions_is_called_inside_them_alone(reference, states, truth):
+    in_region = reference.protein_of % 2 == 1
+    misleading = states.clone()
+    misleading[~in_region & (reference.letters == ALPHABET.index("H")), :4] = 6
+    misleading[in_region & (truth[:, ZINC] == YES), :4] = 6
+    _, detectors, logits = fit_site_head(reference, misleading, truth, 0, lambda: None, in_region)
+    zinc = detectors[ZINC]
+    assert zinc.failed_anywhere.shortfall()
+    assert (zinc.scores.held_out.precision, zinc.scores.held_out.recall) == pytest.approx((1, 0.5), abs=0.12)
+
+    rows = reference.rows_of(1)
+    for inside, expected in ((True, np.flatnonzero(truth[rows, ZINC] == YES).tolist()), (False, [])):
+        calls = detector_candidates(zinc, reference.proteins[1].sequence, logits[rows, ZINC], np.full(LENGTH, inside))
+        assert calls.starts[zinc.probabilities(calls.logits) >= zinc.threshold].tolist() == expected
 
 
 def test_a_head_that_can_only_memorise_scores_nothing(reference, truth):

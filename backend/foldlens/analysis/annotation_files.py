@@ -113,6 +113,7 @@ def _gff_line(protein: AnnotatedProtein, call: Site | Region, attributes: dict[s
 def gff(result: Annotation, protein: AnnotatedProtein) -> str:
     lines = ["##gff-version 3", f"##sequence-region {protein.id} 1 {len(protein.sequence)}", f"# {_comment(result)}"]
     lines += [f"# Not looked for: {one.type}" for one in result.detectors if not one.called]
+    lines += [f"# Looked for only inside called regions: {one.type}" for one in result.detectors if one.only_in_regions]
     for number, site in enumerate(protein.sites, 1):
         attributes: dict[str, object] = {
             "ID": f"{protein.id}.site{number}",

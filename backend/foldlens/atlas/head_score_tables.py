@@ -1,8 +1,10 @@
 """How an atlas's heads did on held-out proteins, as Markdown tables."""
 
+from collections.abc import Iterator
+
 from foldlens.atlas.markdown import table
-from foldlens.sites.head_records import Comparison, HeadDetector, Heads, Ranking
-from foldlens.sites.records import FEWEST_CALLS, Outcome
+from foldlens.sites.head_records import Comparison, Heads, Ranking
+from foldlens.sites.records import FEWEST_CALLS, Outcome, Scores
 
 
 def _title(kind: str, variety: str | None) -> str:
@@ -22,6 +24,16 @@ def _compared(whole: Comparison, part: Comparison | None) -> list[object]:
     return row + ([part.known, _both(part.dense), _both(part.code)] if part else [None] * 3)
 
 
+def _named_scores(heads: Heads) -> Iterator[tuple[str, Scores]]:
+    for site in heads.sites:
+        title = _title(site.type, site.ligand)
+        yield title, site.failed_anywhere or site.scores
+        if site.failed_anywhere:
+            yield f"{title}, in a called region", site.scores
+    for region in heads.regions:
+        yield _title(region.type, region.source), region.scores
+
+
 def describe_heads(heads: Heads) -> str:
     lines = [
         f"Heads on {heads.tap}: {heads.proteins:,} proteins ({heads.residues:,} residues) in {heads.clusters:,} "
@@ -30,22 +42,21 @@ def describe_heads(heads: Heads) -> str:
         f"{heads.named_families:,} at an F1 over 0.5.",
         "",
     ]
-    detectors: dict[str, HeadDetector] = {_title(one.type, one.ligand): one for one in heads.sites}
-    detectors |= {_title(one.type, one.source): one for one in heads.regions}
+    scores = dict(_named_scores(heads))
     lines += table(
         "head's call | called | known | calls | on proteins | precision | recall | best recall | AP",
         (
-            [name, "yes" if one.called else "no", *_figures(held), held.best_recall, held.average_precision]
-            for name, one in detectors.items()
-            if (held := one.scores.held_out).known
+            [name, "no" if one.shortfall() else "yes", *_figures(held), held.best_recall, held.average_precision]
+            for name, one in scores.items()
+            if (held := one.held_out).known
         ),
     )
     lines += table(
         "head's call | proteins from | known | calls | on proteins | precision | recall",
         (
             [name, origin, *_figures(outcome)]
-            for name, one in detectors.items()
-            for origin, outcome in one.scores.by_origin.items()
+            for name, one in scores.items()
+            for origin, outcome in one.by_origin.items()
             if outcome.calls >= FEWEST_CALLS
         ),
     )

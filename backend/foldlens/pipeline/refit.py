@@ -23,8 +23,8 @@ from foldlens.proteins.sequences import Protein
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head, save_heads
 from foldlens.sites.head_comparisons import SCORED_FOLDS, HeadComparer
-from foldlens.sites.head_fits import fit_region_head, fit_site_head
-from foldlens.sites.head_records import Heads, RegionDetector
+from foldlens.sites.head_fits import fit_region_head, fit_site_head, in_called_regions
+from foldlens.sites.head_records import Comparison, Heads, RegionDetector
 from foldlens.sites.head_training_set import FOLDS, Reference
 from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import site_truth
@@ -109,12 +109,15 @@ def refit(
         reference, torch.cat([dictionary.decode(code).half().cpu() for code in codes]), seed, advance
     )
     weights = {}
-    weights["sites"], sites, logits = fit_site_head(reference, states, truth, seed, advance)
-    comparisons = list(comparer.sites(truth, sites, logits))
     regions: list[RegionDetector] = []
+    comparisons: list[Comparison] = []
+    in_region = None
     if known.families:
         weights["regions"], regions, found = fit_region_head(reference, states, known, seed, advance)
         comparisons += comparer.regions(known, found)
+        in_region = in_called_regions(reference, known, regions, found)
+    weights["sites"], sites, logits = fit_site_head(reference, states, truth, seed, advance, in_region)
+    comparisons += comparer.sites(truth, sites, logits)
 
     named = name_features(reference, known, truth, _strengths(atlas, tap, dictionary, codes))
     rows = [label | {"id": tap.feature(index), "dictionary": owner} for index, label in named.labels.items()]

@@ -12,7 +12,13 @@ from foldlens.dictionaries.encoder import EncodedFold
 from foldlens.features.store import FeatureStore
 from foldlens.sites.candidates import Calls, SiteCandidates, strongest_causes
 from foldlens.sites.head import Head, load_head
-from foldlens.sites.head_candidates import region_candidates, site_candidates
+from foldlens.sites.head_candidates import (
+    RegionCall,
+    called_regions,
+    covered_by,
+    detector_candidates,
+    region_candidates,
+)
 from foldlens.sites.head_records import Heads
 from foldlens.sites.records import Region
 from foldlens.taps import Tap
@@ -35,7 +41,6 @@ class HeadCaller:
         self._features = features
         self._site_head = load_head(weights, "sites")
         self._region_head = load_head(weights, "regions") if heads.families else None
-        self._region_detectors = {(one.type, one.source): one for one in heads.regions if one.called}
 
     def _causes(self, head: Head, output: int, encoded: EncodedFold, start: int, stop: int) -> dict[str, Any]:
         """The fields `features` and `remainder` of a call."""
@@ -45,11 +50,20 @@ class HeadCaller:
         logits = {self._tap.feature(index): logit for index, logit in by_index.items()}
         return {"features": strongest_causes(self._features, logits), "remainder": round(remainder, 2)}
 
+    def _called_regions(self, encoded: EncodedFold) -> list[tuple[RegionCall, float]]:
+        if self._region_head is None:
+            return []
+        families = self._heads.families
+        found = region_candidates(families, self._region_head.logits(encoded.fold.states[str(self._tap)]))
+        return list(called_regions(families, self._heads.regions, found))
+
     def sites(self, encoded: EncodedFold) -> Iterator[SiteCandidates]:
+        sequence = encoded.fold.sequence
+        in_region = covered_by(len(sequence), self._called_regions(encoded))
         logits = self._site_head.logits(encoded.fold.states[str(self._tap)])
         for output, detector in enumerate(self._heads.sites):
             if detector.called:
-                calls = site_candidates(detector.type, detector.letters, encoded.fold.sequence, logits[:, output])
+                calls = detector_candidates(detector, sequence, logits[:, output], in_region)
                 made = calls.where(detector.probabilities(calls.logits) >= detector.threshold)
                 yield SiteCandidates(
                     type=detector.type,
@@ -65,18 +79,16 @@ class HeadCaller:
         if head is None:
             return []
         regions = []
-        for call in region_candidates(self._heads.families, head.logits(encoded.fold.states[str(self._tap)])):
+        for call, score in self._called_regions(encoded):
             family = self._heads.families[call.family]
-            detector = self._region_detectors.get((family.type, family.source))
-            if detector and (score := float(detector.probabilities(np.array(call.logit)))) >= detector.threshold:
-                region = Region(
-                    type=family.type,
-                    name=family.name,
-                    pfam=family.pfam,
-                    start=call.start + 1,
-                    end=call.stop,
-                    score=round(score, 3),
-                    **self._causes(head, call.family, encoded, call.start, call.stop),
-                )
-                regions.append(region)
+            region = Region(
+                type=family.type,
+                name=family.name,
+                pfam=family.pfam,
+                start=call.start + 1,
+                end=call.stop,
+                score=round(score, 3),
+                **self._causes(head, call.family, encoded, call.start, call.stop),
+            )
+            regions.append(region)
         return sorted(regions, key=lambda region: (region.start, -region.end))

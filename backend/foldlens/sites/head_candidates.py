@@ -1,16 +1,16 @@
 """From a head's logits on one protein to candidate calls. Fitting, scoring and annotation all come through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from scipy import ndimage
 
 from foldlens.proteins.known_sites import SiteType
 from foldlens.sites.candidates import WINDOWS, Calls, candidates
-from foldlens.sites.head_records import Family
+from foldlens.sites.head_records import Family, RegionDetector, SiteDetector
 
 _REGION_WINDOW = 5
 _INSIDE = -1.0  # A head is unsure of the families that it has few examples of, so a region starts below even odds.
@@ -74,3 +74,27 @@ def region_candidates(families: Sequence[Family], logits: Float[np.ndarray, "res
         if not any(_are_rivals(call, other, families) for other in kept):
             kept.append(call)
     return kept
+
+
+def called_regions(
+    families: Sequence[Family], detectors: Sequence[RegionDetector], candidates: Sequence[RegionCall]
+) -> Iterator[tuple[RegionCall, float]]:
+    """The candidates that pass their detector, each with its probability."""
+    by_group = {(one.type, one.source): one for one in detectors if one.called}
+    for call in candidates:
+        detector = by_group.get((families[call.family].type, families[call.family].source))
+        if detector and (score := float(detector.probabilities(np.array(call.logit)))) >= detector.threshold:
+            yield call, score
+
+
+def covered_by(length: int, called: Iterable[tuple[RegionCall, float]]) -> Bool[np.ndarray, " length"]:
+    inside = np.zeros(length, bool)
+    for call, _ in called:
+        inside[call.start : call.stop] = True
+    return inside
+
+
+def detector_candidates(detector: SiteDetector, sequence: str, logits: np.ndarray, in_region: np.ndarray) -> Calls:
+    if detector.failed_anywhere:
+        logits = np.where(in_region, logits, -np.inf)
+    return site_candidates(detector.type, detector.letters, sequence, logits)

@@ -4,10 +4,11 @@
    other three.
 2. The calls on two folds calibrate the probabilities and set the thresholds.
 3. The calls on the other two are scored, and can only veto a detector.
-4. The head that is kept is fitted on all four, so that no large family is missing from it.
+4. A type of site that is vetoed gets one more try, inside the regions that are called.
+5. The head that is kept is fitted on all four, so that no large family is missing from it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +19,13 @@ from foldlens.proteins.sequences import ALPHABET
 from foldlens.sites.calibration import calibrate, outcome
 from foldlens.sites.candidates import WINDOWS
 from foldlens.sites.head import Examples, Head, fit_head
-from foldlens.sites.head_candidates import RegionCall, region_candidates
+from foldlens.sites.head_candidates import RegionCall, called_regions, covered_by, region_candidates
 from foldlens.sites.head_judging import JudgedCalls, judged_regions, judged_sites
 from foldlens.sites.head_records import RegionDetector, SiteDetector
 from foldlens.sites.head_training_set import FOLDS, Reference
 from foldlens.sites.records import Outcome, Scores
 from foldlens.sites.region_families import KnownFamilies
-from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES
+from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES, SiteKind
 
 _SITE_HIDDEN = 256
 _REGION_HIDDEN = 384
@@ -130,20 +131,55 @@ def _possible_letters(kind: SiteType, letters: np.ndarray) -> str:
     )
 
 
+def _site_detector(
+    reference: Reference, kind: SiteKind, logits: np.ndarray, truth: np.ndarray, in_region: np.ndarray | None
+) -> SiteDetector:
+    """One that fails anywhere may still pass inside the regions that are called, where the head knows the fold."""
+    letters = _possible_letters(kind.type, reference.letters[truth == YES])
+    # A protein's location is told by its signal peptide and membrane spans, so it cannot judge those.
+    kinds = reference.origins | ({} if kind.type in WINDOWS else reference.locations)
+
+    def scored(logits: np.ndarray) -> SiteDetector:
+        fields = _calibrate_and_score(reference, kinds, *judged_sites(reference, kind.type, letters, logits, truth))
+        return SiteDetector(type=kind.type, ligand=kind.ligand, letters=letters, **fields)
+
+    anywhere = scored(logits)
+    if anywhere.called or in_region is None or kind.type in WINDOWS:
+        return anywhere
+    inside = scored(np.where(in_region, logits, -np.inf))
+    return inside.model_copy(update={"failed_anywhere": anywhere.scores}) if inside.called else anywhere
+
+
+def in_called_regions(
+    reference: Reference,
+    known: KnownFamilies,
+    detectors: Sequence[RegionDetector],
+    found: Mapping[int, list[RegionCall]],
+) -> np.ndarray:
+    """For each residue of the reference."""
+    return np.concatenate(
+        [
+            covered_by(len(protein.sequence), called_regions(known.families, detectors, found[number]))
+            for number, protein in enumerate(reference.proteins)
+        ]
+    )
+
+
 def fit_site_head(
-    reference: Reference, states: Tensor, truth: np.ndarray, seed: int, advance: Advance
+    reference: Reference,
+    states: Tensor,
+    truth: np.ndarray,
+    seed: int,
+    advance: Advance,
+    in_region: np.ndarray | None = None,
 ) -> tuple[Head, list[SiteDetector], np.ndarray]:
     """The head, a detector for each of its outputs, and every residue's logits from a head that had not seen it."""
     lesson = site_lesson(reference, truth, seed)
     unseen = site_logits(reference, lesson.unseen_logits(states, range(FOLDS), advance))
-    detectors = []
-    for column, (kind, ligand) in enumerate(SITE_KINDS):
-        letters = _possible_letters(kind, reference.letters[truth[:, column] == YES])
-        judged = judged_sites(reference, kind, letters, unseen[:, column], truth[:, column])
-        # A protein's location is told by its signal peptide and membrane spans, so it cannot judge those.
-        kinds = reference.origins | ({} if kind in WINDOWS else reference.locations)
-        fields = _calibrate_and_score(reference, kinds, *judged)
-        detectors.append(SiteDetector(type=kind, ligand=ligand, letters=letters, **fields))
+    detectors = [
+        _site_detector(reference, kind, unseen[:, column], truth[:, column], in_region)
+        for column, kind in enumerate(SITE_KINDS)
+    ]
     head = lesson.fit(states)
     advance()
     return head, detectors, unseen

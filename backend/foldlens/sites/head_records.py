@@ -36,6 +36,8 @@ class SiteDetector(HeadDetector):
     ligand: str | None
     letters: str
     """The residue types that may be called."""
+    failed_anywhere: Scores | None = None
+    """If it calls only inside a called region, the scores that it failed with when it called anywhere."""
 
 
 class RegionDetector(HeadDetector):

@@ -183,3 +183,5 @@ class Coverage(Record):
     """Like `precision`, on held-out homology clusters."""
     ligands: list[str] | None = None
     """For a binding site, the only ligands that were looked for, which the two figures are then of."""
+    only_in_regions: bool = False
+    """Whether this type of site is looked for only inside the regions that are called."""

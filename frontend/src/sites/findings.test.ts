@@ -76,6 +76,16 @@ test("tandem copies alternate in shade, and another family has another colour", 
 });
 
 test("a search that was for some ligands only names them", () => {
-  const coverage = { called: true, reason: null, precision: 0.82, recall: 0.4, ligands: ["ATP or GTP"] };
+  const coverage = {
+    called: true,
+    reason: null,
+    precision: 0.82,
+    recall: 0.4,
+    ligands: ["ATP or GTP"],
+    only_in_regions: false,
+  };
   expect(describeSearch({ ...coverage, type: "ligand_binding" })).toBe("ligand binding (only ATP or GTP; finds 40%)");
+  expect(describeSearch({ ...coverage, type: "disulfide", ligands: null, only_in_regions: true })).toBe(
+    "disulfide (only inside a called region; finds 40%)",
+  );
 });

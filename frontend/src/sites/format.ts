@@ -31,6 +31,7 @@ export function describeScores(finding: Finding) {
   return [...new Set([Math.min(...scores), Math.max(...scores)].map(probability))].join(" to ");
 }
 
-export function describeSearch({ type, ligands, recall }: Schemas["Coverage"]) {
-  return `${spaced(type)} (${ligands ? `only ${ligands.join(", ")}; ` : ""}finds ${percent(recall ?? 0)})`;
+export function describeSearch({ type, ligands, only_in_regions, recall }: Schemas["Coverage"]) {
+  const limits = [ligands?.join(", "), only_in_regions && "inside a called region"].filter(Boolean).join(", ");
+  return `${spaced(type)} (${limits && `only ${limits}; `}finds ${percent(recall ?? 0)})`;
 }
