@@ -123,6 +123,7 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
 
     address = f"/api{urlsplit(page.url).path}"
     page.get_by_role("link", name="Submissions").click()
+    expect(page.get_by_role("heading", level=1)).not_to_contain_text("ubiquitin")
     expect(page.get_by_role("row", name="ubiquitin")).to_contain_text("Done")
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("None yet")).to_be_visible()

@@ -252,7 +252,7 @@ def test_a_reference_gives_labels_and_detectors_and_none_of_its_rows(build, tmp_
 def test_esmfolds_dictionaries_have_the_papers_sizes(esmfold, small_options, monkeypatch):
     small_options = small_options.model_copy(update={"features": None, "pair_features": None})
     monkeypatch.setattr(esmfold, "widths", type(esmfold.widths)(1024, 128, 32, 32))
-    sizes = [plan._plan_dictionary(esmfold, esmfold.tap(tap), 10**6, small_options) for tap in ("single.0", "pair.0")]
+    sizes = [plan.plan_dictionary(esmfold, esmfold.tap(tap), 10**6, small_options) for tap in ("single.0", "pair.0")]
     assert [(size.features, size.k, size.batch_size, size.epochs, size.learning_rate) for size in sizes] == [
         (8192, 16, 2048, 10, 4e-4),
         (4096, 16, 8192, 25, 4e-4),

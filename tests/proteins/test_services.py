@@ -233,7 +233,7 @@ def test_a_fetch_is_retried_cached_and_does_without_alphafold(server):
         (Reply(status=500), "Cannot fetch"),
         (Reply("<html>", headers={"Content-Type": "text/html"}), "web page"),
         (Reply("\ufeff\n<!DOCTYPE html><p>Log in", headers={"Content-Type": "application/json"}), "web page"),
-        (Reply("Access denied"), "not entry P12345. It begins: 'Access denied'"),
+        (Reply("Access denied"), "not the entry P12345. It begins: 'Access denied'"),
         (Reply(status=429, headers={"Retry-After": "3600"}), "wait of 3600 seconds"),
         (Reply('{"primaryAccession": "P12345", "inactiveReason": {}}'), "deleted or split"),
     ],
