@@ -123,7 +123,7 @@ def test_a_stopped_run_resumes_and_a_new_last_tap_finds_the_relatives(esmfold, s
             tmp_path / "grown", old, esmfold, Tap.parse(tap), options, QUIET, reference=Source([], []), **more
         )
 
-    with pytest.raises(foldlens.Refusal, match="already has pair.0"):
+    with pytest.raises(foldlens.Refusal, match=r"already has pair\.0"):
         add("pair.0")
     with pytest.raises(foldlens.Refusal, match="is for lm taps"):
         add("single.1", fit_on=NEW)

@@ -1,6 +1,6 @@
 """What sparsity costs, and when HMMER does better: the heads beside two other ways to make their calls.
 
-One is the same head, fitted on what the sparse code keeps of each state. The other is to copy from the best `phmmer` hit.
+One is the same head, fitted on what the sparse code keeps of each state. The other copies from the best `phmmer` hit.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
