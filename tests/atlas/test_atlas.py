@@ -23,7 +23,7 @@ def test_a_moved_atlas_reads_the_same(small_atlas, moved):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda folder: edit_manifest(folder, '"format_version": 1', '"format_version": 2'), "has format 2"),
+        (lambda folder: edit_manifest(folder, '"format_version": 2', '"format_version": 3'), "has format 3"),
         (lambda folder: edit_manifest(folder, "{", "["), "manifest .* is damaged"),
         (lambda folder: edit_manifest(folder, '"pair.0"', '"../pair.0"'), "not a tap"),
         (lambda folder: (folder / "proteins" / "00000.parquet").unlink(), "00000.parquet is missing"),

@@ -43,7 +43,7 @@ def build(esmfold, small_options):
 def test_the_manifest_records_how_the_atlas_was_made(small_atlas, esmfold):
     manifest = json.loads((small_atlas.folder / "manifest.json").read_text())
     made = manifest["provenance"]
-    assert (manifest["format_version"], made["recycles"], made["precision"]) == (1, 0, "float32")
+    assert (manifest["format_version"], made["recycles"], made["precision"]) == (2, 0, "float32")
     assert (made["model"]["name"], made["model"]["revision"]) == ("folder:random", esmfold.info.revision)
     assert (manifest["corpus"]["proteins"], manifest["sample"]["held_out"], manifest["options"]["seed"]) == (6, 2, 0)
     assert list(made["dictionaries"]) == esmfold.default_taps

@@ -1,5 +1,7 @@
 """`add-proteins` and `add-tap` on the random ESMFold, each against a way to the same answer that joins no tables."""
 
+from pathlib import Path
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -7,11 +9,14 @@ from rich.progress import Progress
 from typer.testing import CliRunner
 
 import foldlens
+from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.fitted_proteins import read_fitted
 from foldlens.cli.main import app
 from foldlens.pipeline import growth, joined_atlases
 from foldlens.pipeline.build import Source, build_atlas, index_again
+from foldlens.proteins.mmcif_writer import to_mmcif
 from foldlens.proteins.sequences import Protein
+from foldlens.storage.stored_atoms import unpack_atoms
 from foldlens.taps import Tap
 from tests.commands import contents
 
@@ -91,7 +96,7 @@ def test_an_added_lm_tap_is_trained_on_other_proteins_and_keeps_what_users_store
     assert "| lm.1 | 32 |" in done.stdout
 
     grown = opened(tmp_path / "grown")
-    assert grown.manifest.dictionaries["lm.1"].training_rows == 38 * 50
+    assert grown.manifest.dictionaries["lm.1"].training_rows == 39 * 50
     assert len(read_fitted(grown.folder)) >= len(read_fitted(small_atlas.folder)) + 40
     assert not list(grown.folder.glob(".foldlens-*"))
     assert grown.feature(edited).label == "mine"
@@ -138,3 +143,20 @@ def test_a_stopped_run_resumes_and_a_new_last_tap_finds_the_relatives(esmfold, s
     nearest = opened(tmp_path / "grown").annotate(NEW[0].sequence).proteins[0].similar[0]
     assert (nearest.id, nearest.similarity) == ("magainin", pytest.approx(1, abs=0.01))
     assert nearest.shared_features[0].startswith("single.1.")
+
+
+def test_an_added_lm_tap_runs_no_trunk_on_the_atlas_s_own_proteins(
+    small_atlas, esmfold, small_options, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(esmfold, "finish", lambda *_: pytest.fail("A protein was folded."))
+    tap = Tap.parse("lm.1")
+    growth.add_tap(tmp_path, small_atlas.stores, esmfold, tap, small_options, QUIET, reference=Source([], []))
+    assert opened(tmp_path).features(track="lm", block=1).items
+
+
+def test_a_released_atlas_s_structures_are_the_same_once_they_are_stored_as_atoms(tmp_path):
+    released = Atlas(Path(__file__).parents[1] / "released" / "atlas")
+    (table,) = joined_atlases._shards(released)
+    for row in table.to_pylist():
+        made = to_mmcif(row["sequence"], unpack_atoms(row["atoms"]), np.array(row["plddt"]), released.model)
+        assert made == released.proteins.folded(row["id"]).mmcif

@@ -113,3 +113,22 @@ def test_states_without_a_fold_equal_the_folds_and_are_not_computed_twice(esmfol
     stored = language_states(tmp_path, esmfold, layer, sequences, lambda _: None)
     torch.testing.assert_close(stored.float(), expected, atol=1e-2, rtol=1e-3)
     assert computed == [sequences[2]]
+
+
+def test_a_refitted_atlas_stores_the_calls_that_annotating_its_proteins_gives(refitted, tmp_path):
+    (tmp_path / "new.fasta").write_text(">planted\nGSAHKELHTDGSWYWWYWYYAKELVTDNPQ\n")
+    run("add-proteins", refitted, tmp_path / "new.fasta", "-o", tmp_path / "grown", "--precision", "float32")
+    atlas = foldlens.open_atlas(tmp_path / "grown", precision="float32")
+    called = 0
+    for name, sequence in atlas.stores.proteins.sequences():
+        stored = atlas.stores.findings.of(name)
+        (live,) = atlas.annotate(sequence).proteins
+        assert [(site.start, site.ligand, site.group) for site in stored.sites] == [
+            (site.start, site.ligand, site.group) for site in live.sites
+        ]
+        assert [site.score for site in stored.sites] == pytest.approx([site.score for site in live.sites], abs=2e-3)
+        assert [(one.start, one.name) for one in stored.regions] == [(one.start, one.name) for one in live.regions]
+        assert [(one.id, one.label) for one in stored.notable] == [(one.id, one.label) for one in live.notable]
+        called += len(stored.sites)
+    assert called
+    assert len(list((refitted / "findings").iterdir())) == 1

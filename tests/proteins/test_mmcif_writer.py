@@ -4,9 +4,8 @@ import numpy as np
 from biotite.structure.io import pdbx
 from transformers.models.esm.openfold_utils import residue_constants
 
-from foldlens.models.fold_records import to_mmcif
 from foldlens.proteins.inputs import read_contents
-from foldlens.proteins.mmcif_writer import atom_names
+from foldlens.proteins.mmcif_writer import atom_names, to_mmcif
 from foldlens.proteins.sequences import ALPHABET
 
 

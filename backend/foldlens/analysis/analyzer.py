@@ -21,9 +21,11 @@ from foldlens.circuits.graph.builder import attribution_graph
 from foldlens.circuits.graph.records import AttributionGraph, GraphQuestion
 from foldlens.circuits.records import EdgeTest, Explanation, Steering
 from foldlens.circuits.steering import steered_fold, why_without_effect
+from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.models.loader import shared_model
+from foldlens.models.model import FoldingModel
 from foldlens.models.sequence_model import SequenceModel
 from foldlens.mutations.comparison import compare, first_block
 from foldlens.mutations.differences import compare_proteins
@@ -67,15 +69,23 @@ class Analyzer:
         self._device = device
 
     @cached_property
-    def encoder(self) -> Encoder:
-        """The folding model and the dictionaries, which load when this is first used."""
-        built = self.atlas.manifest.provenance
+    def _dictionaries(self) -> dict[Tap, Dictionary]:
         taps = map(Tap.parse, self.atlas.manifest.dictionaries)
         dictionaries = {tap: load_dictionary(dictionary_folder(self.atlas.folder, tap)) for tap in taps}
         self.atlas.files.check_dictionaries()
-        model = shared_model(self._model_source, built.model.revision, self._precision, self._device)
+        return dictionaries
+
+    def encoder_with(self, model: FoldingModel) -> Encoder:
+        """The dictionaries, over the atlas's model that the caller has already loaded."""
         running = {"foldlens": installed_version(), "model": model.info, "precision": model.precision}
-        return Encoder(model, dictionaries, built.model_copy(update=running))
+        return Encoder(model, self._dictionaries, self.atlas.manifest.provenance.model_copy(update=running))
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        """The folding model and the dictionaries, which load when this is first used."""
+        _ = self._dictionaries  # A damaged atlas is refused before a model is fetched.
+        model = shared_model(self._model_source, self.atlas.model.revision, self._precision, self._device)
+        return self.encoder_with(model)
 
     @cached_property
     def scorer(self) -> SequenceModel:

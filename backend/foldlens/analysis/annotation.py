@@ -20,12 +20,13 @@ def annotate_protein(atlas: Atlas, encoder: Encoder, caller: SiteCaller, protein
     # Each dictionary is ranked alone: activations are in its own state's units, which differ from tap to tap.
     rankings = {tap: rank(tap, firing) for tap, firing in firings.items()}
     ranked = [row for tap in firings for row in ranked_sites(tap, firings[tap], rankings[tap])]
+    regions, sites = caller.calls(encoded)
     annotated = AnnotatedProtein(
         **dict(folded_protein(protein.noted(*caller.notes), fold)),
         features=atlas.features.ranked(ranked),
         rankings=list(rankings.values()),
-        sites=caller.sites(encoded),
-        regions=caller.regions(encoded),
+        sites=sites,
+        regions=regions,
         notable=notable_features(atlas.features, firings, atlas.manifest.corpus.proteins),
         numbering=numbering(protein.structure) if protein.structure else None,
         structure=given_structure(protein.structure, fold) if protein.structure else None,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from foldlens.atlas.example_store import ExampleStore
+from foldlens.atlas.finding_store import FindingStore
 from foldlens.atlas.protein_store import ProteinStore
 from foldlens.atlas.records import Highlights
 from foldlens.atlas.study_store import StudyStore
@@ -32,6 +33,7 @@ class Atlas:
         self.features = FeatureStore(self.files, database, edits)
         self.proteins = ProteinStore(self.files, database)
         self.examples = ExampleStore(self.files, self.features, self.proteins)
+        self.findings = FindingStore(self.files, self.features, self.proteins)
         self.circuits = CircuitStore(self.files, database, self.features)
         self.sites = SiteStore(self.files)
         self.studies = StudyStore(self.files)

@@ -5,11 +5,14 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from jaxtyping import Float
 
 from foldlens.atlas.neighbours import Neighbours, pooling_tap
 from foldlens.atlas.records import Neighbour, ProteinEntry, Sketch
 from foldlens.atlas.site_transfer import align, transfer
 from foldlens.errors import NotFound
+from foldlens.proteins.geometry import CA
+from foldlens.proteins.mmcif_writer import to_mmcif, written_atoms
 from foldlens.proteins.records import FoldedProtein, Recorded
 from foldlens.proteins.sequences import Protein
 from foldlens.records import Page
@@ -17,6 +20,7 @@ from foldlens.storage import layout
 from foldlens.storage.database import Database
 from foldlens.storage.folder import AtlasFolder
 from foldlens.storage.rows import OnDisk, Row, read_whole, take
+from foldlens.storage.stored_atoms import unpack_atoms
 from foldlens.taps import Tap
 
 _SKETCHED_PROTEINS = 4
@@ -27,6 +31,8 @@ class ProteinStore:
     def __init__(self, folder: AtlasFolder, database: Database) -> None:
         self._database = database
         self._dictionaries = folder.manifest.dictionaries
+        self._model = folder.manifest.provenance.model
+        self._holds_mmcif = folder.manifest.format_version == 1
         self._pooling_tap = pooling_tap(map(Tap.parse, self._dictionaries))
         self._shards = [
             folder.file(layout.protein_shard(folder.path, shard)) for shard in range(folder.manifest.corpus.shards)
@@ -60,13 +66,33 @@ class ProteinStore:
         """Of the columns that are kept in memory: `id`, `name`, `sequence`, `length` and `confidence`."""
         return take(self._table.select(list(columns)), numbers)
 
-    def _stored(self, protein: str, columns: Iterable[str]) -> Row:
-        """Of any of the columns in its shard."""
+    def by_shard(self) -> dict[int, list[str]]:
+        """Each shard's proteins, in the order of its rows."""
+        shards = self._table.group_by("shard", use_threads=False).aggregate([("id", "list")])
+        return dict(zip(shards["shard"].to_pylist(), shards["id_list"].to_pylist(), strict=True))
+
+    def location(self, protein: str) -> tuple[int, int]:
+        """Its shard, and its row there."""
         (where,) = self.at([self.number(protein)], ["shard", "line"])
-        return OnDisk(self._shards[where["shard"]]).rows([where["line"]], list(columns))[0]
+        return where["shard"], where["line"]
+
+    def stored(self, protein: str, columns: Iterable[str]) -> Row:
+        """Of any of the columns in its shard."""
+        shard, line = self.location(protein)
+        return OnDisk(self._shards[shard]).rows([line], list(columns))[0]
+
+    def atoms(self, protein: str) -> Float[np.ndarray, "residues 14 3"]:
+        if self._holds_mmcif:
+            return written_atoms(**self.stored(protein, ["sequence", "mmcif"]))
+        return unpack_atoms(self.stored(protein, ["atoms"])["atoms"])
 
     def folded(self, protein: str) -> FoldedProtein:
-        return FoldedProtein(**self._stored(protein, FoldedProtein.model_fields))
+        if self._holds_mmcif:
+            return FoldedProtein(**self.stored(protein, FoldedProtein.model_fields))
+        row = self.stored(protein, [*FoldedProtein.model_fields.keys() - {"ca", "mmcif"}, "atoms"])
+        atoms = unpack_atoms(row.pop("atoms"))
+        mmcif = to_mmcif(row["sequence"], atoms, np.array(row["plddt"]), self._model)
+        return FoldedProtein(**row, ca=atoms[:, CA].tolist(), mmcif=mmcif)
 
     def as_input(self, protein: str) -> Protein:
         """One of the atlas's proteins, for the model to run on."""
@@ -98,7 +124,7 @@ class ProteinStore:
     def _neighbour(self, number: int, similarity: float, sequence: str, code: Mapping[int, float]) -> Neighbour:
         (row,) = self.at([number], ["id", "name", "sequence"])
         alignment = align(sequence, row["sequence"])
-        known = self._stored(row["id"], ["known_sites"])["known_sites"] if alignment else []
+        known = self.stored(row["id"], ["known_sites"])["known_sites"] if alignment else []
         return Neighbour(
             id=row["id"],
             name=row["name"],
@@ -114,7 +140,7 @@ class ProteinStore:
 
     def similar(self, protein: str, limit: int = 10) -> list[Neighbour]:
         """The others that are most like one of the atlas's."""
-        row = self._stored(protein, ["sequence", "pooled"])
+        row = self.stored(protein, ["sequence", "pooled"])
         found = self.similar_to(row["sequence"], dict(row["pooled"]), limit + 1)
         return [neighbour for neighbour in found if neighbour.id != protein][:limit]
 
@@ -123,7 +149,7 @@ class ProteinStore:
         """The most confident folds, each flattened onto its two longest axes."""
         sketches = []
         for entry in sorted(self.search().items, key=lambda one: one.length < _SHORTEST_SKETCHED)[:_SKETCHED_PROTEINS]:
-            ca = np.array(self._stored(entry.id, ["ca"])["ca"])
+            ca = self.atoms(entry.id)[:, CA]
             ca -= ca.mean(0)
             trace = ca @ np.linalg.eigh(ca.T @ ca)[1][:, :0:-1]
             sketches.append(Sketch(**dict(entry), trace=trace.round(1).tolist()))

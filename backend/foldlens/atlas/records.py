@@ -1,9 +1,10 @@
 """An atlas's proteins in brief, and what a first visit is shown."""
 
 from foldlens.circuits.records import Edge
-from foldlens.features.records import Feature
+from foldlens.features.records import Feature, RankedFeature
 from foldlens.proteins.records import Recorded
 from foldlens.records import Record
+from foldlens.sites.records import Region, Site
 
 
 class ProteinEntry(Record):
@@ -40,6 +41,14 @@ class Neighbour(Record):
     alignment: Alignment | None = None
     """Null if their sequences align no better than chance."""
     transferred: list[TransferredSite] = []  # noqa: RUF012
+
+
+class Findings(Record):
+    """What an annotation of one of the atlas's own proteins leads with."""
+
+    regions: list[Region]
+    sites: list[Site]
+    notable: list[RankedFeature]
 
 
 class Sketch(ProteinEntry):

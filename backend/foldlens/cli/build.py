@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from foldlens.cli.checked_model import load_checked
+from foldlens.cli.findings import store_findings_if_few
 from foldlens.cli.options import (
     REFUSED,
     Device,
@@ -126,15 +128,12 @@ def build(
     report(known.passed_over)
 
     from foldlens.dictionaries.foreign_formats import import_dictionary
-    from foldlens.models.esmfold_check import checked_model
     from foldlens.pipeline.build import Source, build_atlas, check_destination, index_again
-    from foldlens.settings import Settings
 
     check_destination(output)
     source = fitted.model.source if fitted else "esmfold"
     revision = fitted.model.revision if fitted else None
-    check, loaded = checked_model(model or source, precision, device, Settings().checks, revision)
-    report([check.describe()] if check else [])
+    loaded = load_checked(model or source, revision, precision, device)
     reading = reading.within(loaded.info.name, loaded.info.max_length).required()
     named = {
         loaded.tap(name): Path(folder).expanduser()
@@ -159,6 +158,7 @@ def build(
             manifest = build_atlas(
                 output, loaded, own, options, progress, reference=others, imported=imported, start_runner=start_runner
             )
+    store_findings_if_few(output, loaded)
     typer.echo(printable(describe_scores(Atlas(output))))
     left_out = f", without the {len(refused):,} refused above" if refused else ""
     typer.echo(

@@ -1,10 +1,12 @@
 """`foldlens add-proteins` and `foldlens add-tap`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from foldlens.cli.checked_model import load_checked
+from foldlens.cli.findings import store_findings_if_few
 from foldlens.cli.options import (
     REFUSED,
     Device,
@@ -19,23 +21,8 @@ from foldlens.cli.options import (
 )
 from foldlens.cli.readings import read_within
 
-if TYPE_CHECKING:
-    from foldlens.atlas.atlas import Atlas
-    from foldlens.models.model import FoldingModel
-
 OldAtlas = Annotated[Path, typer.Argument(help="An atlas's folder, or `bundled`. It is not changed.")]
 NewAtlas = Annotated[Path, typer.Option("--output", "-o", help="The larger atlas. Repeat a command to resume it.")]
-
-
-def _model_of(atlas: "Atlas", moved: str | None, precision: str, device: str) -> "FoldingModel":
-    from foldlens.models.esmfold_check import checked_model
-    from foldlens.settings import Settings
-
-    check, model = checked_model(
-        moved or atlas.model.source, precision, device, Settings().checks, atlas.model.revision
-    )
-    report([check.describe()] if check else [])
-    return model
 
 
 def add_proteins(
@@ -63,9 +50,10 @@ def add_proteins(
 
     growth.check_new_folder(output)
     source = Source(reading.proteins, [path.name for path in corpus], len(reading.refused))
-    loaded = _model_of(old, model, precision, device)
+    loaded = load_checked(model or old.model.source, old.model.revision, precision, device)
     with progress_bars() as progress:
         grown = growth.add_proteins(output, old, loaded, source, progress, choose_runner(processes, progress))
+    store_findings_if_few(output, loaded)
     added = grown.corpus.proteins - old.manifest.corpus.proteins
     typer.echo(printable(f"Added {added:,} protein(s). The atlas in {output} holds {grown.corpus.proteins:,}."))
     raise typer.Exit(REFUSED if reading.refused else 0)
@@ -106,7 +94,7 @@ def add_tap(
     from foldlens.pipeline.build import Source
 
     growth.check_new_folder(output)
-    loaded = _model_of(old, model, precision, device)
+    loaded = load_checked(model or old.model.source, old.model.revision, precision, device)
     options = Options(features=features, pair_features=features, min_steps=min_steps, seed=seed)
     with progress_bars() as progress:
         growth.add_tap(
@@ -121,5 +109,7 @@ def add_tap(
             keep_states=keep_states,
             start_runner=choose_runner(processes, progress),
         )
+    if not keep_states:  # The `refit` that is to follow would replace them.
+        store_findings_if_few(output, loaded)
     typer.echo(printable(describe_scores(Atlas(output))))
     raise typer.Exit(REFUSED if training.refused or known.refused else 0)

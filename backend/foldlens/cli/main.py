@@ -12,6 +12,7 @@ from foldlens.cli.build import build
 from foldlens.cli.check import check
 from foldlens.cli.compare import compare, patch
 from foldlens.cli.export import export, scores
+from foldlens.cli.findings import findings
 from foldlens.cli.grow import add_proteins, add_tap
 from foldlens.cli.label import label
 from foldlens.cli.mutations import mutations
@@ -41,6 +42,7 @@ for command in (
     add_proteins,
     add_tap,
     refit,
+    findings,
     label,
     trace,
     study,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from foldlens.cli.findings import store_findings_if_few
 from foldlens.cli.options import REFUSED, Device, MovedModel, Precision, printable, progress_bars
 from foldlens.cli.readings import read_within
 
@@ -46,5 +47,6 @@ def refit(
     files = [path.name for path in reference + (domains or [])]
     with progress_bars() as progress:
         heads = pipeline.refit(growable(opened, output), encoder, chosen, split, files, seed, progress)
+    store_findings_if_few(output or opened.folder, encoder.model)
     typer.echo(printable(describe_heads(heads)))
     raise typer.Exit(REFUSED if reading.refused else 0)

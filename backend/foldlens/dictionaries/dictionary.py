@@ -75,6 +75,10 @@ class Dictionary:
             mean=self.mean.to(device),
         )
 
+    def rounded(self) -> "Dictionary":
+        """With weights that 16 bits hold exactly, which halves its file."""
+        return replace(self, encoder=self.encoder.half().float(), W_dec=self.W_dec.half().float())
+
     @torch.no_grad()
     def encode(self, states: Float[Tensor, "*sites width"]) -> Code:
         states = torch.as_tensor(states).to(self.mean)

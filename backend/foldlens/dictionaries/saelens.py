@@ -36,6 +36,9 @@ def save_dictionary(dictionary: Dictionary, folder: str | Path) -> None:
         "W_dec": dictionary.W_dec,
         "b_dec": dictionary.mean,
     }
+    for name in ("W_enc", "W_dec"):
+        if tensors[name].half().float().equal(tensors[name]):  # As after `Dictionary.rounded`.
+            tensors[name] = tensors[name].half()
     with atomic(folder / DICTIONARY_WEIGHTS) as partial:
         save_file({name: tensor.contiguous().cpu() for name, tensor in tensors.items()}, partial)
     config = {
@@ -60,11 +63,11 @@ def load_dictionary(folder: str | Path) -> Dictionary:
     try:
         config = json.loads((folder / DICTIONARY_CONFIG).read_bytes())
         tensors = load_file(folder / DICTIONARY_WEIGHTS)
-        encoder = tensors["W_enc"].T.contiguous()
+        encoder = tensors["W_enc"].T.contiguous().float()
         return Dictionary(
             encoder,
             tensors["b_enc"],
-            tensors["W_dec"],
+            tensors["W_dec"].float(),
             tensors["b_dec"],
             config["k"],
             config["metadata"],

@@ -5,10 +5,9 @@ from jaxtyping import Float
 from torch import Tensor
 
 from foldlens.models.fold import Fold
-from foldlens.proteins.mmcif_writer import write_mmcif
+from foldlens.proteins.mmcif_writer import to_mmcif
 from foldlens.proteins.records import Activations, FoldedProtein, Recorded
 from foldlens.proteins.sequences import Protein
-from foldlens.provenance import ModelInfo
 
 _LIKELY = 0.2
 
@@ -17,13 +16,6 @@ def likely_contacts(chances: Float[Tensor, "residues residues"]) -> Activations:
     contacts = chances.cpu().double().numpy()
     i, j = np.nonzero(np.triu(contacts, 1) > _LIKELY)
     return Activations(i=(i + 1).tolist(), j=(j + 1).tolist(), values=contacts[i, j].round(2).tolist())
-
-
-def to_mmcif(
-    sequence: str, atoms: Float[np.ndarray, "residues 14 3"], plddt: Float[np.ndarray, " residues"], model: ModelInfo
-) -> str:
-    title = f"Predicted by {model.folder.name} ({model.folder.revision}). B-factors, from 0 to 100: {model.confidence}."
-    return write_mmcif(sequence, atoms, plddt, " ".join([title, *model.notes(len(sequence))]))
 
 
 def folded_protein(protein: Protein, fold: Fold) -> FoldedProtein:

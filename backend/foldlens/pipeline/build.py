@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ from foldlens.pipeline.stages import STAGES, TRACING
 from foldlens.proteins.sequences import Protein, corpus_checksum
 from foldlens.provenance import Provenance, installed_version
 from foldlens.storage import layout
-from foldlens.storage.manifest import Circuit, Corpus, Manifest, Options, Sample, read_manifest
+from foldlens.storage.manifest import FORMAT_VERSION, Circuit, Corpus, Manifest, Options, Sample, read_manifest
 from foldlens.taps import Tap
 
 _SCORERS = {"sapling": LANGUAGE_MODEL, "esmfold": "facebook/esm2_t33_650M_UR50D"}
@@ -168,6 +169,7 @@ def build_atlas(
     *,
     reference: Source | None = None,
     imported: Mapping[Tap, Dictionary] | None = None,
+    folded_in: Path | None = None,
     start_runner: RunnerFactory = IN_THIS_PROCESS,
 ) -> Manifest:
     """Build, or resume, an atlas of the corpus. Every protein must be within the model's length limit."""
@@ -180,6 +182,7 @@ def build_atlas(
 
     def build() -> None:
         plan = make_plan(folder, model, corpus.proteins, reference.proteins, options, imported)
+        plan = replace(plan, folded_in=folded_in)
         seconds = _announce_estimate(plan, model, progress)
         claim_folder(plan.work, settings)
         first, *rest = STAGES
@@ -222,7 +225,11 @@ def index_again(
         protein_index.merge_examples(plan)
         reuse.copy_edges(source, folder, corpus.proteins)
         made = {"foldlens": installed_version(), "model": model.info, "precision": model.precision}
-        changed = {"provenance": old.provenance.model_copy(update=made), "options": options}
+        changed = {
+            "provenance": old.provenance.model_copy(update=made),
+            "options": options,
+            "format_version": FORMAT_VERSION,
+        }
         old.model_copy(update={"corpus": _describe_corpus(plan, corpus), **changed}).write(folder)
 
     return _build_unless_finished(folder, settings, build)

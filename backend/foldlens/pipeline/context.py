@@ -1,6 +1,7 @@
 """What one process needs to do any unit of a build. Each thing is loaded when a stage first asks for it."""
 
 import secrets
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,17 +9,22 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from foldlens.atlas.atlas import Atlas
+from foldlens.atlas.protein_store import ProteinStore
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.saelens import load_dictionary
 from foldlens.errors import Refusal
 from foldlens.files import write_text
+from foldlens.models.fold import Fold
 from foldlens.models.loader import shared_model
 from foldlens.models.model import FoldingModel
 from foldlens.pipeline import edge_tests, edge_traces, protein_index, state_samples
 from foldlens.pipeline.label_tables import SampleLabeller
 from foldlens.pipeline.plan import Plan
 from foldlens.pipeline.state_samples import Advance
+from foldlens.pipeline.stored_folds import stored_fold
 from foldlens.proteins.known_sites import SiteType
+from foldlens.proteins.sequences import Protein
 from foldlens.storage import layout
 from foldlens.taps import Tap
 
@@ -53,8 +59,25 @@ class BuildContext:
     def cases(self) -> edge_tests.AblationCases:
         return edge_tests.choose_cases(self.plan, self.edges)
 
+    @cached_property
+    def _folded(self) -> ProteinStore | None:
+        return Atlas(self.plan.folded_in).proteins if self.plan.folded_in else None
+
+    def _fold_shard(self, proteins: Sequence[Protein]) -> Iterator[tuple[int, Fold]]:
+        folded = self._folded
+        known = set(folded.sequences(protein.id for protein in proteins)) if folded else set()
+        new = []
+        for index, protein in enumerate(proteins):
+            if folded and (protein.id, protein.sequence) in known:
+                yield index, stored_fold(folded, protein.id, self.model, self.plan.dictionaries)
+            else:
+                new.append(index)
+        sequences = [proteins[index].sequence for index in new]
+        for place, fold in self.model.fold_many(sequences, self.plan.recycles, self.plan.taps):
+            yield new[place], fold
+
     def sample(self, shard: str, advance: Advance) -> None:
-        state_samples.sample_shard(self.plan, self.model, shard, advance)
+        state_samples.sample_shard(self.plan, self._fold_shard, shard, advance)
 
     def train(self, tap: Tap, advance: Advance) -> None:
         state_samples.train_tap_dictionary(self.plan, self.model, tap, advance)
@@ -67,7 +90,7 @@ class BuildContext:
         advance()
 
     def index(self, shard: int, advance: Advance) -> None:
-        protein_index.index_shard(self.plan, self.model, self.dictionaries, self._top_peaks, shard, advance)
+        protein_index.index_shard(self.plan, self._fold_shard, self.dictionaries, self._top_peaks, shard, advance)
 
     def survey(self, first: int, advance: Advance) -> None:
         edge_traces.survey(self.plan, self.model, self.dictionaries, first, advance)

@@ -16,7 +16,7 @@ from foldlens.pipeline.plan import Plan
 
 _PROBE_LENGTH = 128  # On a much shorter protein, a narrow block's time is mostly overhead.
 _PROBE_STEPS = 4
-_STORED_PER_RESIDUE = 140  # Bytes of coordinates, contacts and mmCIF.
+_STORED_PER_RESIDUE = 70  # Bytes of coordinates, contacts and findings.
 _EVIDENCE_BYTES = 500
 _LABEL_SECONDS = 0.025  # For one feature and its share of the detectors, on a thousand proteins or more.
 
@@ -52,6 +52,8 @@ def _folding_seconds(plan: Plan, model: FoldingModel) -> float:
         return block * widths.flops(length) / widths.flops(_PROBE_LENGTH)
 
     def fold_seconds(length: int) -> float:
+        if plan.folded_in:
+            return language * length / _PROBE_LENGTH
         # Reading out, encoding and reducing cost about as much as eight more blocks.
         return language * length / _PROBE_LENGTH + ((plan.recycles + 1) * len(model.blocks) + 8) * block_seconds(length)
 

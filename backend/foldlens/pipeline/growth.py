@@ -88,7 +88,10 @@ def add_tap(
     keep_states: bool = False,
     start_runner: RunnerFactory = IN_THIS_PROCESS,
 ) -> Manifest:
-    """With `fit_on`, an `lm` tap's dictionary is trained on those proteins alone, and they are not folded."""
+    """With `fit_on`, an `lm` tap's dictionary is trained on those proteins alone, and they are not folded.
+
+    Nor are the atlas's own, for an `lm` tap: its labels are measured on the folds that the atlas holds.
+    """
     check_new_folder(folder)
     old = source.manifest
     if str(tap) in old.dictionaries:
@@ -108,7 +111,15 @@ def add_tap(
         imported = {tap: trained} if trained else {}
         added = work / "added"
         build_atlas(
-            added, model, corpus, options, progress, reference=reference, imported=imported, start_runner=start_runner
+            added,
+            model,
+            corpus,
+            options,
+            progress,
+            reference=reference,
+            imported=imported,
+            folded_in=source.folder if tap.track == "lm" else None,
+            start_runner=start_runner,
         )
         manifest = joined_atlases.join_tap(source, Atlas(added), folder, trained, sequences)
     shutil.rmtree(work, ignore_errors=True)

@@ -1,8 +1,9 @@
 """Write one atlas from two: of the same taps and different proteins, or of the same proteins and different taps."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,18 @@ from foldlens.pipeline.plan import WORK
 from foldlens.pipeline.protein_index import write_strongest_examples
 from foldlens.pipeline.reuse import copy_fitted
 from foldlens.storage import layout
-from foldlens.storage.manifest import Corpus, DictionaryInfo, Manifest
+from foldlens.storage.manifest import FORMAT_VERSION, Corpus, DictionaryInfo, Manifest
+from foldlens.storage.stored_atoms import pack_atoms
 from foldlens.taps import Tap
 
 
-def _shards(atlas: Atlas) -> list[Path]:
-    return [layout.protein_shard(atlas.folder, shard) for shard in range(atlas.manifest.corpus.shards)]
+def _shards(atlas: Atlas) -> Iterator[pa.Table]:
+    """Its proteins, in today's format."""
+    for number, names in sorted(atlas.proteins.by_shard().items()):
+        rows = pq.read_table(layout.protein_shard(atlas.folder, number)).to_pylist()
+        for row, name in zip(rows, names, strict=True):
+            row["atoms"] = row.get("atoms") or pack_atoms(atlas.proteins.atoms(name))
+        yield pa.Table.from_pylist(rows, layout.PROTEIN_SCHEMA)
 
 
 def _write_shared_parts(old: Atlas, added: Atlas, folder: Path) -> None:
@@ -72,10 +79,13 @@ def _both_corpora(old: Corpus, added: Corpus) -> Corpus:
 
 def join_proteins(old: Atlas, added: Atlas, folder: Path) -> Manifest:
     _write_shared_parts(old, added, folder)
-    for number, shard in enumerate(_shards(old) + _shards(added)):
-        copy_file(shard, layout.protein_shard(folder, number))
+    for number, table in enumerate(chain(_shards(old), _shards(added))):
+        layout.write_proteins(folder, number, table)
+    for path in old.findings.folder.glob("*.parquet"):
+        copy_file(path, folder / path.relative_to(old.folder))
     layout.write_table(folder / layout.FEATURES, _features_over_both(old, added))
-    manifest = old.manifest.model_copy(update={"corpus": _both_corpora(old.manifest.corpus, added.manifest.corpus)})
+    corpus = _both_corpora(old.manifest.corpus, added.manifest.corpus)
+    manifest = old.manifest.model_copy(update={"corpus": corpus, "format_version": FORMAT_VERSION})
     manifest.write(folder)
     return manifest
 
@@ -99,10 +109,9 @@ def _join_feature_tables(old: Atlas, added: Atlas, folder: Path) -> None:
 
 def _write_pooled_anew(old: Atlas, added: Atlas, folder: Path) -> None:
     """The old proteins, with the codes of the added tap to find their relatives by."""
-    pooled = pa.concat_tables(pq.read_table(shard, columns=["id", "pooled"]) for shard in _shards(added))
+    pooled = pa.concat_tables(table.select(["id", "pooled"]) for table in _shards(added))
     row_of = {protein: row for row, protein in enumerate(pooled["id"].to_pylist())}
-    for number, shard in enumerate(_shards(old)):
-        table = pq.read_table(shard)
+    for number, table in enumerate(_shards(old)):
         codes = pooled["pooled"].take([row_of[protein] for protein in table["id"].to_pylist()])
         layout.write_proteins(folder, number, table.set_column(table.schema.get_field_index("pooled"), "pooled", codes))
 
@@ -116,8 +125,8 @@ def join_tap(old: Atlas, added: Atlas, folder: Path, trained: Dictionary | None,
     if pooling_tap(taps) == tap:
         _write_pooled_anew(old, added, folder)
     else:
-        for number, shard in enumerate(_shards(old)):
-            copy_file(shard, layout.protein_shard(folder, number))
+        for number, table in enumerate(_shards(old)):
+            layout.write_proteins(folder, number, table)
 
     dictionary = load_dictionary(layout.dictionary_folder(added.folder, tap))
     if trained:
@@ -132,6 +141,7 @@ def join_tap(old: Atlas, added: Atlas, folder: Path, trained: Dictionary | None,
     checksums = before.provenance.dictionaries | added.manifest.provenance.dictionaries
     manifest = before.model_copy(
         update={
+            "format_version": FORMAT_VERSION,
             "provenance": before.provenance.model_copy(update={"dictionaries": checksums}),
             "dictionaries": before.dictionaries | {str(tap): DictionaryInfo(**dictionary.metadata["foldlens"])},
             "labels": before.labels | added.manifest.labels,

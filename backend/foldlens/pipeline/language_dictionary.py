@@ -13,12 +13,28 @@ from foldlens.dictionaries.samples import Samples
 from foldlens.dictionaries.training import measure, train_dictionary
 from foldlens.models.model import FoldingModel
 from foldlens.pipeline.language_states import language_states
-from foldlens.pipeline.plan import plan_dictionary
+from foldlens.pipeline.plan import DictionaryPlan, plan_dictionary
 from foldlens.proteins.homology import clusters, hold_out
 from foldlens.storage.manifest import Options
 from foldlens.taps import Tap
 
-_HELD_OUT = 0.05  # Only the explained variance is read from them.
+_HELD_OUT = 0.02  # Only the explained variance is read from them.
+_MOST_ACTIVE = 32  # A language model's state holds more than a trunk's does.
+_ROWS_A_FEATURE = 1000
+_FEWEST_EPOCHS = 2
+_LEARNING_RATE = 1e-3
+
+
+def _plan(model: FoldingModel, tap: Tap, rows: int, options: Options) -> DictionaryPlan:
+    """With this many rows, a few quick passes over them do what a build's ten passes over its small sample do."""
+    usual = plan_dictionary(model, tap, rows, options)
+    wanted_rows = max(_ROWS_A_FEATURE * usual.features, options.min_steps * min(usual.batch_size, rows))
+    return replace(
+        usual,
+        k=max(usual.k, min(_MOST_ACTIVE, model.width(tap) // 16, usual.features // 16)),
+        epochs=max(_FEWEST_EPOCHS, wanted_rows / rows),
+        learning_rate=_LEARNING_RATE,
+    )
 
 
 def train_language_dictionary(
@@ -31,13 +47,13 @@ def train_language_dictionary(
     states = language_states(states_folder, model, tap.block, held_last, partial(progress.advance, task))
 
     rows = sum(len(sequence) for sequence, is_held in zip(sequences, held, strict=True) if not is_held)
-    wanted = plan_dictionary(model, tap, rows, options)
+    wanted = _plan(model, tap, rows, options)
     dictionary = train_dictionary(
         Samples.in_memory(states[:rows]),
         **wanted.training_settings,
         precision=model.precision,
         device=str(model.device),
         on_step=partial(progress.advance, progress.add_task("Training the dictionary", total=wanted.steps)),
-    )
+    ).rounded()
     variance = measure(dictionary, Samples.in_memory(states[rows:])).explained_variance if held.any() else None
     return replace(dictionary, metadata={"foldlens": wanted.describe(dictionary, variance).model_dump()})

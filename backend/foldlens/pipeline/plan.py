@@ -104,6 +104,8 @@ class Plan:
     traced: list[Traced]
     shown: list[Protein]
     """More of the corpus's short proteins, which are surveyed only so that each edge has an example."""
+    folded_in: Path | None = None
+    """An atlas whose stored folds are used in place of new ones. Only a plan with `lm` taps alone may have one."""
 
     @property
     def surveyed(self) -> list[Protein]:

@@ -18,12 +18,12 @@ from foldlens.features.ranking import pooled
 from foldlens.features.tallies import Tally
 from foldlens.files import write_arrays
 from foldlens.models.fold_records import folded_protein
-from foldlens.models.model import FoldingModel
 from foldlens.pipeline.label_tables import read_labelled
 from foldlens.pipeline.plan import Plan
-from foldlens.pipeline.state_samples import Advance
+from foldlens.pipeline.state_samples import Advance, ShardFolder
 from foldlens.storage import layout
 from foldlens.storage.database import sql_path
+from foldlens.storage.stored_atoms import pack_atoms
 from foldlens.taps import Tap, parse_feature
 
 
@@ -60,7 +60,7 @@ class TopPeaks:
 
 def index_shard(
     plan: Plan,
-    model: FoldingModel,
+    fold_shard: ShardFolder,
     dictionaries: Mapping[Tap, Dictionary],
     top_peaks: TopPeaks,
     shard: int,
@@ -71,8 +71,9 @@ def index_shard(
     records = []
     hits = []
     tallies: dict[Tap, Tally] = {}
-    for index, fold in model.fold_many([protein.sequence for protein in proteins], plan.recycles, plan.taps):
-        records.append(folded_protein(proteins[index], fold).model_dump())
+    for index, fold in fold_shard(proteins):
+        record = folded_protein(proteins[index], fold).model_dump(exclude={"ca", "mmcif"})
+        records.append(record | {"atoms": pack_atoms(fold.atoms.numpy())})
         for tap, dictionary in dictionaries.items():
             firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
             if tap == pooling_tap(dictionaries):

@@ -1,7 +1,7 @@
 """The first pass: fold some proteins, store a bounded sample of their states, and train a dictionary at each tap."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -19,11 +19,14 @@ from foldlens.files import write_arrays
 from foldlens.models.fold import Fold
 from foldlens.models.model import FoldingModel
 from foldlens.pipeline.plan import Plan
+from foldlens.proteins.sequences import Protein
 from foldlens.storage.layout import dictionary_folder
 from foldlens.taps import Tap
 
 Advance = Callable[[], None]
 """Is called each time that a unit finishes one of its steps."""
+ShardFolder = Callable[[Sequence[Protein]], Iterable[tuple[int, Fold]]]
+"""Gives each protein's index and fold, in any order."""
 Part = TypeVar("Part")
 
 _SEPARATION_STRATA = torch.tensor([2, 5, 11, 23])
@@ -62,7 +65,7 @@ def sample_pairs(fold: Fold, count: int, random: np.random.Generator) -> tuple[n
     return np.concatenate(chosen), np.concatenate(weights)
 
 
-def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -> None:
+def sample_shard(plan: Plan, fold_shard: ShardFolder, name: str, advance: Advance) -> None:
     """Store the states, and beside them what is true of each site, so that labels need no second fold."""
     shard = plan.samples[name]
     seed = zlib.crc32(f"{plan.options.seed} {name}".encode())
@@ -73,7 +76,7 @@ def sample_shard(plan: Plan, model: FoldingModel, name: str, advance: Advance) -
     residues = {}
     ends = {}
     weights = {}
-    for index, fold in model.fold_many([one.protein.sequence for one in shard], plan.recycles, plan.taps):
+    for index, fold in fold_shard([one.protein for one in shard]):
         pairs, weights[index] = sample_pairs(fold, shard[index].pairs, random)
         residue_pairs = np.stack(np.divmod(pairs, len(fold.sequence)))
         ends[index] = (first_rows[index] + residue_pairs).astype(np.int32).T

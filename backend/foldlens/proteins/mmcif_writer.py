@@ -4,6 +4,8 @@ import gemmi
 import numpy as np
 from jaxtyping import Float
 
+from foldlens.provenance import ModelInfo
+
 _SIDE_CHAINS = {
     "A": "CB",
     "R": "CB CG CD NE CZ NH1 NH2",
@@ -68,3 +70,20 @@ def write_mmcif(sequence: str, atoms: Float[np.ndarray, "residues atoms 3"], fac
         struct_asym=True, atoms=True, group_pdb=True, auth_all=True,
     )  # fmt: skip
     return structure.make_mmcif_document(groups).as_string()
+
+
+def to_mmcif(
+    sequence: str, atoms: Float[np.ndarray, "residues 14 3"], plddt: Float[np.ndarray, " residues"], model: ModelInfo
+) -> str:
+    """A fold, with a title that names its model."""
+    title = f"Predicted by {model.folder.name} ({model.folder.revision}). B-factors, from 0 to 100: {model.confidence}."
+    return write_mmcif(sequence, atoms, plddt, " ".join([title, *model.notes(len(sequence))]))
+
+
+def written_atoms(sequence: str, mmcif: str) -> Float[np.ndarray, "residues 14 3"]:
+    """The atoms that `write_mmcif` was given for this text."""
+    atoms = np.full((len(sequence), 14, 3), np.nan)
+    for found in gemmi.make_structure_from_block(gemmi.cif.read_string(mmcif).sole_block())[0].all():
+        row = found.residue.label_seq - 1
+        atoms[row, atom_names(sequence[row]).index(found.atom.name)] = found.atom.pos.tolist()
+    return atoms

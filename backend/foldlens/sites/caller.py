@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -24,6 +24,11 @@ from foldlens.taps import Tap
 _SIGNAL_REACH = 35
 _SAME_LOOP = 5  # Ligands this near in sequence are taken to share an ion, however unsure the fold is.
 _ONE_ROLE_A_RESIDUE: tuple[SiteType, ...] = ("disulfide", "metal_binding")
+
+
+class Called(NamedTuple):
+    regions: list[Region]
+    sites: list[Site]
 
 
 def check_site(kind: SiteType, start: int, end: int, sequence: str, partner: int | None) -> Check | None:
@@ -135,12 +140,10 @@ class SiteCaller:
             causes = partial(self._rule_causes, rule, codes.contributions(rule).toarray())
             yield SiteCandidates(kind, None, rule, calls, made, causes)
 
-    def sites(self, encoded: EncodedFold) -> list[Site]:
-        found = [*self._by_rules(encoded), *(self._heads.sites(encoded) if self._heads else ())]
+    def calls(self, encoded: EncodedFold) -> Called:
+        regions = self._heads.regions(encoded) if self._heads else []
+        found = [*self._by_rules(encoded), *(self._heads.sites(encoded, regions) if self._heads else ())]
         sites = without_conflicts([site for one in found for site in _as_sites(one, encoded)])
         if any(site.type == "metal_binding" for site in sites):
-            return grouped_by_ion(sites, encoded.fold.contacts.numpy())
-        return sites
-
-    def regions(self, encoded: EncodedFold) -> list[Region]:
-        return self._heads.regions(encoded) if self._heads else []
+            sites = grouped_by_ion(sites, encoded.fold.contacts.numpy())
+        return Called(regions, sites)

@@ -1,6 +1,6 @@
 """The calls of an atlas's heads on one protein, each with the features that argue for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from foldlens.features.store import FeatureStore
 from foldlens.sites.candidates import Calls, SiteCandidates, strongest_causes
 from foldlens.sites.head import Head, load_head
 from foldlens.sites.head_candidates import (
-    RegionCall,
     called_regions,
     covered_by,
     detector_candidates,
@@ -50,16 +49,9 @@ class HeadCaller:
         logits = {self._tap.feature(index): logit for index, logit in by_index.items()}
         return {"features": strongest_causes(self._features, logits), "remainder": round(remainder, 2)}
 
-    def _called_regions(self, encoded: EncodedFold) -> list[tuple[RegionCall, float]]:
-        if self._region_head is None:
-            return []
-        families = self._heads.families
-        found = region_candidates(families, self._region_head.logits(encoded.fold.states[str(self._tap)]))
-        return list(called_regions(families, self._heads.regions, found))
-
-    def sites(self, encoded: EncodedFold) -> Iterator[SiteCandidates]:
+    def sites(self, encoded: EncodedFold, regions: Sequence[Region]) -> Iterator[SiteCandidates]:
         sequence = encoded.fold.sequence
-        in_region = covered_by(len(sequence), self._called_regions(encoded))
+        in_region = covered_by(len(sequence), ((region.start - 1, region.end) for region in regions))
         logits = self._site_head.logits(encoded.fold.states[str(self._tap)])
         for output, detector in enumerate(self._heads.sites):
             if detector.called:
@@ -78,9 +70,11 @@ class HeadCaller:
         head = self._region_head
         if head is None:
             return []
+        families = self._heads.families
+        found = region_candidates(families, head.logits(encoded.fold.states[str(self._tap)]))
         regions = []
-        for call, score in self._called_regions(encoded):
-            family = self._heads.families[call.family]
+        for call, score in called_regions(families, self._heads.regions, found):
+            family = families[call.family]
             region = Region(
                 type=family.type,
                 name=family.name,

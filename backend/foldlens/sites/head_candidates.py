@@ -87,10 +87,10 @@ def called_regions(
             yield call, score
 
 
-def covered_by(length: int, called: Iterable[tuple[RegionCall, float]]) -> Bool[np.ndarray, " length"]:
+def covered_by(length: int, spans: Iterable[tuple[int, int]]) -> Bool[np.ndarray, " length"]:
     inside = np.zeros(length, bool)
-    for call, _ in called:
-        inside[call.start : call.stop] = True
+    for start, stop in spans:
+        inside[start:stop] = True
     return inside
 
 

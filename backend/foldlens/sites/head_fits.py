@@ -157,12 +157,11 @@ def in_called_regions(
     found: Mapping[int, list[RegionCall]],
 ) -> np.ndarray:
     """For each residue of the reference."""
-    return np.concatenate(
-        [
-            covered_by(len(protein.sequence), called_regions(known.families, detectors, found[number]))
-            for number, protein in enumerate(reference.proteins)
-        ]
-    )
+    covered = []
+    for number, protein in enumerate(reference.proteins):
+        called = called_regions(known.families, detectors, found[number])
+        covered.append(covered_by(len(protein.sequence), ((call.start, call.stop) for call, _ in called)))
+    return np.concatenate(covered)
 
 
 def fit_site_head(

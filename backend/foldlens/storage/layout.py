@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -40,12 +41,33 @@ PROTEIN_SCHEMA = pa.schema(
         "name": pa.string(),
         "sequence": pa.string(),
         "plddt": _NUMBERS,
-        "ca": pa.list_(_NUMBERS),
-        "mmcif": pa.string(),
+        "atoms": pa.struct(dict.fromkeys("xyz", pa.list_(pa.int32()))),
         "contacts": ACTIVATIONS,
         "known_sites": pa.list_(pa.struct({"type": pa.string(), **_typed(pa.int16(), "start end partner")})),
         "notes": pa.list_(pa.string()),
         "pooled": pa.map_(pa.int32(), pa.float32()),
+    }
+)
+_CALL = {
+    "type": pa.string(),
+    **_typed(pa.int16(), "start end"),
+    **_typed(pa.float64(), "score remainder"),
+    "features": pa.list_(pa.struct({"id": pa.string(), "logit": pa.float64()})),
+}
+_CALLED_SITE = {
+    **_CALL,
+    **_typed(pa.string(), "ligand partner_source"),
+    **_typed(pa.int16(), "partner group"),
+    **_typed(pa.float64(), "plddt partner_score"),
+    "check": pa.struct({"name": pa.string(), "passed": pa.bool_()}),
+}
+_NOTABLE = {"id": pa.string(), **_typed(pa.float32(), "max prevalence"), "activations": ACTIVATIONS}
+FINDING_SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "regions": pa.list_(pa.struct(_CALL | _typed(pa.string(), "name pfam"))),
+        "sites": pa.list_(pa.struct(_CALLED_SITE)),
+        "notable": pa.list_(pa.struct(_NOTABLE)),
     }
 )
 EXAMPLE_SCHEMA = pa.schema(
@@ -144,14 +166,33 @@ def protein_shard(atlas: Path, shard: int) -> Path:
     return atlas / "proteins" / f"{shard:05}.parquet"
 
 
-def write_table(path: Path, table: pa.Table, rows_per_group: int | None = None) -> None:
+def findings_folder(atlas: Path, callers_key: str) -> Path:
+    return atlas / "findings" / callers_key
+
+
+def write_table(path: Path, table: pa.Table, rows_per_group: int | None = None, **encoding: Any) -> None:
     with atomic(path) as partial:
-        pq.write_table(table, partial, compression="zstd", compression_level=9, row_group_size=rows_per_group)
+        pq.write_table(
+            table, partial, compression="zstd", compression_level=9, row_group_size=rows_per_group, **encoding
+        )
 
 
 def write_proteins(atlas: Path, shard: int, table: pa.Table) -> None:
-    """In small row groups, since a page reads one protein."""
-    write_table(protein_shard(atlas, shard), table, 4)
+    """In small row groups, since a page reads one protein. Each atom lies near the last, so its step is stored."""
+    steps = [*(f"atoms.{axis}.list.element" for axis in "xyz"), "contacts.i.list.element", "pooled.key_value.key"]
+    write_table(
+        protein_shard(atlas, shard),
+        table,
+        16,
+        use_dictionary=["contacts.values.list.element"],
+        column_encoding=dict.fromkeys(steps, "DELTA_BINARY_PACKED") | {"pooled.key_value.value": "BYTE_STREAM_SPLIT"},
+        write_statistics=False,
+    )
+
+
+def write_findings(path: Path, table: pa.Table) -> None:
+    split = [f"notable.list.element.activations.{name}.list.element" for name in ACTIVATIONS.names]
+    write_table(path, table, use_dictionary=False, use_byte_stream_split=split, write_statistics=False)
 
 
 def write_examples(atlas: Path, batches: Iterable[pa.RecordBatch]) -> None:

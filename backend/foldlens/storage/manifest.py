@@ -15,7 +15,8 @@ from foldlens.records import Record
 from foldlens.storage.layout import MANIFEST
 from foldlens.taps import Tap
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 differs only in its proteins' shards, which hold mmCIF text where format 2 holds atoms."""
 
 
 def _short_hash(value: object) -> str:
@@ -201,6 +202,11 @@ class Manifest(Record):
     def key(self) -> str:
         """Names the atlas in the catalog and in `?atlas=`, wherever the folder moves. It changes as it grows."""
         return key_of_atlas(self.provenance.dictionaries, self.corpus.checksum)
+
+    @property
+    def callers_key(self) -> str:
+        """Names what makes its calls, so that calls which were stored before it was refitted are never shown."""
+        return _short_hash([self.provenance.dictionaries, self.heads])
 
     def write(self, folder: Path) -> None:
         write_text(folder / MANIFEST, self.model_dump_json(indent=2, context=WITH_PATHS) + "\n")

@@ -80,7 +80,7 @@ def observe(encoder: Encoder, caller: SiteCaller, protein: Protein) -> Arrays:
             arrays |= {f"{tap} {part}": _array(rows) for part, rows in codes[tap]._asdict().items()}
             arrays[f"{tap} norm"] = _array(state.norm(dim=-1))
     # The study is of what the fold alone can check.
-    sites = caller.sites(EncodedFold(replace(protein, structure=None), fold, codes))
+    sites = caller.calls(EncodedFold(replace(protein, structure=None), fold, codes)).sites
     return arrays | {
         "call_type": np.array([SITE_TYPES.index(site.type) for site in sites], int),
         "call_plddt": np.array([site.plddt for site in sites]),

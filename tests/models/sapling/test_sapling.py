@@ -8,11 +8,11 @@ from biotite.structure import angle, dihedral, distance
 from transformers import AutoTokenizer, EsmForMaskedLM
 
 import foldlens
-from foldlens.models.fold_records import to_mmcif
 from foldlens.models.sapling.inputs import LANGUAGE_MODEL, LANGUAGE_MODEL_REVISION
 from foldlens.models.sapling.training.scores import score_chains
 from foldlens.proteins.chain_table import read_chains
 from foldlens.proteins.geometry import tm_score
+from foldlens.proteins.mmcif_writer import to_mmcif
 from tests.samples import DEVICES, SHARED, UBIQUITIN, needs_shared, relative_error
 
 

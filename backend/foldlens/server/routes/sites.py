@@ -1,16 +1,30 @@
-"""The route for an atlas's detectors of sites."""
+"""Routes for an atlas's detectors of sites, and for what they found on its own proteins."""
 
 from fastapi import APIRouter
 
+from foldlens.atlas.records import Findings
 from foldlens.provenance import ModelInfo
+from foldlens.records import Record
 from foldlens.server.dependencies import ChosenAtlas
-from foldlens.sites.records import Detectors
+from foldlens.sites.records import Coverage, Detectors
 
 router = APIRouter(prefix="/api")
 
 
 class DetectorsReply(Detectors):
     model: ModelInfo
+
+
+class FindingsReply(Record):
+    model: ModelInfo
+    findings: Findings | None
+    """Null if the atlas has not stored them. A submission of the protein gives the same."""
+    detectors: list[Coverage]
+
+
+@router.get("/proteins/{protein}/findings")
+def get_findings(atlas: ChosenAtlas, protein: str) -> FindingsReply:
+    return FindingsReply(model=atlas.model, findings=atlas.findings.of(protein), detectors=atlas.sites.coverage)
 
 
 @router.get("/detectors")
