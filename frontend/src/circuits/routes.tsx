@@ -1,0 +1,13 @@
+import { Route } from "react-router";
+
+import { CircuitPage } from "./CircuitPage";
+import { EdgePage } from "./EdgePage";
+import { GraphPage } from "./GraphPage";
+
+export const circuitRoutes = (
+  <>
+    <Route path="graph" element={<GraphPage />} />
+    <Route path="circuit" element={<CircuitPage />} />
+    <Route path="edges/:source/:target" element={<EdgePage />} />
+  </>
+);

@@ -1,0 +1,13 @@
+import { Route } from "react-router";
+
+import { AnnotatePage } from "./AnnotatePage";
+import { SubmissionListPage } from "./SubmissionListPage";
+import { SubmissionPage } from "./SubmissionPage";
+
+export const jobRoutes = (
+  <>
+    <Route path="annotate" element={<AnnotatePage />} />
+    <Route path="submissions" element={<SubmissionListPage />} />
+    <Route path="submissions/:id" element={<SubmissionPage />} />
+  </>
+);
