@@ -14,6 +14,8 @@ interface Props {
   numbering?: Schemas["Numbered"][] | null;
   /** By default, one that repeats the painting. */
   rows?: Row[];
+  /** Residues to point out whatever is painted, such as a variant's; from 0. */
+  marked?: number[];
 }
 
 function Readout({ protein, painting, numbering }: Props) {
@@ -32,10 +34,10 @@ function Readout({ protein, painting, numbering }: Props) {
 
 /** The structure, its legend and its tracks. */
 export function PaintedProtein(props: Props) {
-  const { protein, painting, rows } = props;
+  const { protein, painting, rows, marked } = props;
   return (
     <div className="painted">
-      <StructureView protein={protein} painting={painting} />
+      <StructureView protein={protein} painting={painting} marked={marked} />
       <div className="legend">
         {painting.scales.map((scale) => (
           <ColourRamp key={scale.title} scale={scale} />
@@ -50,6 +52,7 @@ export function PaintedProtein(props: Props) {
       <SequenceTracks
         sequence={protein.sequence}
         lit={painting.lit}
+        marked={marked}
         rows={rows ?? [{ key: "painting", name: painting.scales[0]?.title, colours: painting.colours }]}
       />
     </div>

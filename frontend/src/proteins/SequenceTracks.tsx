@@ -20,6 +20,8 @@ interface Props {
   sequence: string;
   rows: Row[];
   lit?: Span[];
+  /** Residues to point out whatever is painted, such as a variant's; from 0. */
+  marked?: number[];
 }
 
 const LETTER = 7.5;
@@ -61,7 +63,7 @@ const Ruler = memo(function Ruler({ sequence, cell }: { sequence: string; cell: 
 });
 
 /** Rows of colour along the sequence. The arrow keys move along it, and Enter chooses a residue. */
-export function SequenceTracks({ sequence, rows, lit }: Props) {
+export function SequenceTracks({ sequence, rows, lit, marked = [] }: Props) {
   const view = useView();
   const { hovered, selected, hover, select } = useSharedSelection();
   const scroller = useRef<HTMLDivElement>(null);
@@ -146,7 +148,7 @@ export function SequenceTracks({ sequence, rows, lit }: Props) {
           {lit?.map((span) => (
             <span key={span.start} className="cursor lit" style={over(span)} />
           ))}
-          {Object.entries({ selected, hovered }).flatMap(([kind, spot]) =>
+          {Object.entries({ "selected marked": marked, selected, hovered }).flatMap(([kind, spot]) =>
             spot.map((at, end) => (
               <span
                 key={kind + end}

@@ -8,9 +8,11 @@ import type { Viewer } from "./viewer";
 interface Props {
   protein: Protein;
   painting: Painting;
+  /** Residues to point out whatever is painted, such as a variant's; from 0. */
+  marked?: number[];
 }
 
-export function StructureView({ protein, painting }: Props) {
+export function StructureView({ protein, painting, marked = [] }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const [viewer, setViewer] = useState<Viewer>();
   const [drawn, setDrawn] = useState<Painting>();
@@ -37,7 +39,8 @@ export function StructureView({ protein, painting }: Props) {
   }, [viewer, protein, painting]);
 
   useEffect(() => viewer?.mark("hovered", hovered), [viewer, hovered]);
-  useEffect(() => viewer?.mark("selected", selected), [viewer, selected, drawn]);
+  const pointedOut = JSON.stringify([...selected, ...marked]);
+  useEffect(() => viewer?.mark("selected", JSON.parse(pointedOut) as number[]), [viewer, pointedOut, drawn]);
 
   return (
     <div
