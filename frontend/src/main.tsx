@@ -2,6 +2,9 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { BrowserRouter, Route, Routes } from "react-router";
 
+// First, so that a folder's own rules override the shared ones.
+import "./style.css";
+
 import { ApiError } from "./api/client";
 import { atlasRoutes } from "./atlas/routes";
 import { circuitRoutes } from "./circuits/routes";
@@ -10,7 +13,6 @@ import { featureRoutes } from "./features/routes";
 import { jobRoutes } from "./jobs/routes";
 import { proteinRoutes } from "./proteins/routes";
 import { studyRoutes } from "./studies/routes";
-import "./style.css";
 
 const queries = new QueryClient({
   defaultOptions: {

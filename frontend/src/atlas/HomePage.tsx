@@ -16,6 +16,7 @@ import { NamedProteins } from "../proteins/NamedProteins";
 import { ProteinTable } from "../proteins/ProteinTable";
 import { useNamedProteins } from "../proteins/queries";
 import { useAtlases, useHighlights, useSearch } from "./queries";
+import "./home.css";
 
 function Sketch({ trace }: { trace: number[][] }) {
   const reach = 3 + Math.max(...trace.flat().map(Math.abs));

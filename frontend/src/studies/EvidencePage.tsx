@@ -5,6 +5,7 @@ import { useView } from "../browser/view";
 import { Placeholder } from "../components/Placeholder";
 import { FigurePlot, Key } from "./FigurePlot";
 import { useStudies } from "./queries";
+import "./studies.css";
 
 /** Why a figure has no rows, or why some of its rows are left out. */
 function Missing({ reasons, whole }: { reasons: string[]; whole: boolean }) {
