@@ -61,14 +61,17 @@ class Sampler:
                 residues -= len(row["sequence"])
         return chosen
 
-    def evenly(self, groups, residues, most=99):
-        """One protein of each group in turn, the largest group first. A protein counts for all its groups."""
+    def evenly(self, groups, residues, most=99, earlier=()):
+        """One protein of each group in turn, the largest group first. A protein counts for all its groups.
+
+        `earlier` has the accessions that were chosen before, which count too.
+        """
         groups_of = defaultdict(list)
         for name, rows in groups.items():
             rows.sort(key=lambda row: len(row["sequence"]) * self.random.uniform(0.6, 1.4), reverse=True)
             for row in rows:
                 groups_of[row["accession"]].append(name)
-        taken = Counter()
+        taken = Counter(name for accession in earlier for name in groups_of[accession])
         chosen = []
         names = sorted(groups, key=lambda name: (-len(groups[name]), str(name)))
         for turn in range(1, most + 1):
@@ -86,8 +89,7 @@ def stem(note):
     return re.sub(r"\s*\d+$", "", (note or "").split(";")[0])
 
 
-def members_of_families(entries, features, matches):
-    """For each family that has eight proteins or more."""
+def members_of_families(entries, features, matches, fewest=8):
     families = defaultdict(set)
     for match in matches:
         if match["accession"] in entries and match["evalue"] < 1e-3:
@@ -96,7 +98,7 @@ def members_of_families(entries, features, matches):
         for feature in features[accession]:
             if feature["type"] in NAMED_TYPES:
                 families[feature["type"], stem(feature["note"])].add(accession)
-    return {name: [entries[one] for one in sorted(some)] for name, some in families.items() if len(some) >= 8}
+    return {name: [entries[one] for one in sorted(some)] for name, some in families.items() if len(some) >= fewest}
 
 
 def swiss_prot_strata(entries, features, sampler):
@@ -131,6 +133,23 @@ def swiss_prot_strata(entries, features, sampler):
         yield Stratum(sampler.any_of(rows, 18_000 if rows[0]["types_covered"] == "all" else 8_000), 0.55, shuffled=True)
 
 
+def later_strata(entries, features, matches, sampler, earlier):
+    """More enzymes; enough of each rarer family for it to fall on both sides of a split; more that are not animals'."""
+    families = members_of_families(entries, features, matches, fewest=5)
+    by_reaction = defaultdict(list)
+    for accession, row in entries.items():
+        if any(one["type"] == "ACT_SITE" for one in features[accession]) and "BINDING" in row["types_covered"]:
+            by_reaction[str(row["ec"]).rsplit(".", 1)[0]].append(row)
+    rows = sampler.evenly(by_reaction, 250_000, 99, earlier) + sampler.evenly(families, 600_000, 10, earlier)
+    by_kingdom_and_ligand = defaultdict(list)
+    for accession, row in entries.items():
+        if row["types_covered"] == "all" and kingdom(row) != "animals":
+            ligands = (one["ligand"] for one in features[accession] if one["type"] == "BINDING")
+            by_kingdom_and_ligand[kingdom(row), next(ligands, None)].append(row)
+    common = {name: some for name, some in by_kingdom_and_ligand.items() if len(some) >= 8}
+    return rows + sampler.evenly(common, 300_000)
+
+
 def as_entries(chains, split, *ligands):
     return [
         {"accession": chain["id"], "sequence": chain["sequence"]}
@@ -141,9 +160,8 @@ def as_entries(chains, split, *ligands):
     ]
 
 
-def in_order(entries, features, matches, chains):
+def in_order(entries, features, matches, chains, sampler):
     """Any first part of the list has each stratum in its share. LMetalSite's test sets come whole, and early."""
-    sampler = Sampler()
     families = members_of_families(entries, features, matches)
     commonest = sorted(families, key=lambda name: (-len(families[name]), str(name)))[:220]
     wanted = {row["accession"] for name in commonest for row in families[name]}
@@ -218,7 +236,9 @@ def main(data, output, residues):
     for chain in chains:
         if chain["ligand"] in GPSITE_LIGANDS:
             chains_of[chain["id"]].append(chain)
-    order = in_order(entries, features, matches, chains)
+    sampler = Sampler()
+    order = in_order(entries, features, matches, chains, sampler)
+    order += later_strata(entries, features, matches, sampler, {row["accession"] for row in order})
     restore_names(every_entry, features, matches)
 
     proteins = {}

@@ -128,7 +128,9 @@ def test_a_refitted_atlas_stores_the_calls_that_annotating_its_proteins_gives(re
         ]
         assert [site.score for site in stored.sites] == pytest.approx([site.score for site in live.sites], abs=2e-3)
         assert [(one.start, one.name) for one in stored.regions] == [(one.start, one.name) for one in live.regions]
-        assert [(one.id, one.label) for one in stored.notable] == [(one.id, one.label) for one in live.notable]
         called += len(stored.sites)
     assert called
+    # What is notable depends on the rest of the atlas, so only the last protein's was stored for this one.
+    assert name == "planted"
+    assert [(one.id, one.label) for one in stored.notable] == [(one.id, one.label) for one in live.notable]
     assert len(list((refitted / "findings").iterdir())) == 1
