@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from foldlens.atlas.protein_store import ProteinStore
-from foldlens.features.records import Example, RankedFeature
+from foldlens.features.records import Example, ExampleTrace, RankedFeature
 from foldlens.features.store import FeatureStore
 from foldlens.storage import layout
 from foldlens.storage.folder import AtlasFolder
 from foldlens.storage.rows import Groups, numbered, read_whole, take
 from foldlens.taps import Tap
 
-_FEATURES_A_TAP = 4
+_HALF_TURN = np.array([1, -1, -1])  # About x.
 
 
 class _Examples(NamedTuple):
@@ -56,13 +56,29 @@ class ExampleStore:
             for owner, row in zip(owners, take(self._examples.table, rows), strict=True)
         ]
 
-    def of_protein(self, protein: str) -> list[RankedFeature]:
-        """At each tap, the strongest few of the features that have this protein among their examples."""
+    def traces(self, feature: str) -> list[ExampleTrace]:
+        """The backbone of each of its examples, with the strongest site on the side that faces the viewer."""
+        traces = []
+        for example in self.of_feature(feature):
+            ca = self._proteins.trace(example.protein)
+            if ca[example.activations.i[0] - 1, 2] < 0:
+                ca = ca * _HALF_TURN
+            traces.append(ExampleTrace(protein=example.protein, ca=ca.astype(float).round(1).tolist()))
+        return traces
+
+    def count_of_protein(self, protein: str) -> int:
+        return len(self._examples.by_protein.of(self._proteins.number(protein)))
+
+    def of_protein(self, protein: str, offset: int = 0, limit: int | None = None) -> list[RankedFeature]:
+        """The features that have this protein among their examples: each tap's strongest, then each one's next."""
         number = self._proteins.number(protein)
         examples = self._examples
         rows = examples.by_protein.of(number)
         taps = self._features.tap_numbers[examples.features[rows]]
-        rows = np.concatenate([rows[:0], *(rows[taps == tap][:_FEATURES_A_TAP] for tap in np.unique(taps))])
+        ranks = np.zeros(len(rows), int)
+        for tap, count in zip(*np.unique(taps, return_counts=True), strict=True):
+            ranks[taps == tap] = np.arange(count)
+        rows = rows[np.lexsort([taps, ranks])][offset:][:limit]
         length = self._proteins.at([number], ["length"])[0]["length"]
         features = self._features.at(examples.features[rows])
         return [

@@ -8,9 +8,11 @@ import pyarrow as pa
 from jaxtyping import Float
 
 from foldlens.atlas.neighbours import Neighbours, pooling_tap
+from foldlens.atlas.protein_documents import protein_document
 from foldlens.atlas.records import Neighbour, ProteinEntry, Sketch
 from foldlens.atlas.site_transfer import align, transfer
 from foldlens.errors import NotFound
+from foldlens.features.search_index import SearchIndex
 from foldlens.proteins.geometry import CA
 from foldlens.proteins.mmcif_writer import to_mmcif, written_atoms
 from foldlens.proteins.records import FoldedProtein, Recorded
@@ -23,6 +25,7 @@ from foldlens.storage.rows import OnDisk, Row, read_whole, take
 from foldlens.storage.stored_atoms import unpack_atoms
 from foldlens.taps import Tap
 
+_INDEXED_AT_ONCE = 4096
 _SKETCHED_PROTEINS = 4
 _SHORTEST_SKETCHED = 80  # A confident helix by itself is not much to look at.
 
@@ -39,7 +42,7 @@ class ProteinStore:
         ]
         database.execute(
             """CREATE TABLE proteins AS SELECT id, name, sequence, length(sequence) AS length,
-                round(list_avg(plddt), 1) AS confidence, lower(id || ' ' || name) AS searched,
+                round(list_avg(plddt), 1) AS confidence,
                 file_index::INT AS shard, file_row_number AS line,
                 row_number() OVER (ORDER BY file_index, file_row_number) - 1 AS number
             FROM read_parquet(?) ORDER BY confidence DESC, id""",
@@ -54,13 +57,21 @@ class ProteinStore:
     def numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self._table["id"].to_pylist())}
 
+    @cached_property
+    def _numbers_in_any_case(self) -> dict[str, int]:
+        return {name.upper(): number for name, number in reversed(self.numbers.items())}
+
+    def _find(self, protein: str) -> int | None:
+        """Case counts only between ids that differ in nothing else, as a structure's chains A and a do."""
+        return self.numbers[protein] if protein in self.numbers else self._numbers_in_any_case.get(protein.upper())
+
     def __contains__(self, protein: str) -> bool:
-        return protein in self.numbers
+        return self._find(protein) is not None
 
     def number(self, protein: str) -> int:
-        if protein not in self:
+        if (number := self._find(protein)) is None:
             raise NotFound(f"This atlas has no protein {protein}.")
-        return self.numbers[protein]
+        return number
 
     def at(self, numbers: Sequence[int] | np.ndarray, columns: Iterable[str]) -> list[Row]:
         """Of the columns that are kept in memory: `id`, `name`, `sequence`, `length` and `confidence`."""
@@ -86,6 +97,14 @@ class ProteinStore:
             return written_atoms(**self.stored(protein, ["sequence", "mmcif"]))
         return unpack_atoms(self.stored(protein, ["atoms"])["atoms"])
 
+    def trace(self, protein: str) -> Float[np.ndarray, "residues 3"]:
+        """Its Cα about their centre, turned so that x is the fold's longest axis and z its shortest."""
+        ca = self.atoms(protein)[:, CA]
+        ca = ca - ca.mean(0)
+        axes = np.linalg.eigh(ca.T @ ca)[1][:, ::-1]
+        # Left-handed axes would draw the fold's mirror image.
+        return np.asarray(ca @ (axes * np.sign(np.linalg.det(axes))))
+
     def folded(self, protein: str) -> FoldedProtein:
         if self._holds_mmcif:
             return FoldedProtein(**self.stored(protein, FoldedProtein.model_fields))
@@ -99,21 +118,33 @@ class ProteinStore:
         (row,) = self.at([self.number(protein)], ["id", "sequence", "name"])
         return Protein(**row)
 
+    @cached_property
+    def _by_confidence(self) -> np.ndarray:
+        return np.asarray(self._database.column("SELECT number FROM proteins ORDER BY rowid"))
+
+    @cached_property
+    def _index(self) -> SearchIndex:
+        """Its rows are in order of confidence."""
+        batches = self._table.select(["id", "name"]).take(self._by_confidence).to_batches(_INDEXED_AT_ONCE)
+        documents = (one for batch in batches for one in map(protein_document, *batch.to_pydict().values()))
+        return SearchIndex(documents, len(self._table))
+
+    def _matching(self, query: str) -> np.ndarray:
+        found = self._index.search(query)
+        numbers = self._by_confidence[found.rows[np.lexsort([found.lengths, -found.points])]]
+        exact = self._find(query)
+        return np.asarray(numbers if exact is None else np.append(exact, numbers[numbers != exact]))
+
     def search(self, query: str = "", offset: int = 0, limit: int = 50) -> Page[ProteinEntry]:
-        """Those whose id and name hold every word of `query`: an exact id, then whole words, then by confidence."""
-        words = query.lower().split()
-        holds = " AND ".join(["true", *["contains(searched, ?)"] * len(words)])
-        whole = " AND ".join(["true", *["regexp_matches(searched, '\\b' || regexp_escape(?) || '\\b')"] * len(words)])
-        rows = self._database.table(f"SELECT number, {whole} AS whole FROM proteins WHERE {holds}", *words, *words)
-        found = np.asarray(rows["number"])[np.argsort(~np.asarray(rows["whole"], bool), kind="stable")]
-        exact = found == self.numbers.get(query.strip(), self.numbers.get(query.strip().upper()))
-        numbers = np.concatenate([found[exact], found[~exact]])[offset : offset + limit]
-        entries = [ProteinEntry(**row) for row in self.at(numbers, ProteinEntry.model_fields)]
-        return Page[ProteinEntry](items=entries, total=len(found))
+        """Those that match every word of `query`: an exact id, then the best match, then the most confident."""
+        numbers = self._matching(query.strip()) if query.strip() else self._by_confidence
+        entries = [ProteinEntry(**row) for row in self.at(numbers[offset : offset + limit], ProteinEntry.model_fields)]
+        return Page[ProteinEntry](items=entries, total=len(numbers))
 
     def sequences(self, proteins: Iterable[str] | None = None) -> list[tuple[str, str]]:
         """The id and sequence of each protein, or of those of `proteins` that the atlas has."""
-        numbers = [self.numbers[name] for name in (self.numbers if proteins is None else proteins) if name in self]
+        wanted = self.numbers if proteins is None else proteins
+        numbers = [self.numbers[name] for name in wanted if name in self.numbers]
         return [(row["id"], row["sequence"]) for row in self.at(numbers, ["id", "sequence"])]
 
     @cached_property
@@ -140,17 +171,15 @@ class ProteinStore:
 
     def similar(self, protein: str, limit: int = 10) -> list[Neighbour]:
         """The others that are most like one of the atlas's."""
-        row = self.stored(protein, ["sequence", "pooled"])
+        row = self.stored(protein, ["id", "sequence", "pooled"])
         found = self.similar_to(row["sequence"], dict(row["pooled"]), limit + 1)
-        return [neighbour for neighbour in found if neighbour.id != protein][:limit]
+        return [neighbour for neighbour in found if neighbour.id != row["id"]][:limit]
 
     @cached_property
     def sketches(self) -> list[Sketch]:
         """The most confident folds, each flattened onto its two longest axes."""
         sketches = []
         for entry in sorted(self.search().items, key=lambda one: one.length < _SHORTEST_SKETCHED)[:_SKETCHED_PROTEINS]:
-            ca = self.atoms(entry.id)[:, CA]
-            ca -= ca.mean(0)
-            trace = ca @ np.linalg.eigh(ca.T @ ca)[1][:, :0:-1]
+            trace = self.trace(entry.id)[:, :2]
             sketches.append(Sketch(**dict(entry), trace=trace.round(1).tolist()))
         return sketches

@@ -68,10 +68,12 @@ class Edits:
 
     def add(self, dictionary: str, feature: str, label: str | None, author: str = "") -> None:
         """With no label, the feature goes back to the atlas's own. A repeat of its newest edit is not stored."""
+        if label is not None and not label.strip():
+            raise Refusal("A label cannot be blank. To go back to the atlas's own, revert the edit with a null label.")
         edit = LabelEdit(
             dictionary=dictionary,
             feature=feature,
-            label=one_line(label or "", "A label") or None,
+            label=label and one_line(label, "A label"),
             author=one_line(author, "An author's name"),
             created=time.time(),
         )

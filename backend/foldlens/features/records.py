@@ -56,6 +56,12 @@ class Example(Record):
     activations: Activations
 
 
+class ExampleTrace(Record):
+    protein: str
+    ca: list[list[float]]
+    """Its Cα in Å, turned for drawing: x is the fold's longest axis, and z points at the viewer."""
+
+
 class Window(Record):
     position: int
     """Of the residue at its centre."""

@@ -1,4 +1,4 @@
-"""A search for features, as SQL."""
+"""A search for features: its words, and its filters and orders as SQL."""
 
 from typing import Annotated, Literal
 
@@ -10,9 +10,10 @@ from foldlens.taps import Track
 Sort = Literal["id", "score", "max", "frequency", "proteins", "edges"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
+# An edit has no score, so its feature is filtered and sorted by that of the label that it replaced.
 ORDERS: dict[Sort, str] = {
     "id": "track DESC, block, split_part(id, '.', 3)::INT",
-    "score": "label_score DESC NULLS LAST",
+    "score": "own_score DESC NULLS LAST",
     "max": "max DESC",
     "frequency": "frequency DESC",
     "proteins": "proteins DESC",
@@ -23,7 +24,7 @@ _TESTS = {
     "block": "block = ?",
     "category": "category = ?",
     "concept": f"coalesce(concept, '{UNEXPLAINED}') = ?",
-    "min_score": "label_score >= ?::FLOAT",
+    "min_score": "own_score >= ?::FLOAT",
     "min_frequency": "frequency >= ?::FLOAT",
     "max_frequency": "frequency < ?::FLOAT",
 }
@@ -40,7 +41,6 @@ class Search(BaseModel):
     max_frequency: Share | None = None
 
     def condition(self) -> tuple[str, list[object]]:
-        """A condition on the table of features, and its parameters."""
-        tests: list[tuple[str, object]] = [("contains(searched, ?)", word) for word in self.q.lower().split()]
-        tests += [(test, getattr(self, name)) for name, test in _TESTS.items() if getattr(self, name) is not None]
+        """The filters, as a condition on the table of features, and its parameters."""
+        tests = [(test, getattr(self, name)) for name, test in _TESTS.items() if getattr(self, name) is not None]
         return " AND ".join(["true", *(test for test, _ in tests)]), [value for _, value in tests]

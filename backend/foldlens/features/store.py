@@ -16,9 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldlens.errors import NotFound, Refusal
-from foldlens.features.label_records import EDITED, GOOD_FIT, UNEXPLAINED, Concept, Evidence, Label
+from foldlens.features.label_index import LabelIndex
+from foldlens.features.label_records import EDITED, GOOD_FIT, STRONG_SHARE, UNEXPLAINED, Concept, Evidence, Label
 from foldlens.features.records import Feature, FeatureMap, RankedFeature, Similar
 from foldlens.features.search import ORDERS, Search, Sort
+from foldlens.features.search_index import Document
 from foldlens.records import Page
 from foldlens.storage import layout
 from foldlens.storage.database import Database
@@ -35,22 +37,39 @@ _LEADING_LABELS = f"""SELECT *, string_agg(label, ' ') OVER (PARTITION BY id) AS
         PARTITION BY id ORDER BY label_set = 0 OR coalesce(score, 0) >= {GOOD_FIT - 1e-6} DESC, label_set DESC
     ) = 1"""
 
-_OWN_FEATURES = f"""CREATE TABLE own_features AS
+# A label that did not hold, or that holds only at strengths that the atlas's own proteins never reach.
+_DOUBTFUL = f"NOT coalesce(score >= {GOOD_FIT - 1e-6} AND example_max >= {STRONG_SHARE} * max, false)"
+
+# What a biologist looks for first: named domains and sites, then structural motifs, then packing, then the rest.
+_INTEREST = f"""CASE
+    WHEN score IS NULL THEN 5
+    WHEN {_DOUBTFUL} THEN 4
+    WHEN category IN ('domain or motif', 'functional site', 'disulfide') THEN 0
+    WHEN plain THEN 3
+    WHEN category IN ('secondary structure', 'beta-sheet pairing', 'helix packing') THEN 1
+    WHEN category IN ('burial', 'contact', 'long-range tertiary') THEN 2
+    ELSE 3 END"""
+_MERIT = "proteins = 0, if(interest = 0, f1, NULL) DESC, edges DESC, label_score DESC, id"
+
+# Within a level of interest each name, or concept, comes once before any comes twice, or one would fill a page.
+_OWN_FEATURES = f"""CREATE TABLE own_features AS FROM (
     SELECT features.*, label, origin AS label_origin, score AS label_score, category, kind, concept, words,
-        coalesce(degree, 0) AS edges, example_max
+        coalesce(degree, 0) AS edges, example_max, measurement.f1, {_INTEREST} AS interest
     FROM read_parquet(?) features JOIN ({_LEADING_LABELS}) USING (id)
     LEFT JOIN read_parquet(?) concepts USING (id)
     LEFT JOIN (SELECT feature AS id, max(max) AS example_max FROM read_parquet(?) GROUP BY id) USING (id)
     LEFT JOIN (
         SELECT id, count(*) AS degree FROM (SELECT unnest([source, target]) AS id FROM read_parquet(?)) GROUP BY id
-    ) USING (id) ORDER BY label_score IS NULL, proteins = 0, edges DESC, label_score DESC, id"""
+    ) USING (id)
+) ORDER BY interest, proteins = 0,
+    row_number() OVER (PARTITION BY interest, if(interest = 0, split_part(label, ':', 1), concept) ORDER BY {_MERIT}),
+    {_MERIT}"""
 
 _EDITED_FEATURES = f"""CREATE OR REPLACE TABLE features AS
     SELECT own_features.* REPLACE (
         coalesce(edit, label) AS label, if(edit IS NULL, label_origin, '{EDITED}') AS label_origin,
         if(edit IS NULL, label_score, NULL) AS label_score
-    ), own_features.rowid AS place, lower(concat_ws(' ', id, edit, words, concept, category)) AS searched,
-        lower(coalesce(edit, label)) AS lowered
+    ), own_features.rowid AS place, own_features.label_score AS own_score
     FROM own_features LEFT JOIN (SELECT key AS id, value ->> '$' AS edit FROM json_each(?)) USING (id) ORDER BY place"""
 
 
@@ -133,21 +152,38 @@ class FeatureStore:
         self.place(feature)
         return self._checksums[str(parse_feature(feature)[0])]
 
-    def search(self, search: Search, sort: Sort | None = None, offset: int = 0, limit: int = 50) -> Page[Feature]:
-        """Unless they are sorted, an exact id comes first, and then the labels that hold the whole phrase."""
+    @cached_property
+    def _index(self) -> LabelIndex:
+        """A feature is also found by the labels that do not lead, by its tap, and by each part of its id."""
+        table = self._database.table(
+            """SELECT label, id, concat_ws(' ', words, concept, category, track || '.' || block, replace(id, '.', ' '))
+            FROM own_features ORDER BY rowid"""
+        )
+        return LabelIndex(list(map(Document, *table.to_pydict().values())))
+
+    @cached_property
+    def _interest(self) -> np.ndarray:
+        return np.asarray(self._database.column("SELECT interest FROM own_features ORDER BY rowid"))
+
+    def _matching(self, search: Search) -> np.ndarray:
+        """The places that pass the filters and match the words, the best match first."""
         condition, values = search.condition()
-        phrase = " ".join(search.q.lower().split())
         self.table()
-        query = f"SELECT place, contains(lowered, ?) AS named FROM features WHERE {condition}"
-        found = self._database.table(query, phrase, *values)
-        places = np.asarray(found["place"])
+        query = f"SELECT place FROM features WHERE {condition} ORDER BY place"
+        passing = np.asarray(self._database.column(query, *values))
+        if not search.q.strip():
+            return passing
+        edits = {self.places[name]: label for name, label in self.edited_labels().items() if name in self.places}
+        found = self._index.search(search.q, edits)
+        places = found.rows[np.lexsort([found.lengths, self._interest[found.rows], -found.points])]
+        return np.asarray(places[np.isin(places, passing)])
+
+    def search(self, search: Search, sort: Sort | None = None, offset: int = 0, limit: int = 50) -> Page[Feature]:
+        """Unless they are sorted, the best match comes first, and with no words, the default order."""
+        places = self._matching(search)
         if sort:
             ranks = self._database.column(f"SELECT rank() OVER (ORDER BY {ORDERS[sort]}) FROM features ORDER BY place")
-            order = np.asarray(ranks)[places]
-        else:
-            is_exact = places == self.places.get(phrase, -1)
-            order = -(2 * is_exact + np.asarray(found["named"], np.int8)).astype(np.int8)
-        places = places[np.argsort(order, kind="stable")]
+            places = places[np.argsort(np.asarray(ranks)[places], kind="stable")]
         return Page[Feature](items=self.at(places[offset : offset + limit]), total=len(places))
 
     @cached_property
@@ -157,10 +193,7 @@ class FeatureStore:
         return table.take(pc.index_in(pa.array(list(self.places)), table["id"]))
 
     def map(self, search: Search) -> FeatureMap:
-        condition, values = search.condition()
-        self.table()
-        places = self._database.column(f"SELECT place FROM features WHERE {condition}", *values)
-        rows = self._map.select(["id", "x", "y"]).take(places)
+        rows = self._map.select(["id", "x", "y"]).take(self._matching(search))
         x, y = (np.asarray(rows[axis], float).round(3).tolist() for axis in "xy")
         return FeatureMap(ids=rows["id"].to_pylist(), x=x, y=y)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from foldlens.features.records import Feature, FeatureDetail, FeatureMap
+from foldlens.features.records import ExampleTrace, Feature, FeatureDetail, FeatureMap
 from foldlens.features.search import Search, Sort
 from foldlens.provenance import ModelInfo
 from foldlens.records import Page
@@ -32,6 +32,10 @@ class FeatureReply(FeatureDetail):
     model: ModelInfo
 
 
+class TracePage(Page[ExampleTrace]):
+    model: ModelInfo
+
+
 @router.get("/features")
 def list_features(atlas: ChosenAtlas, listing: Annotated[Listing, Query()]) -> FeaturePage:
     found = atlas.features.search(listing, listing.sort, listing.offset, listing.limit)
@@ -46,3 +50,10 @@ def get_map(atlas: ChosenAtlas, search: Annotated[Search, Query()]) -> MapReply:
 @router.get("/features/{feature}")
 def get_feature(atlas: ChosenAtlas, feature: str) -> FeatureReply:
     return FeatureReply(**dict(atlas.feature_detail(feature)), model=atlas.model)
+
+
+@router.get("/features/{feature}/traces")
+def list_traces(atlas: ChosenAtlas, feature: str) -> TracePage:
+    """The backbones of its examples, to sketch them by."""
+    traces = atlas.examples.traces(feature)
+    return TracePage(items=traces, total=len(traces), model=atlas.model)

@@ -13,7 +13,7 @@ router = APIRouter(prefix="/api")
 
 class NewEdit(Body):
     label: str | None
-    """Null goes back to the atlas's own label."""
+    """Null goes back to the atlas's own label. A blank one is refused."""
     author: str = ""
 
 

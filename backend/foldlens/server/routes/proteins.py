@@ -8,7 +8,7 @@ from foldlens.proteins.records import FoldedProtein
 from foldlens.provenance import ModelInfo
 from foldlens.records import Page
 from foldlens.server.dependencies import ChosenAtlas
-from foldlens.server.parameters import Limit, Offset, Words
+from foldlens.server.parameters import MAX_PAGE, Limit, Offset, Words
 
 router = APIRouter(prefix="/api")
 
@@ -35,10 +35,10 @@ def list_proteins(atlas: ChosenAtlas, q: Words = "", offset: Offset = 0, limit: 
 
 
 @router.get("/proteins/{protein}/features")
-def list_stored_features(atlas: ChosenAtlas, protein: str) -> StoredPage:
-    """Those that have it among their strongest examples. A submission ranks them all."""
-    found = atlas.examples.of_protein(protein)
-    return StoredPage(items=found, total=len(found), model=atlas.model)
+def list_stored_features(atlas: ChosenAtlas, protein: str, offset: Offset = 0, limit: Limit = MAX_PAGE) -> StoredPage:
+    """Those that have it among their strongest examples, from each tap in turn. A submission ranks them all."""
+    found = atlas.examples.of_protein(protein, offset, limit)
+    return StoredPage(items=found, total=atlas.examples.count_of_protein(protein), model=atlas.model)
 
 
 @router.get("/proteins/{protein}")
