@@ -5,6 +5,8 @@ import threading
 
 import pytest
 
+from foldlens.jobs import queue
+from foldlens.proteins.inputs import read_contents
 from tests.servers import Reply
 
 
@@ -115,3 +117,71 @@ def test_a_submission_does_not_wait_for_a_batch_that_is_under_way(client, leases
 def test_a_bad_request_is_refused_before_it_is_queued(client, route, body, cause):
     reply = client.post(f"/api/{route}", json=body)
     assert (reply.status_code, cause in reply.json()["detail"]) == (422, True)
+
+
+def test_a_cancelled_or_failed_job_runs_again_under_its_own_id(client, outcome, worker, server):
+    job = client.post("/api/variants", json={"input": "GSAWK", "variants": ["A3del"]}).json()["id"]
+    client.post(f"/api/jobs/{job}/cancel")
+    assert client.post(f"/api/jobs/{job}/restart").status_code == 204
+    assert client.get(f"/api/jobs/{job}").json()["status"] == "queued"
+    worker.drain()
+    client.post(f"/api/jobs/{job}/restart")
+    done = client.get(f"/api/variants/{job}").json()
+    assert done["status"] == "done"
+    assert done["result"]["variants"][0]["pairs"] == [[1, 1], [2, 2], [4, 3], [5, 4]]
+
+    failed = outcome("submissions", input="P12345")["id"]
+    entry = {"primaryAccession": "P12345", "sequence": {"value": "GSAWK"}}
+    server.routes["/uniprotkb/P12345.json"] = Reply(json.dumps(entry))
+    client.post(f"/api/jobs/{failed}/restart")
+    worker.drain()
+    again = client.get(f"/api/submissions/{failed}").json()
+    assert again["error"] is None
+    assert again["result"]["proteins"][0]["sequence"] == "GSAWK"
+
+
+def test_running_a_job_again_needs_the_token_and_room_in_the_queue(client, client_of, monkeypatch):
+    job = client.post("/api/submissions", json={"input": "GSAWK"}).json()["id"]
+    client.post(f"/api/jobs/{job}/cancel")
+    assert client_of(token="a-token-of-some-length").post(f"/api/jobs/{job}/restart").status_code == 401
+    client.post("/api/submissions", json={"input": "GSAWKE"})
+    monkeypatch.setattr(queue, "MAX_WAITING", 1)
+    assert client.post(f"/api/jobs/{job}/restart").status_code == 429
+    assert client.get(f"/api/jobs/{job}").json()["status"] == "cancelled"
+
+
+def test_only_a_submission_that_stopped_gives_back_its_input(client):
+    sent = {"input": "GSAWK", "encoding": "text", "chain": None, "force_protein": True, "file_name": None}
+    job = client.post("/api/submissions", json=sent).json()["id"]
+    assert client.get(f"/api/submissions/{job}/input").status_code == 404
+    client.post(f"/api/jobs/{job}/cancel")
+    assert client.get(f"/api/submissions/{job}/input").json() == sent
+
+
+def test_a_proteins_json_holds_nothing_of_the_rest_of_its_batch(client, outcome):
+    job = outcome("submissions", input=">a\nGSAW\n>b\nGSAWK\n>c\nGS7")
+    alone = client.get(f"/api/submissions/{job['id']}/files/b.json").json()
+    assert len(job["result"]["refused"]) == 1
+    assert alone == job["result"] | {"proteins": [job["result"]["proteins"][1]], "refused": []}
+
+
+def test_a_structures_chain_is_named_after_its_file(outcome):
+    structure = outcome("submissions", input="GSAWK")["result"]["proteins"][0]["mmcif"]
+    for file_name, name in [("1A8O.cif.gz", "1A8O_A"), ('../my "best".cif', "structure_A"), ("a b.cif", "a_b_A")]:
+        assert outcome("submissions", input=structure, file_name=file_name)["result"]["proteins"][0]["id"] == name
+
+
+@pytest.mark.parametrize("letters", ["ACGT" * 10, "CC(=O)Oc1ccccc1C(=O)O"])
+def test_a_refusal_names_the_forms_checkbox_over_http_and_the_flag_elsewhere(client, outcome, letters):
+    record = f">odd\n{letters}"
+    causes = outcome("submissions", input=f"{record}\n>fine\nGSAWK")["result"]["refused"]
+    for route, body in {
+        "submissions": {"input": record},
+        "mutations": {"input": record},
+        "inspections": {"input": record},
+        "comparisons": {"a": {"input": "GSAWK"}, "b": {"input": record}},
+    }.items():
+        causes.append(client.post(f"/api/{route}", json=body).json()["detail"])
+    assert len(causes) == 5
+    assert [cause for cause in causes if '"It is a protein"' not in cause or "force-protein" in cause] == []
+    assert "--force-protein" in read_contents(record).refused[0]

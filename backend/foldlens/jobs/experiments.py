@@ -10,9 +10,7 @@ from foldlens.catalog.tables import Queue
 from foldlens.errors import Refusal
 from foldlens.jobs.declaration import Checked, JobKind, Report, Result
 from foldlens.jobs.preparation import load_model, read_one
-from foldlens.proteins.inputs import read_contents
 from foldlens.proteins.sequences import Protein
-from foldlens.proteins.services.identifiers import parse_identifier
 from foldlens.proteins.uploads import Upload
 from foldlens.records import Body, Text
 
@@ -57,9 +55,9 @@ class OnProtein(Body):
             return StoredProtein.of(atlas.proteins.as_input(self.protein))
         if self.protein is not None or self.input is None:
             raise Refusal("Give either protein or input.")
-        if parse_identifier(self.input) is not None:
-            return Upload(input=self.input, chain=self.chain, force_protein=self.force_protein)
-        reading = read_contents(self.input, chain=self.chain, force_protein=self.force_protein)
+        upload = Upload(input=self.input, chain=self.chain, force_protein=self.force_protein)
+        if (reading := upload.preview(None)) is None:
+            return upload
         return StoredProtein.of(reading.only(atlas.model.name, atlas.model.max_length))
 
 

@@ -5,7 +5,7 @@ import json
 import re
 import secrets
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 from sqlalchemy import Engine, delete, func, or_, select, update
@@ -19,6 +19,8 @@ from foldlens.provenance import installed_version
 from foldlens.settings import LEASE_SECONDS, Settings
 
 MAX_WAITING = 200
+STOPPED = ("cancelled", "failed")
+"""The statuses of a job that has ended with no result."""
 _LISTED_RESULTS = 20
 
 
@@ -49,6 +51,12 @@ def _valid_id(job_id: str) -> str:
     if not re.fullmatch("[0-9a-f]{32}", job_id):
         raise NotFound("There is no such job.")
     return job_id
+
+
+def _check_room(session: Session, atlas: str, queue: Queue) -> None:
+    waiting = select(func.count()).select_from(Job).filter_by(status="queued", atlas=atlas, queue=queue)
+    if queue != "build" and session.scalars(waiting).one() >= MAX_WAITING:
+        raise QueueFull(f"{MAX_WAITING} jobs are already waiting: try again later.")
 
 
 class Jobs:
@@ -89,7 +97,6 @@ class Jobs:
             digest=None if new.context is None else _hash(self.version, *inputs.values()),
         )
         repeated = select(Job.id).where(Job.status.in_(UNFINISHED), Job.request == job.request)
-        waiting = select(func.count()).select_from(Job).filter_by(status="queued", atlas=job.atlas, queue=job.queue)
         with exclusive(self.engine) as session:
             if job.parent and not session.scalar(select(Job.id).filter_by(id=_valid_id(job.parent))):
                 raise NotFound("The submission that this job belongs to has been deleted.")
@@ -101,10 +108,9 @@ class Jobs:
                 job.result = earlier.result
                 job.options_hash = earlier.options_hash
                 job.version = earlier.version
-            elif new.queue == "build" or session.scalars(waiting).one() < MAX_WAITING:
-                job.subject = new.subject
             else:
-                raise QueueFull(f"{MAX_WAITING} jobs are already waiting: try again later.")
+                _check_room(session, job.atlas, job.queue)
+                job.subject = new.subject
             session.add(job)
         if self._wake and job.status == "queued":
             self._wake(new.queue)
@@ -127,6 +133,13 @@ class Jobs:
             if (job := session.get(Job, _valid_id(job_id), options=left_out)) is None or task not in (None, job.task):
                 raise NotFound("There is no such job.")
             return job
+
+    def arguments(self, job_id: str) -> dict[str, Any]:
+        with self.engine.connect() as connection:
+            found: dict[str, Any] | None = connection.scalar(select(Job.arguments).filter_by(id=_valid_id(job_id)))
+        if found is None:
+            raise NotFound("There is no such job.")
+        return found
 
     def is_pending(self, job_id: str) -> bool:
         with self.engine.connect() as connection:
@@ -173,6 +186,19 @@ class Jobs:
         unfinished = Job.id == self.get(job_id).id, Job.status.in_(UNFINISHED)
         with self._sessions.begin() as session:
             session.execute(update(Job).where(*unfinished).values(status="cancelled", stage="", seconds_left=None))
+
+    def restart(self, job: Job, atlas: str) -> None:
+        """Put a cancelled or failed job at the back of its queue, on `atlas`. It keeps its id and its parent."""
+        if job.status not in STOPPED:
+            return
+        # Labels or the atlas may have changed since its digest was taken, so its result will not be reused.
+        fresh = {"status": "queued", "error": None, "progress": 0.0, "attempts": 0, "digest": None}
+        stopped = update(Job).where(Job.id == job.id, Job.status.in_(STOPPED))
+        with exclusive(self.engine) as session:
+            _check_room(session, atlas, job.queue)
+            session.execute(stopped.values(**fresh, atlas=atlas, created=self._now))
+        if self._wake:
+            self._wake(job.queue)
 
     def delete(self, job_ids: Collection[str]) -> None:
         """Delete these jobs and all their descendants. One that is running stops at its next report."""

@@ -63,6 +63,8 @@ class Change(Record):
 
 class Variant(Change):
     variant: str
+    pairs: list[tuple[int, int]] = []  # noqa: RUF012
+    """With an insertion or a deletion, each aligned residue's position in the original and in the variant."""
     scorer: ScorerInfo
     llr: float
     """The sum of its substitutions' masked scores, which predicts a variant's effect better than `disruption` does.

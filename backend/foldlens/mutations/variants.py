@@ -28,6 +28,7 @@ def compare_variants(
         else:
             ratio = local_likelihood_ratio(scorer, protein.sequence, variant.protein.sequence, variant.aligned)
         change = compare(encoder, features, wild, encoder.encode(variant.protein), aligned=variant.aligned)
-        found.append(Variant(**dict(change), variant=variant.name, scorer=scorer.info, llr=ratio))
+        pairs = [] if variant.substitutions else variant.aligned.pairs
+        found.append(Variant(**dict(change), variant=variant.name, pairs=pairs, scorer=scorer.info, llr=ratio))
         on_progress(len(found) / len(variants))
     return Variants(variants=sorted(found, key=lambda variant: variant.llr))

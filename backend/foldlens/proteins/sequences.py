@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from foldlens.errors import Refusal
+from foldlens.errors import Refusal, remedy
 from foldlens.proteins import peptide_notation
 from foldlens.proteins.coordinates import Coordinates
 from foldlens.proteins.known_sites import Known
@@ -71,6 +71,13 @@ def is_nucleotides(letters: str) -> bool:
     return len(letters) >= _NUCLEOTIDE_RUN and set(letters.upper()) <= set("ACGTUN")
 
 
+def _how_to_force() -> str:
+    return remedy(
+        here="use --force-protein (force_protein in Python)",
+        in_request='tick "It is a protein" on the form (force_protein in the API)',
+    )
+
+
 def _one_letter_codes(text: str, force_protein: bool) -> tuple[str, list[str]]:
     """The text as one letter for each residue, without numbers or spaces, and a note on each change."""
     notes = []
@@ -82,7 +89,7 @@ def _one_letter_codes(text: str, force_protein: bool) -> tuple[str, list[str]]:
         return peptide_notation.from_three_letter(text), [*notes, "Read three-letter names of residues."]
     letters = "".join(text.split())
     if not force_protein and peptide_notation.is_smiles(letters):
-        raise Refusal("this looks like a small molecule in SMILES: if it is a protein, use force-protein")
+        raise Refusal(f"this looks like a small molecule in SMILES: if it is a protein, {_how_to_force()}")
     if not force_protein and peptide_notation.is_structure_aware(letters):
         raise Refusal(
             "upper and lower case alternate, as when SaProt's structure tokens follow each residue: "
@@ -110,7 +117,7 @@ def clean_sequence(text: str, *, force_protein: bool = False) -> tuple[str, tupl
         raise Refusal(f"{bad.group()!r} at position {bad.start() + 1} is not a residue")
     letters = letters.upper()
     if not force_protein and is_nucleotides(letters):
-        raise Refusal("this looks like nucleotides: translate it or, if it is a protein, use force-protein")
+        raise Refusal(f"this looks like nucleotides: translate it or, if it is a protein, {_how_to_force()}")
     for rare, common in _SUBSTITUTES.items():
         if rare in letters:
             notes.append(f"Read {letters.count(rare)} {rare} as {common}.")

@@ -129,6 +129,13 @@ def cancel(job: str, jobs: JobQueue) -> None:
     jobs.cancel(job)
 
 
+@router.post("/jobs/{job}/restart", status_code=204)
+def restart(job: str, served: Served, jobs: JobQueue, _: Owner) -> None:
+    """Queue a cancelled or failed job again, under the same id. Any other job stays as it is."""
+    found = jobs.get(job)
+    jobs.restart(found, served.current_key(found.atlas))
+
+
 @router.delete("/jobs/{job}", status_code=204)
 def delete(job: str, jobs: JobQueue) -> None:
     """Remove a job's input and result, and those of all the jobs that descend from it by `parent`."""
