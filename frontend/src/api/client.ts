@@ -1,6 +1,7 @@
 import createClient from "openapi-fetch";
 
 import { token, tokenWanted } from "../browser/storage";
+import { Outage, watchForReturn } from "./outages";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -14,6 +15,9 @@ export const PAGE_SIZE = 50;
 
 /** The longest list that the server gives in one reply. */
 export const LONGEST_PAGE = 1000;
+
+/** What a proxy answers for a server that is down, and the server for a catalog that is. */
+const UNAVAILABLE = [502, 503, 504];
 
 export const client = createClient<paths>();
 
@@ -42,9 +46,13 @@ export async function unwrap<Data>(
   request: Promise<{ data?: Data; error?: { detail?: string }; response: Response }>,
 ): Promise<Data> {
   const { data, error, response } = await request.catch(() => {
-    throw new Error("The server is not answering. Check that `foldlens serve` is running, then reload.");
+    watchForReturn();
+    throw new Outage("The server is not answering. This page will carry on when it is back.");
   });
   if (response.ok) return data as Data;
   const message = error?.detail ?? `The server said: ${response.statusText}.`;
-  throw response.status < 500 ? new ApiError(message, response.status) : new Error(message);
+  if (response.status < 500) throw new ApiError(message, response.status);
+  if (!UNAVAILABLE.includes(response.status)) throw new Error(message);
+  watchForReturn();
+  throw new Outage(message);
 }

@@ -1,5 +1,7 @@
 import { hashKey, useMutation, type UseMutationOptions } from "@tanstack/react-query";
-import { useRef } from "react";
+import { useEffect, useRef } from "react";
+
+import { onReturn, Outage } from "./outages";
 
 /**
  * A request that changes something on the server. The same one is not sent again while it is on its way.
@@ -13,6 +15,8 @@ export function useWrite<Data, Variables = void>(
     ...options,
     onSettled: (_data, _error, variables) => onTheirWay.current.delete(hashKey([variables])),
   });
+  const { error, reset } = mutation;
+  useEffect(() => (error instanceof Outage ? onReturn(reset) : undefined), [error, reset]);
   function mutate(variables: Variables, callbacks?: { onSuccess: (data: Data) => void }) {
     const key = hashKey([variables]);
     if (onTheirWay.current.has(key)) return;

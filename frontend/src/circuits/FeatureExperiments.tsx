@@ -6,87 +6,91 @@ import { useView } from "../browser/view";
 import { Term } from "../components/Term";
 import { WriteButton } from "../components/WriteButton";
 import { FeatureLink } from "../features/FeatureLink";
+import { useFeature } from "../features/queries";
 import { count, signed } from "../format";
-import { JobStatus } from "../jobs/JobStatus";
-import { useExperiment, type Subject } from "../jobs/queries";
+import { ExperimentCards, ExperimentGrid } from "../jobs/ExperimentCards";
+import { useExperiments } from "../jobs/experiments";
+import type { Subject } from "../jobs/queries";
 import { ChangeView } from "../mutations/ChangeView";
+import { DoseView } from "../mutations/DoseView";
 import { spotName } from "../proteins/format";
 import type { Spot } from "../proteins/selection";
 import { describeRemainder } from "./format";
 
 const CAUSES = 6;
+const DOSES = [0, 0.5, 1, 2, 4, 8];
 
 function Causes({ explanation, sequence }: { explanation: Schemas["Explanation"]; sequence: string }) {
   const { feature, sites, legs } = explanation;
   const { to } = useView();
-  const nodes = [
-    feature,
-    ...legs.flatMap(({ causes }) =>
-      causes.slice(0, CAUSES).flatMap(({ id, label }) => (label === "unexplained" ? [] : [id])),
-    ),
-  ];
+  const label = useFeature(feature).data?.label;
+  const named = legs.flatMap(({ causes }) => causes.slice(0, CAUSES)).filter((cause) => cause.label !== "unexplained");
+  const strongest = named.filter(({ weight }) => weight > 0).toSorted((a, b) => b.weight - a.weight)[0];
   const peak = ({ i, j }: Schemas["Activations"]) =>
     [i[0], j?.[0]].flatMap((at) => (at ? [`${sequence[at - 1]}${at}`] : [])).join("–");
   return (
-    <section aria-label="Causes">
-      <h2>
-        Why {feature} fires{" "}
-        <small>
-          at {count(sites, "site")}; {describeRemainder(explanation)} ·{" "}
-          <Link to={to("/graph", { nodes: nodes.join(), chosen: feature })}>see them in the atlas's graph</Link>
-        </small>
-      </h2>
-      <div className="columns">
-        {legs.map(({ tap, causes, attributed }) => (
-          <table key={tap}>
-            <thead>
-              <tr>
-                <th>
-                  From {tap}: {signed(attributed)} in all
-                </th>
-                <th>Mostly at</th>
-                <th className="number">
-                  <Term name="Weight" />
-                </th>
+    <div role="group" aria-label="Causes">
+      {strongest && (
+        <p>
+          <b>
+            {label ? `“${label}”` : feature} is driven most by “{strongest.label}”,
+          </b>{" "}
+          mostly at {peak(strongest.sites)}.
+        </p>
+      )}
+      {legs.map(({ tap, causes, attributed }) => (
+        <table key={tap}>
+          <thead>
+            <tr>
+              <th>
+                From {tap}: {signed(attributed)} in all
+              </th>
+              <th className="number">Mostly at</th>
+              <th className="number">
+                <Term name="Weight" />
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {causes.slice(0, CAUSES).map((cause) => (
+              <tr key={cause.id}>
+                <td>
+                  {cause.label} <FeatureLink id={cause.id} />
+                </td>
+                <td className="id number">{peak(cause.sites)}</td>
+                <td className="number">{signed(cause.weight)}</td>
               </tr>
-            </thead>
-            <tbody>
-              {causes.slice(0, CAUSES).map((cause) => (
-                <tr key={cause.id}>
-                  <td>
-                    <FeatureLink id={cause.id} /> {cause.label}
-                  </td>
-                  <td className="id">{peak(cause.sites)}</td>
-                  <td className="number">{signed(cause.weight)}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        ))}
-      </div>
-    </section>
+            ))}
+          </tbody>
+        </table>
+      ))}
+      <p className="small">
+        Summed over {count(sites, "site")} of {feature}; {describeRemainder(explanation)}.{" "}
+        <Link to={to("/graph", { nodes: [feature, ...named.map(({ id }) => id)].join(), chosen: feature })}>
+          See them in the atlas's graph
+        </Link>
+      </p>
+    </div>
   );
 }
 
-export function FeatureExperiments({
-  protein,
-  subject,
-  feature,
-  spot,
-}: {
-  protein: Protein;
+interface Props {
+  protein: Protein & { numbering?: Schemas["Numbered"][] | null };
   subject: Subject;
   feature?: string;
   spot: Spot;
-}) {
+}
+
+export function FeatureExperiments({ protein, subject, feature, spot }: Props) {
   const [scale, setScale] = useState("0");
-  const explain = useExperiment("explanations", subject.parent);
-  const steer = useExperiment("steerings", subject.parent, ["variants"]);
-  const explanation = explain.job?.result;
-  const change = steer.job?.result;
+  const scope = { protein: protein.id, parent: subject.parent };
+  const explanations = useExperiments("explanations", scope);
+  const steerings = useExperiments("steerings", scope);
+  const doses = useExperiments("dose-responses", scope);
   const input = subject.body;
   const site =
     spot.length === (feature?.startsWith("pair") ? 2 : 1) ? (spot.map((at) => at + 1) as [number]) : undefined;
+  const siteName = spotName(protein.sequence, spot, protein.numbering);
   return (
     <section aria-label="Experiments" className="wide">
       <h2>Experiments</h2>
@@ -97,19 +101,22 @@ export function FeatureExperiments({
           className="controls"
           onSubmit={(event) => {
             event.preventDefault();
-            steer.start({ ...input, scalings: [{ feature, scale: Number(scale) }] });
+            const scalings = [{ feature, scale: Number(scale) }];
+            steerings.start(`Scaled ${feature} by ${Number(scale)}`, { ...input, scalings });
           }}
         >
-          <WriteButton type="button" disabled={explain.busy} onClick={() => explain.start({ ...input, feature })}>
+          <WriteButton
+            type="button"
+            onClick={() => explanations.start(`Why ${feature} fires, over the whole protein`, { ...input, feature })}
+          >
             Why does {feature} fire here?
           </WriteButton>
           {site && (
             <WriteButton
               type="button"
-              disabled={explain.busy}
-              onClick={() => explain.start({ ...input, feature, site })}
+              onClick={() => explanations.start(`Why ${feature} fires at ${siteName}`, { ...input, feature, site })}
             >
-              Why at {spotName(protein.sequence, spot)}?
+              Why at {siteName}?
             </WriteButton>
           )}
           <label title="0 ablates the feature, and 1 leaves it as it is.">
@@ -124,15 +131,29 @@ export function FeatureExperiments({
               onChange={({ target }) => setScale(target.value)}
             />
           </label>
-          <WriteButton disabled={steer.busy}>Refold</WriteButton>
+          <WriteButton>Refold</WriteButton>
+          <WriteButton
+            type="button"
+            title={`Folds it with the feature scaled by ${DOSES.join(", ")}.`}
+            onClick={() =>
+              doses.start(`Dose-response of ${feature}`, { ...input, feature, mode: "scale", strengths: DOSES })
+            }
+          >
+            Dose-response
+          </WriteButton>
         </form>
       )}
-      <JobStatus job={explain.job} error={explain.error} />
-      <JobStatus job={steer.job} error={steer.error} />
-      {explanation?.protein === protein.id && <Causes explanation={explanation} sequence={protein.sequence} />}
-      {change?.original.id === protein.id && (
-        <ChangeView title={change.changed.notes.find((note) => note.startsWith("Scaled")) ?? ""} change={change} />
-      )}
+      <ExperimentGrid of={[explanations, steerings, doses]}>
+        <ExperimentCards of={explanations}>
+          {(explanation) => <Causes explanation={explanation} sequence={protein.sequence} />}
+        </ExperimentCards>
+        <ExperimentCards of={steerings}>
+          {(change, place) => <ChangeView change={change} place={place} />}
+        </ExperimentCards>
+        <ExperimentCards of={doses}>
+          {(response) => <DoseView response={response} sequence={protein.sequence} />}
+        </ExperimentCards>
+      </ExperimentGrid>
     </section>
   );
 }

@@ -6,6 +6,7 @@ import { draft, type Draft } from "../browser/storage";
 import { Alert } from "../components/Alert";
 import { WriteButton } from "../components/WriteButton";
 import { NamedProteins } from "../proteins/NamedProteins";
+import { ForceProtein } from "./ForceProtein";
 import { useSubmitUnlessNamed } from "./submissions";
 
 const UBIQUITIN = `>Ubiquitin (human)
@@ -44,7 +45,7 @@ export function AnnotatePage() {
     reading.mutate(chosen, { onSuccess: (contents) => change({ file: { name: chosen.name, contents } }) });
   }
   function send({ asPeptide }: { asPeptide: boolean }) {
-    const given = file ? { input: file.contents, name: file.name, encoding: "base64" as const } : { input };
+    const given = file ? { input: file.contents, file_name: file.name, encoding: "base64" as const } : { input };
     submit.mutate({
       ...given,
       asName: !file && !asPeptide,
@@ -107,10 +108,7 @@ export function AnnotatePage() {
         <label className="muted" title="A structure's chain, by author id. By default, its first protein chain.">
           Chain <input type="text" size={3} value={chain} onChange={({ target }) => change({ chain: target.value })} />
         </label>
-        <label className="muted" title="Letters that look like nucleotides, SMILES or words are otherwise refused.">
-          <input type="checkbox" checked={forced} onChange={({ target }) => change({ forced: target.checked })} /> It is
-          a protein, though it looks like DNA or a word
-        </label>
+        <ForceProtein checked={forced} onChange={(checked) => change({ forced: checked })} />
       </div>
       {submit.data && submit.data.length > 0 && (
         <NamedProteins text={input.trim()} proteins={submit.data}>

@@ -4,9 +4,19 @@ import { Choice } from "../components/Choice";
 import { Notes } from "../components/Notes";
 import { asFasta, describeFold } from "../proteins/format";
 import { ProteinView } from "../proteins/ProteinView";
+import { ExperimentLinks } from "./ExperimentLinks";
+import { CARD_KINDS } from "./kinds";
 
-const DOWNLOADS = { cif: "mmCIF", tsv: "Table", gff3: "GFF3", mvsj: "MolViewSpec", pml: "PyMOL", cxc: "ChimeraX" };
-const OF_ONE_PROTEIN = ["feature", "site", "at", "zoom"];
+const DOWNLOADS = {
+  cif: "mmCIF",
+  tsv: "Table",
+  gff3: "GFF3",
+  mvsj: "MolViewSpec",
+  pml: "PyMOL",
+  cxc: "ChimeraX",
+  json: "JSON",
+};
+const OF_ONE_PROTEIN = ["feature", "site", "finding", "at", "zoom", ...CARD_KINDS];
 
 export function AnnotationView({ id, annotation }: { id: string; annotation: Schemas["Annotation"] }) {
   const view = useView();
@@ -33,10 +43,8 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
             {name}
           </a>
         ))}
-        <a download={`${protein.id}.json`} href={`/api/submissions/${id}`}>
-          JSON
-        </a>
       </p>
+      <ExperimentLinks protein={protein.id} parent={id} />
       <Notes notes={refused} className="error" />
       <ProteinView
         protein={protein}

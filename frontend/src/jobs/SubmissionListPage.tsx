@@ -2,33 +2,30 @@ import { Link } from "react-router";
 
 import { submissions, type Submitted } from "../browser/storage";
 import { useView } from "../browser/view";
-import { Alert } from "../components/Alert";
-import { WriteButton } from "../components/WriteButton";
+import { count } from "../format";
+import { DeleteButton } from "./DeleteButton";
+import { ExperimentList } from "./ExperimentLinks";
+import { useAtlasExperiments } from "./experiments";
 import { JobStatus } from "./JobStatus";
+import { useKeptExperiments } from "./keptExperiments";
 import { useProgress } from "./queries";
-import { useDelete } from "./submissions";
+import "./jobs.css";
 
 function Entry({ entry: { id, name, model, created } }: { entry: Submitted }) {
   const { to } = useView();
   const { data: job, error } = useProgress(id);
-  const remove = useDelete(id);
+  const experiments = useKeptExperiments().filter(({ parent }) => parent === id).length;
   return (
     <tr>
-      <td>
+      <td className="name">
         <Link to={to(`/submissions/${id}`)}>{name}</Link>
+        {experiments > 0 && <span className="muted"> · {count(experiments, "experiment")}</span>}
       </td>
       <td className="minor">{model}</td>
       <td className="minor">{new Date(created).toLocaleString()}</td>
-      <td>{job?.status === "done" ? "Done" : <JobStatus job={job} error={error} />}</td>
-      <td className="number">
-        <WriteButton
-          aria-label={`Delete ${name}`}
-          disabled={remove.isPending}
-          onClick={() => confirm(`Delete ${name} and its experiments from the server?`) && remove.mutate()}
-        >
-          Delete
-        </WriteButton>
-        <Alert error={remove.error} />
+      <td className="status">{job?.status === "done" ? "Done" : <JobStatus job={job} error={error} />}</td>
+      <td className="delete">
+        <DeleteButton job={id} name={name} />
       </td>
     </tr>
   );
@@ -37,6 +34,7 @@ function Entry({ entry: { id, name, model, created } }: { entry: Submitted }) {
 export function SubmissionListPage() {
   const { to } = useView();
   const entries = submissions.useValue();
+  const others = useAtlasExperiments().filter(({ parent }) => !parent);
   return (
     <div className="narrow">
       <title>Submissions · foldlens</title>
@@ -49,7 +47,7 @@ export function SubmissionListPage() {
           None yet. <Link to={to("/annotate")}>Annotate a protein</Link>.
         </p>
       ) : (
-        <table>
+        <table className="submissions">
           <thead>
             <tr>
               <th>Submission</th>
@@ -64,6 +62,12 @@ export function SubmissionListPage() {
             ))}
           </tbody>
         </table>
+      )}
+      {others.length > 0 && (
+        <section className="wide" aria-label="Experiments on other proteins">
+          <h2>Experiments on other proteins</h2>
+          <ExperimentList experiments={others} />
+        </section>
       )}
     </div>
   );

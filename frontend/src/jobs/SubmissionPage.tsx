@@ -4,10 +4,26 @@ import { Link, useParams } from "react-router";
 import { isNotFound } from "../api/client";
 import { useAtlases } from "../atlas/queries";
 import { useView } from "../browser/view";
+import { Alert } from "../components/Alert";
 import { Placeholder } from "../components/Placeholder";
 import { AnnotationView } from "./AnnotationView";
 import { JobStatus } from "./JobStatus";
 import { unfinished, useJob } from "./queries";
+import { useSubmitAgain } from "./submissions";
+
+function SubmitAgain({ id }: { id: string }) {
+  const again = useSubmitAgain(id);
+  return (
+    <>
+      <p>
+        <button disabled={again.isPending} onClick={() => again.mutate()}>
+          Change it and submit again
+        </button>
+      </p>
+      <Alert error={again.error} />
+    </>
+  );
+}
 
 export function SubmissionPage() {
   const { id = "" } = useParams();
@@ -33,11 +49,12 @@ export function SubmissionPage() {
   if (data.result) return <AnnotationView id={id} annotation={data.result} />;
   return (
     <div className="state">
+      <title>Submission · foldlens</title>
       <JobStatus job={data} error={error} />
       {unfinished(data) ? (
         <p>The first fold also downloads and loads the model. You can leave and return to this address.</p>
       ) : (
-        <Link to={view.to("/annotate")}>Submit again</Link>
+        <SubmitAgain id={id} />
       )}
     </div>
   );

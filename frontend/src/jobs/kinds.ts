@@ -12,10 +12,22 @@ export type JobKind = KindOf<keyof paths>;
 /** The kinds whose id goes in the URL of the page that started them. */
 export type ExperimentKind = Exclude<JobKind, "submissions" | "inspections">;
 
+/** The kinds whose results stand side by side, as cards. */
+export const CARD_KINDS: ExperimentKind[] = [
+  "mutations",
+  "variants",
+  "explanations",
+  "steerings",
+  "dose-responses",
+  "patches",
+  "patch-sweeps",
+];
+
 type Reply<Path extends "/api/jobs/{job}" | `/api/${JobKind}/{job}`> =
   paths[Path]["get"]["responses"][200]["content"]["application/json"];
 
 export type JobRequest<Kind extends JobKind> =
   paths[`/api/${Kind}`]["post"]["requestBody"]["content"]["application/json"];
 export type JobState<Kind extends JobKind> = Reply<`/api/${Kind}/{job}`>;
+export type JobResult<Kind extends JobKind> = NonNullable<JobState<Kind>["result"]>;
 export type Progress = Reply<"/api/jobs/{job}">;

@@ -1,5 +1,5 @@
-/** Work that needs a model. A job's id goes in the URL, so a reload finds it again. */
-import { useQuery, useQueryClient } from "@tanstack/react-query";
+/** Work that needs a model: starting a job, following it, stopping it and starting it again. */
+import { queryOptions, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 
 import { ApiError, client, isNotFound, unwrap } from "../api/client";
@@ -22,15 +22,26 @@ function refetchInterval({ state }: { state: { data?: Progress; error: Error | n
 }
 
 // Every job's routes have one shape, so the types of one stand for all.
-export function useJob<Kind extends JobKind>(kind: Kind, job?: string) {
+export function startJob<Kind extends JobKind>(
+  kind: Kind,
+  body: JobRequest<Kind>,
+  query: { atlas?: string; parent?: string },
+) {
+  const route = `/api/${kind}` as "/api/mutations";
+  return unwrap(client.POST(route, { params: { query }, body: body as JobRequest<"mutations"> }));
+}
+
+export function jobQuery<Kind extends JobKind>(kind: Kind, job?: string) {
   const route = `/api/${kind}/{job}` as "/api/mutations/{job}";
-  return useQuery({
+  return queryOptions({
     queryKey: ["job", job, kind],
     queryFn: async () => (await unwrap(client.GET(route, { params: { path: { job: job ?? "" } } }))) as JobState<Kind>,
     enabled: job !== undefined,
     refetchInterval,
   });
 }
+
+export const useJob = <Kind extends JobKind>(kind: Kind, job?: string) => useQuery(jobQuery(kind, job));
 
 export function useProgress(job: string) {
   return useQuery({
@@ -41,7 +52,7 @@ export function useProgress(job: string) {
 }
 
 /** A job that is not found may have gone with its submission. Asking for that again lets its page say so. */
-function useParentCheck(parent: string | undefined, error: Error | null) {
+export function useParentCheck(parent: string | undefined, error: Error | null) {
   const queries = useQueryClient();
   useEffect(() => {
     if (parent && isNotFound(error)) void queries.invalidateQueries({ queryKey: ["job", parent] });
@@ -55,10 +66,8 @@ export function useExperiment<Kind extends ExperimentKind>(
   replaces: ExperimentKind[] = [],
 ) {
   const view = useView();
-  const params = { query: { atlas: view.atlas, parent } };
   const start = useWrite({
-    mutationFn: (body: JobRequest<Kind>) =>
-      unwrap(client.POST(`/api/${kind}` as "/api/mutations", { params, body: body as JobRequest<"mutations"> })),
+    mutationFn: (body: JobRequest<Kind>) => startJob(kind, body, { atlas: view.atlas, parent }),
   });
   const { data: job, error, isLoading } = useJob(kind, view.get(kind));
   useParentCheck(parent, start.error ?? error);
@@ -89,10 +98,11 @@ export function useInspection({ body, parent }: Subject, question: Partial<JobRe
   return { job, result: job?.result, error: started.error ?? error };
 }
 
-export function useCancel(job: string) {
+/** A job keeps its id through both, so whatever shows it goes on showing it. */
+export function useJobAction(action: "cancel" | "restart", job: string) {
   const queries = useQueryClient();
   return useWrite({
-    mutationFn: () => unwrap(client.POST("/api/jobs/{job}/cancel", { params: { path: { job } } })),
+    mutationFn: () => unwrap(client.POST(`/api/jobs/{job}/${action}`, { params: { path: { job } } })),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["job", job] }),
   });
 }

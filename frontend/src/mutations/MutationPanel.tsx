@@ -1,24 +1,59 @@
-import { useState } from "react";
+import { useQueries } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { Link } from "react-router";
 
-import type { Protein } from "../api/client";
+import type { Protein, Schemas } from "../api/client";
+import { useView } from "../browser/view";
 import { WriteButton } from "../components/WriteButton";
-import { signed } from "../format";
-import { JobStatus } from "../jobs/JobStatus";
-import { useExperiment, type Subject } from "../jobs/queries";
+import { ExperimentCards, ExperimentGrid } from "../jobs/ExperimentCards";
+import { useExperiments } from "../jobs/experiments";
+import { jobQuery, type Subject } from "../jobs/queries";
 import { asFasta } from "../proteins/format";
+import { variantReadings, type VariantReading } from "./authorNumbers";
 import { ChangeView } from "./ChangeView";
+import { describeLikelihood, editedResidues, partnersOf } from "./differences";
 import { Landscape } from "./Landscape";
+import { VariantChoice } from "./VariantChoice";
 
-export function MutationPanel({ protein, subject }: { protein: Protein; subject: Subject }) {
+interface Props {
+  protein: Protein & { numbering?: Schemas["Numbered"][] | null };
+  subject: Subject;
+}
+
+function VariantView({ variant, place, parent }: { variant: Schemas["Variant"]; place: number; parent?: string }) {
+  const { to } = useView();
+  const marked = useMemo(() => {
+    const { original, changed, pairs } = variant;
+    const [, partners] = partnersOf(original.sequence, changed.sequence, pairs);
+    return editedResidues(changed.sequence, original.sequence, partners);
+  }, [variant]);
+  return (
+    <>
+      <p>{describeLikelihood(variant)}</p>
+      <ChangeView change={variant} marked={marked} place={place} />
+      <p>
+        <Link to={to("/compare", { submission: parent, a: variant.original.id, variant: variant.variant })}>
+          See {variant.variant} beside the wild type, and find where the change is decided
+        </Link>
+      </p>
+    </>
+  );
+}
+
+function Mutations({ protein, subject }: Props) {
+  const { to } = useView();
   const [typed, setTyped] = useState("");
-  const score = useExperiment("mutations", subject.parent);
-  const compare = useExperiment("variants", subject.parent, ["steerings"]);
+  const [undecided, setUndecided] = useState<VariantReading[]>([]);
+  const scope = { protein: protein.id, parent: subject.parent };
+  const landscapes = useExperiments("mutations", scope);
+  const variants = useExperiments("variants", scope);
+  const folded = useQueries({ queries: variants.open.map(({ id }) => jobQuery("variants", id)) });
+  const chosen = variants.open.map(({ title }, at) => folded[at]?.data?.result?.variants[0]?.variant ?? title ?? "");
   const upload = { input: asFasta(protein), force_protein: true, encoding: "text" as const };
-  const scores = score.job?.result?.proteins.find(({ id }) => id === protein.id);
-  const variant = compare.job?.result?.variants.find(({ original }) => original.id === protein.id);
-  function choose(name: string) {
-    setTyped(name);
-    compare.start({ ...upload, variants: [name], numbering: "auto" });
+
+  function fold({ variant, title }: VariantReading) {
+    setUndecided([]);
+    variants.start(title, { ...upload, variants: [variant], numbering: "position" });
   }
   return (
     <section aria-label="Mutations" className="wide">
@@ -29,11 +64,13 @@ export function MutationPanel({ protein, subject }: { protein: Protein; subject:
         className="controls"
         onSubmit={(event) => {
           event.preventDefault();
-          choose(typed);
+          const readings = variantReadings(typed, protein.sequence, protein.numbering);
+          if (readings.length === 1) fold(readings[0]);
+          else setUndecided(readings);
         }}
       >
-        {!scores && (
-          <WriteButton type="button" disabled={score.busy} onClick={() => score.start(upload)}>
+        {landscapes.open.length === 0 && (
+          <WriteButton type="button" onClick={() => landscapes.start("Every substitution", upload)}>
             Score every substitution
           </WriteButton>
         )}
@@ -45,20 +82,43 @@ export function MutationPanel({ protein, subject }: { protein: Protein; subject:
             size={10}
             placeholder="G12D"
             value={typed}
-            onChange={({ target }) => setTyped(target.value)}
+            onChange={({ target }) => {
+              setTyped(target.value);
+              setUndecided([]);
+            }}
           />
         </label>
-        <WriteButton disabled={compare.busy}>Compare its fold</WriteButton>
-        {scores && (
-          <span className="muted">Or choose a cell. Scored by {score.job?.result?.provenance.model.name}.</span>
-        )}
+        <WriteButton>Compare its fold</WriteButton>
+        <Link to={to("/compare", { submission: subject.parent, a: protein.id })}>Compare with another protein</Link>
       </form>
-      <JobStatus job={score.job} error={score.error} />
-      {scores && <Landscape scores={scores} onChoose={choose} />}
-      <JobStatus job={compare.job} error={compare.error} />
-      {variant && (
-        <ChangeView title={`${variant.variant}: log-likelihood ratio ${signed(variant.llr)}`} change={variant} />
-      )}
+      <VariantChoice readings={undecided} onChoose={fold} />
+      <ExperimentGrid of={[landscapes, variants]}>
+        <ExperimentCards of={landscapes}>
+          {({ proteins, provenance }) =>
+            proteins.map((scores) => (
+              <Landscape
+                key={scores.id}
+                scores={scores}
+                scorer={provenance.model.name}
+                chosen={chosen}
+                onChoose={(variant) => fold({ variant, title: variant })}
+              />
+            ))
+          }
+        </ExperimentCards>
+        <ExperimentCards of={variants}>
+          {(result, place) =>
+            result.variants.map((variant) => (
+              <VariantView key={variant.variant} variant={variant} place={place} parent={subject.parent} />
+            ))
+          }
+        </ExperimentCards>
+      </ExperimentGrid>
     </section>
   );
+}
+
+/** What was typed, and any refusal of it, belongs to one protein. */
+export function MutationPanel(props: Props) {
+  return <Mutations key={`${props.subject.parent}/${props.protein.id}`} {...props} />;
 }
