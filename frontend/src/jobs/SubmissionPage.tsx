@@ -1,14 +1,12 @@
-import { useEffect } from "react";
 import { Link, useParams } from "react-router";
 
 import { isNotFound } from "../api/client";
-import { useAtlases } from "../atlas/queries";
 import { useView } from "../browser/view";
 import { Alert } from "../components/Alert";
 import { Placeholder } from "../components/Placeholder";
 import { AnnotationView } from "./AnnotationView";
 import { JobStatus } from "./JobStatus";
-import { unfinished, useJob } from "./queries";
+import { unfinished, useJob, useJobsAtlas } from "./queries";
 import { useSubmitAgain } from "./submissions";
 
 function SubmitAgain({ id }: { id: string }) {
@@ -28,13 +26,8 @@ function SubmitAgain({ id }: { id: string }) {
 export function SubmissionPage() {
   const { id = "" } = useParams();
   const view = useView();
-  const { all, current } = useAtlases();
   const { data, error } = useJob("submissions", id);
-  // A result's feature ids mean something only in the atlas that it came from.
-  const elsewhere = data && current && data.atlas !== current.key ? data.atlas : undefined;
-  useEffect(() => {
-    if (elsewhere && all.length) view.set({ atlas: elsewhere }, true);
-  });
+  useJobsAtlas(data);
   if (isNotFound(error)) {
     return (
       <p className="state" role="alert">

@@ -4,6 +4,7 @@ import { useEffect } from "react";
 
 import { ApiError, client, isNotFound, unwrap } from "../api/client";
 import { useWrite } from "../api/writes";
+import { useAtlases } from "../atlas/queries";
 import { useView } from "../browser/view";
 import type { ExperimentKind, JobKind, JobRequest, JobState, Progress } from "./kinds";
 
@@ -48,6 +49,16 @@ export function useProgress(job: string) {
     queryKey: ["job", job],
     queryFn: () => unwrap(client.GET("/api/jobs/{job}", { params: { path: { job } } })),
     refetchInterval,
+  });
+}
+
+/** A result's feature ids mean something only in the atlas that it came from, so a page that shows it moves there. */
+export function useJobsAtlas(job?: Progress) {
+  const view = useView();
+  const { current } = useAtlases();
+  const elsewhere = job && current && job.atlas !== current.key ? job.atlas : undefined;
+  useEffect(() => {
+    if (elsewhere) view.set({ atlas: elsewhere }, true);
   });
 }
 

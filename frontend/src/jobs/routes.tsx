@@ -1,5 +1,6 @@
 import { Route } from "react-router";
 
+import { ComparePage } from "../mutations/ComparePage";
 import { AnnotatePage } from "./AnnotatePage";
 import { SubmissionListPage } from "./SubmissionListPage";
 import { SubmissionPage } from "./SubmissionPage";
@@ -7,6 +8,7 @@ import { SubmissionPage } from "./SubmissionPage";
 export const jobRoutes = (
   <>
     <Route path="annotate" element={<AnnotatePage />} />
+    <Route path="compare" element={<ComparePage />} />
     <Route path="submissions" element={<SubmissionListPage />} />
     <Route path="submissions/:id" element={<SubmissionPage />} />
   </>
