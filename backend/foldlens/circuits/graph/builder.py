@@ -15,7 +15,7 @@ from foldlens.circuits.graph.gradients import gradients, substitute
 from foldlens.circuits.graph.interventions import Interventions, Outcome, remainder_id
 from foldlens.circuits.graph.nodes import Attributions, HeadCollector, Source
 from foldlens.circuits.graph.records import HEADS, RESIDUES, AttributionGraph, GraphNode, GraphQuestion
-from foldlens.circuits.graph.summary import group_nodes, summarise
+from foldlens.circuits.graph.summary import answer, group_nodes, summarise
 from foldlens.circuits.graph.targets import readout_for
 from foldlens.circuits.replay import Replay, pass_order
 from foldlens.circuits.site_names import site_name
@@ -99,7 +99,8 @@ def _with_outcomes(graph: AttributionGraph, outcomes: Mapping[str, Outcome]) -> 
 
 
 def _summarised(graph: AttributionGraph) -> AttributionGraph:
-    return graph.model_copy(update={"summary": summarise(graph)})
+    steps = answer(graph)
+    return graph.model_copy(update={"answer": steps, "summary": summarise(steps, graph.nodes)})
 
 
 def attribution_graph(
@@ -133,8 +134,10 @@ def attribution_graph(
         provenance=encoder.provenance,
         protein=protein.id,
         sequence=fold.sequence,
+        question=question,
         target=target.record,
         value=target.value,
+        answer=[],
         summary="",
         taps=list(by_tap),
         nodes=graph_nodes,

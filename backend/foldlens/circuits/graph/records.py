@@ -97,14 +97,28 @@ class NodeGroup(Record):
     """Its strongest member's. Members at different taps carry the same cause, so they do not add up."""
 
 
+class Step(Record):
+    """One sentence of a graph's answer."""
+
+    stage: str
+    """Where in the model it happens. It is empty for the outcome."""
+    text: str
+    nodes: list[str] = []  # noqa: RUF012
+    """Those that it speaks of."""
+
+
 class AttributionGraph(Record):
     provenance: Provenance
     protein: str
     sequence: str
+    question: GraphQuestion
     target: GraphTarget
     value: float
     """A contact's log-odds, their mean over a set of contacts, or a feature's summed pre-activation."""
+    answer: list[Step]
+    """The outcome, and then the steps from the sequence to it."""
     summary: str
+    """The same as text, a line a step, with its nodes' ids and figures."""
     taps: list[str]
     """The nodes' taps, from the input to the target."""
     nodes: list[GraphNode]

@@ -1,10 +1,13 @@
-"""A graph's groups, and its summary in words. Every figure in it is one of the graph's own."""
+"""A graph's groups, and its answer in words. Every figure in it is one of the graph's own."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from foldlens.circuits.graph.records import HEADS, AttributionGraph, GraphNode, NodeGroup
+from foldlens.circuits.graph.gradients import substitute
+from foldlens.circuits.graph.records import HEADS, AttributionGraph, GraphNode, NodeGroup, Step
 from foldlens.circuits.site_names import site_name
+from foldlens.circuits.wording import listed
 from foldlens.taps import Place, Tap
 
 _NAMED = 3
@@ -42,49 +45,68 @@ def group_nodes(sequence: str, nodes: Sequence[GraphNode], concepts: Mapping[str
     ]
 
 
-def _effect(node: GraphNode) -> str:
-    return f"predicted {node.attribution:+.2f}" if node.measured is None else f"measured {node.measured:+.2f}"
+def _shown_probability(log_odds: float) -> str:
+    probability = (1 + math.tanh(log_odds / 2)) / 2
+    return "over 0.99" if probability > 0.995 else "under 0.01" if probability < 0.005 else f"{probability:.2f}"
 
 
 def _feature(sequence: str, node: GraphNode) -> str:
     """By as much of its label as holds there, or else by what is true at its strongest site."""
     if node.label_here:
-        return f'"{node.label_here}" at {site_name(sequence, node.sites[0])} ({node.id}, {_effect(node)})'
-    return f"an unnamed feature at {node.description.partition(';')[0]} ({node.id}, {_effect(node)})"
+        return f"“{node.label_here}” at {site_name(sequence, node.sites[0])}"
+    site, _, facts = node.description.partition(";")[0].partition(", ")
+    return f"something unnamed at {site} ({facts})"
 
 
-def _outcome(graph: AttributionGraph) -> str:
+def _outcome(graph: AttributionGraph) -> Step:
     target = graph.target
     model = graph.provenance.model.name
     if target.probability is None:
-        return f"In {model}, {target.description} has a pre-activation of {graph.value:+.2f}."
-    mean = "mean " if target.kind == "contacts" else ""
-    figures = f"{mean}probability {target.probability:.2f}, {mean}log-odds {graph.value:+.2f}"
-    if graph.value >= 0:
-        return f"The model ({model}) makes {target.description}: {figures}."
-    return f"The model ({model}) does not make {target.description}: {figures}. Negative figures say why not."
+        return Step(stage="", text=f"In {model}, {target.description} has a pre-activation of {graph.value:+.2f}.")
+    verb = "makes" if graph.value >= 0 else "does not make"
+    if target.kind == "contacts":
+        chance = f"a mean probability of {target.probability:.2f} (mean log-odds {graph.value:+.2f})"
+    else:
+        chance = f"a probability of {_shown_probability(graph.value)} (log-odds {graph.value:+.2f})"
+    return Step(stage="", text=f"The model ({model}) {verb} {target.description}, with {chance}.")
 
 
-def _residues(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> str:
+def _mutation(graph: AttributionGraph, node: GraphNode, measured: float) -> str:
+    """What the one mutation that does most really does."""
+    (position, *_) = node.sites[0]
+    name = site_name(graph.sequence, (position,)) + substitute(graph.sequence[position - 1])
+    after = graph.value - measured
+    if graph.target.probability is None:
+        return f"The mutation {name} takes it to {after:+.2f}."
+    figure = (
+        f"mean log-odds {after:+.2f}" if graph.target.kind == "contacts" else f"probability {_shown_probability(after)}"
+    )
+    if (after >= 0) != (graph.value >= 0):
+        return f"The mutation {name} alone reverses the outcome ({figure})."
+    return f"No mutation that was tried reverses the outcome: {name} comes nearest ({figure})."
+
+
+def _residues(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> Iterator[Step]:
     """A mutation is too large a step for a gradient to predict well, so residues are ranked by measured effect."""
 
     def size(node: GraphNode) -> float:
         return (node.attribution if node.measured is None else node.measured) * (1 if graph.value >= 0 else -1)
 
-    leading = [node for node in sorted(nodes, key=size, reverse=True) if size(node) > 0][:_NAMED]
-    named = [f"{site_name(graph.sequence, node.sites[0])} ({_effect(node)})" for node in leading]
-    return f"Residues, by mutation to alanine: {', '.join(named)}." if named else ""
+    if leading := [node for node in sorted(nodes, key=size, reverse=True) if size(node) > 0][:_NAMED]:
+        text = f"It depends most on {listed([site_name(graph.sequence, node.sites[0]) for node in leading])}."
+        if leading[0].measured is not None:
+            text += f" {_mutation(graph, leading[0], leading[0].measured)}"
+        yield Step(stage="Sequence", text=text, nodes=[node.id for node in leading])
 
 
-def _attention(graph: AttributionGraph, heads: Sequence[GraphNode]) -> str:
-    if not heads:
-        return ""
-    site = site_name(graph.sequence, heads[0].sites[0])
+def _attention(graph: AttributionGraph, heads: Sequence[GraphNode]) -> Iterator[Step]:
     total = sum(node.attribution for node in graph.nodes if node.tap == HEADS)
-    return (
-        f"Attention: the language model's heads give {total:+.2f} in all, "
-        f"led by {heads[0].label.lower()} at {site} ({_effect(heads[0])})."
-    )
+    for head in heads[:1]:
+        text = (
+            f"The language model's attention links {site_name(graph.sequence, head.sites[0])}, above all in "
+            f"{head.label.lower()}. All its heads together give {total:+.2f}."
+        )
+        yield Step(stage="Attention", text=text, nodes=[head.id])
 
 
 def _speaker(nodes: Sequence[GraphNode]) -> GraphNode:
@@ -96,36 +118,65 @@ def _speaker(nodes: Sequence[GraphNode]) -> GraphNode:
     return min(strong, key=lambda node: (node.label_here is None, node.geometric))
 
 
-def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> list[str]:
+def _trunk(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> Iterator[Step]:
+    """A step for each block. Successive blocks that say the same share one."""
+
     def block(node: GraphNode) -> int:
         return Tap.parse(node.tap).block
 
     speakers = [_speaker(list(some)) for _, some in groupby(sorted(nodes, key=block), key=block)]
     named = sorted(_strongest_first(speakers)[:_BLOCKS_NAMED], key=block)
-    return [f"Block {block(node)}: {_feature(graph.sequence, node)}." for node in named]
+    for words, alike in groupby(named, key=lambda node: _feature(graph.sequence, node)):
+        blocks = {str(block(node)): node.id for node in alike}
+        stage = f"{'Blocks' if len(blocks) > 1 else 'Block'} {listed(list(blocks))}"
+        yield Step(stage=stage, text=f"It recognises {words}.", nodes=list(blocks.values()))
 
 
-def _check(graph: AttributionGraph) -> str:
-    if graph.agreement is None:
-        return ""
-    count = sum(node.kind == "feature" and node.measured is not None for node in graph.nodes)
-    return f"Check: over {count} features taken out for real, prediction and effect agree at r = {graph.agreement:.2f}."
+def _language(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> Iterator[Step]:
+    for node in nodes[:1]:
+        yield Step(stage="Language model", text=f"It recognises {_feature(graph.sequence, node)}.", nodes=[node.id])
 
 
-def summarise(graph: AttributionGraph) -> str:
-    """One line for each step from the sequence on, through the nodes that push the target the way that it went."""
+def _against(graph: AttributionGraph, nodes: Sequence[GraphNode]) -> Iterator[Step]:
+    for node in nodes[:1]:
+        text = f"The strongest pull the other way is {_feature(graph.sequence, node)}."
+        yield Step(stage="Against it", text=text, nodes=[node.id])
+
+
+def _check(graph: AttributionGraph) -> Iterator[Step]:
+    if graph.agreement is not None:
+        count = sum(node.kind == "feature" and node.measured is not None for node in graph.nodes)
+        text = f"Over {count} features taken out for real, prediction and effect agree at r = {graph.agreement:.2f}."
+        yield Step(stage="Check", text=text)
+
+
+def answer(graph: AttributionGraph) -> list[Step]:
+    """The outcome, and each step from the sequence on, through the nodes that push the target the way that it went."""
     ranked = _strongest_first([node for node in graph.nodes if node.kind != "remainder"])
     along = [node for node in ranked if (node.attribution > 0) == (graph.value >= 0)]
     against = [node for node in ranked if node not in along and node.kind == "feature"]
     features = [node for node in along if node.kind == "feature"]
     language = [node for node in features if node.tap.startswith("lm")]
-    lines = [
+    return [
         _outcome(graph),
-        _residues(graph, [node for node in ranked if node.kind == "residue"]),
-        _attention(graph, [node for node in along if node.kind == "head"]),
-        f"Language model: {_feature(graph.sequence, language[0])}." if language else "",
+        *_residues(graph, [node for node in ranked if node.kind == "residue"]),
+        *_attention(graph, [node for node in along if node.kind == "head"]),
+        *_language(graph, language),
         *_trunk(graph, [node for node in features if node not in language]),
-        f"Pulling the other way: {_feature(graph.sequence, against[0])}." if against else "",
-        _check(graph),
+        *_against(graph, against),
+        *_check(graph),
     ]
-    return "\n".join(filter(None, lines))
+
+
+def summarise(steps: Sequence[Step], nodes: Sequence[GraphNode]) -> str:
+    """A line for each step, which ends with its nodes and their effects."""
+    effects = {
+        node.id: f"predicted {node.attribution:+.2f}" if node.measured is None else f"measured {node.measured:+.2f}"
+        for node in nodes
+    }
+    lines = []
+    for step in steps:
+        line = f"{step.stage}: {step.text}" if step.stage else step.text
+        figures = "; ".join(f"{name}, {effects[name]}" for name in step.nodes)
+        lines.append(f"{line} [{figures}]" if figures else line)
+    return "\n".join(lines)
