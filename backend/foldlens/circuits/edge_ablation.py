@@ -13,6 +13,7 @@ from foldlens import bootstrap
 from foldlens.bootstrap import Estimate
 from foldlens.circuits.attribution import Target
 from foldlens.circuits.records import Ablation, Case, EdgeTest
+from foldlens.circuits.records import mean_ablation as mean_ablation
 from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.errors import Refusal
@@ -103,16 +104,6 @@ def ablate_edge(encoder: Encoder, proteins: Sequence[Protein], source: str, targ
         names = " or ".join(protein.id for protein in proteins)
         raise Refusal(f"{source} and {target} do not both fire on {names}: choose another protein.")
     return EdgeTest(provenance=encoder.provenance, source=source, target=target, cases=cases)
-
-
-def mean_ablation(cases: Sequence[Ablation]) -> Ablation:
-    """The mean over cases. A control's sign is a matter of chance, so its absolute value is averaged."""
-    columns = {name: [getattr(case, name) for case in cases] for name in Ablation.model_fields}
-    means = {
-        name: None if None in values else np.mean(values if name == "effect" else np.abs(values))
-        for name, values in columns.items()
-    }
-    return Ablation.model_validate(means)
 
 
 def against_control(

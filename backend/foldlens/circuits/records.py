@@ -1,5 +1,7 @@
 """Edges, the experiments that test them, and their sums by concept."""
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
@@ -12,6 +14,9 @@ from foldlens.taps import Place
 
 Verdict = Literal["supported", "unsupported", "no claim"]
 Route = Literal["single to single", "single to pair", "pair to single", "pair to pair"]
+
+TRACED_LENGTHS = (40, 52)
+"""Of the proteins that edges are traced on: long enough to fold. Attribution costs the square of the length."""
 
 
 class Ablation(Record):
@@ -33,11 +38,23 @@ class Case(Ablation):
     protein: str
 
 
+def mean_ablation(cases: Sequence[Ablation]) -> Ablation:
+    """The mean over cases. A control's sign is a matter of chance, so its absolute value is averaged."""
+    columns = {name: [getattr(case, name) for case in cases] for name in Ablation.model_fields}
+    means = {
+        name: None if None in values else fmean(values if name == "effect" else map(abs, values))
+        for name, values in columns.items()
+    }
+    return Ablation.model_validate(means)
+
+
 class Edge(Record):
     source: str
     target: str
     weight: float
     """Attribution to the target's summed pre-activation, for an average one of the proteins that were surveyed."""
+    share: float
+    """Its size, as a part of all the weight into its target's tap. Taps differ in units, so this ranks edges."""
     error: float
     """The weight's standard error."""
     proteins: int
@@ -55,8 +72,18 @@ class Edge(Record):
 class Graph(Record):
     nodes: list[Feature]
     edges: list[Edge]
-    """The heaviest of those that join two of the nodes."""
+    """Of those that join two of the nodes, the largest shares."""
     total: int
+
+
+class ConceptFeatures(Record):
+    """The features of one concept at one tap, and others to draw them with."""
+
+    features: list[Feature]
+    """Those whose edges have the largest shares first. With the partners, they fill at most one graph."""
+    total: int
+    partners: list[str]
+    """The features at the other ends of those edges that take most of them."""
 
 
 class EdgeTest(Record):
@@ -71,12 +98,18 @@ class Node(Record):
     block: int
     concept: str
 
+    @property
+    def tap(self) -> str:
+        return f"{self.track}.{self.block}"
+
 
 class Link(Record):
     source: Node
     target: Node
     weight: float
     """The sum of its edges' absolute weights."""
+    share: float
+    """The sum of their shares: its part of all the weight into its target's tap, whatever the filters."""
     signed: float
     edges: int
 
@@ -87,8 +120,27 @@ class FlowFilters(Record):
     min_weight: float
 
 
+class Statement(Record):
+    """A sentence, and the concept or the two ends of the link that it is about."""
+
+    text: str
+    source: Node | None = None
+    target: Node | None = None
+
+
+class Story(Record):
+    depth: list[Statement]
+    """Which concepts appear at which depth."""
+    feeds: list[Statement]
+    """What feeds what."""
+    traced_on: str
+
+
 class Flow(Record):
+    story: Story | None
+    """Of all the edges, whatever the filters. Null if the atlas has no edges."""
     links: list[Link]
+    """Largest share first."""
     shares: dict[Route, float]
     """Each route's share of the absolute weight that enters its target track, of the edges that pass the filters.
 

@@ -4,13 +4,12 @@ from functools import lru_cache
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import Field
 
 from foldlens.atlas.atlas import Atlas
 from foldlens.catalog.atlas_lineage import KnownKeys
 from foldlens.catalog.views import Views
-from foldlens.circuits.records import Edge, EdgeTest, Flow, Graph, Node, Route, Verdict
-from foldlens.circuits.view_records import MAX_NODES, Arrangement, SavedView
+from foldlens.circuits.records import ConceptFeatures, Edge, EdgeTest, Flow, Graph, Node, Route, Verdict
+from foldlens.circuits.view_records import MAX_NODES, Arrangement, SavedView, WhyArrangement
 from foldlens.errors import Refusal
 from foldlens.jobs.kinds import edge_subject
 from foldlens.provenance import ModelInfo
@@ -41,13 +40,17 @@ class GraphReply(Graph):
     model: ModelInfo
 
 
+class ConceptReply(ConceptFeatures):
+    model: ModelInfo
+
+
 class ViewPage(Page[SavedView]):
     model: ModelInfo
 
 
 class NewView(Body):
-    name: Annotated[str, Field(min_length=1)]
-    arrangement: Arrangement
+    name: str
+    arrangement: WhyArrangement | Arrangement
 
 
 Weight = Annotated[float, Query(ge=0, allow_inf_nan=False)]
@@ -75,6 +78,12 @@ def _node(text: str) -> Node:
     return Node(**Tap.parse(tap)._asdict(), concept=concept)
 
 
+@router.get("/flow/concept")
+def get_concept(atlas: ChosenAtlas, node: str) -> ConceptReply:
+    """`node` is a tap and a concept, as in `pair.4:Contacts`."""
+    return ConceptReply(**dict(atlas.circuits.concept(_node(node))), model=atlas.model)
+
+
 @router.get("/features/{feature}/edges")
 def list_edges(
     atlas: ChosenAtlas, feature: str, direction: Literal["in", "out"] | None = None, limit: Limit = 200
@@ -89,10 +98,11 @@ def list_link_edges(
     target: str,
     verdict: Verdict | None = None,
     min_weight: Weight = 0,
+    offset: Offset = 0,
     limit: Limit = 200,
 ) -> EdgePage:
-    """Each end is a tap and a concept, as in `pair.4:helix, contact`."""
-    found = atlas.circuits.edges_between(_node(source), _node(target), verdict, min_weight, limit)
+    """Each end is a tap and a concept, as in `pair.4:Contacts`."""
+    found = atlas.circuits.edges_between(_node(source), _node(target), verdict, min_weight, limit, offset)
     return EdgePage(**dict(found), model=atlas.model)
 
 
@@ -107,15 +117,18 @@ def get_edge(atlas: ChosenAtlas, jobs: JobQueue, source: str, target: str) -> Ed
 
 @router.get("/graph")
 def get_graph(atlas: ChosenAtlas, nodes: str) -> GraphReply:
-    """`nodes` is up to 400 features, with commas between. The heaviest 2,000 edges among them come with them."""
+    """`nodes` is up to 400 features, with commas between. Up to 2,000 edges among them come too, by share."""
     if len(names := nodes.split(",")) > MAX_NODES:
         raise Refusal(f"A graph holds up to {MAX_NODES} features.")
     return GraphReply(**dict(atlas.circuits.graph(names)), model=atlas.model)
 
 
 @router.get("/views")
-def list_views(atlas: ChosenAtlas, jobs: JobQueue, offset: Offset = 0, limit: Limit = 50) -> ViewPage:
-    return ViewPage(**dict(Views(jobs.engine, atlas).newest(offset, limit)), model=atlas.model)
+def list_views(
+    atlas: ChosenAtlas, jobs: JobQueue, offset: Offset = 0, limit: Limit = 50, submission: str | None = None
+) -> ViewPage:
+    """Views of a submission's attribution graphs are listed only with its id, and then no others are."""
+    return ViewPage(**dict(Views(jobs.engine, atlas).newest(offset, limit, submission)), model=atlas.model)
 
 
 @router.post("/views", status_code=201, dependencies=MAY_WRITE)

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Response
 
 from foldlens.atlas.table_export import Format, Table, export_table
-from foldlens.server.dependencies import ChosenAtlas
+from foldlens.catalog.listed_ablations import listed_ablations
+from foldlens.server.dependencies import ChosenAtlas, JobQueue
 
 router = APIRouter(prefix="/api")
 
@@ -11,6 +12,7 @@ _MEDIA_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet"}
 
 
 @router.get("/export/{table}.{kind}", response_class=Response)
-def export(atlas: ChosenAtlas, table: Table, kind: Format) -> Response:
+def export(atlas: ChosenAtlas, jobs: JobQueue, table: Table, kind: Format) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{table}.{kind}"'}
-    return Response(export_table(atlas, table, kind), media_type=_MEDIA_TYPES[kind], headers=headers)
+    tests = listed_ablations(jobs.engine, atlas.manifest) if table == "edges" else []
+    return Response(export_table(atlas, table, kind, tests), media_type=_MEDIA_TYPES[kind], headers=headers)
