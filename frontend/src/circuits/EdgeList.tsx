@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { Link } from "react-router";
 
 import type { Schemas } from "../api/client";
@@ -8,9 +8,9 @@ import { Term } from "../components/Term";
 import { FeatureLink } from "../features/FeatureLink";
 import { count, number, signed } from "../format";
 import { useEdges } from "./queries";
-import { byTargetTap, heaviestInTurn } from "./weights";
+import { byTargetTap } from "./weights";
 
-const LISTED = 16;
+const LISTED_A_TAP = 8;
 
 function EdgeTags({ edge: { verdict, rule, ablation } }: { edge: Schemas["Edge"] }) {
   return (
@@ -69,8 +69,8 @@ function ByTap({
 export function EdgeTable({ edges }: { edges: Schemas["Edge"][] }) {
   const cells = (edge: Schemas["Edge"]) => (
     <td>
-      <FeatureLink id={edge.source} /> {edge.source_label}
-      <br />→ <FeatureLink id={edge.target} /> {edge.target_label} <EdgeTags edge={edge} />
+      {edge.source_label} <FeatureLink id={edge.source} />
+      <br />→ {edge.target_label} <FeatureLink id={edge.target} /> <EdgeTags edge={edge} />
     </td>
   );
   return (
@@ -84,7 +84,9 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
   const { data, error } = useEdges(feature, direction);
   const title = `Edges ${direction}`;
   const far = direction === "in" ? "source" : "target";
-  const listed = heaviestInTurn(data?.items ?? []).slice(0, LISTED);
+  const [wholeOf, setWholeOf] = useState<string>();
+  const edges = data?.items ?? [];
+  const listed = wholeOf === feature ? edges : byTargetTap(edges).flatMap((tap) => tap.edges.slice(0, LISTED_A_TAP));
   const cells = (edge: Schemas["Edge"]) => (
     <>
       <td>
@@ -124,6 +126,11 @@ export function EdgeList({ feature, direction }: { feature: string; direction: "
           </thead>
           <ByTap edges={listed} columns={2} cells={cells} />
         </table>
+      )}
+      {listed.length < edges.length && (
+        <button className="more" onClick={() => setWholeOf(feature)}>
+          More edges
+        </button>
       )}
     </section>
   );

@@ -55,8 +55,8 @@ export function EdgePage() {
     <>
       <title>{`${source} to ${target} · foldlens`}</title>
       <h1>
-        <FeatureLink id={source} /> {edge.source_label}
-        <br />→ <FeatureLink id={target} /> {edge.target_label}
+        {edge.source_label} <FeatureLink id={source} />
+        <br />→ {edge.target_label} <FeatureLink id={target} />
       </h1>
       <p className="facts">
         <span>

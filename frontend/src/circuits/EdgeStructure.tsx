@@ -7,10 +7,11 @@ import { useFeature } from "../features/queries";
 import { JobStatus } from "../jobs/JobStatus";
 import { useInspection } from "../jobs/queries";
 import { PaintedProtein } from "../proteins/PaintedProtein";
-import { activationScale, NOWHERE, paintActivations, paintEnds } from "../proteins/painting";
+import { activationScale, NOWHERE, paintActivations } from "../proteins/painting";
 import { ProteinLink } from "../proteins/ProteinLink";
 import { useProtein } from "../proteins/queries";
 import { SharedSelection } from "../proteins/selection";
+import { paintEnds } from "./ends";
 
 function PaintedEnds({ protein, edge }: { protein: Protein; edge: Schemas["Edge"] }) {
   const view = useView();

@@ -1,124 +1,123 @@
-import { scalePoint } from "d3-scale";
-import type { RefObject } from "react";
+import { useMemo, useState, type KeyboardEvent, type RefObject } from "react";
 
 import type { Schemas } from "../api/client";
-import { count, number, percent } from "../format";
-import { withShares, type SharedLink } from "./weights";
+import { count, percent } from "../format";
+import { dotBeside, layOutFlow, linksToDraw, NAMES, nodeKey, nodeName, WIDTH, type Dot, type FlowLayout } from "./flow";
+import { legendHeight, SvgLegend } from "./SvgLegend";
+import "./circuits.css";
 
-type Node = Schemas["Node"];
 type Link = Schemas["Link"];
 
-export const nodeKey = ({ track, block, concept }: Node) => `${track}.${block}:${concept}`;
-
-const WIDTH = 900;
-const NAMES = 250;
-const ROW = 17;
-const HEADING = 40;
-const TRACKS = ["single", "pair"];
-const MOST_DRAWN = 700;
-
-/** The paper's compression of a weight to the unit interval. */
-const compressed = (weight: number, most: number) => Math.log1p((1000 * weight) / most) / Math.log(1001);
-
-function stroke({ link, share }: SharedLink, largest: number) {
-  const size = compressed(share, largest);
-  return { link, share, width: 0.5 + 4.5 * size, opacity: 0.3 + 0.55 * size };
-}
+const HEADINGS: Record<string, string> = { pair: "Pairs of residues", single: "Single residues" };
+const LEGEND = {
+  hues: { pair: "from the pair track", single: "from the single track", negative: "suppresses" },
+  note: "A dot is a concept at a block, and its area is its share of that track and block's weight. A curve is a link, and is wider the larger its share of the weight into its track and block. Earlier concepts are higher.",
+};
 
 interface Props {
   links: Link[];
   shown: number;
   svg: RefObject<SVGSVGElement | null>;
   chosen?: string;
+  chosenLink?: Link;
   onChoose: (node?: string) => void;
+  onChooseLink: (link: Link) => void;
 }
 
-/** Concepts in rows and blocks in columns. Choosing a node leaves only its own links. */
-export function FlowChart({ links, shown, svg, chosen, onChoose }: Props) {
-  const nodes = new Map<string, Node & { mass: number }>();
-  const shared = withShares(links);
-  for (const { link, share } of shared) {
-    for (const node of [link.source, link.target])
-      nodes.set(nodeKey(node), { ...node, mass: (nodes.get(nodeKey(node))?.mass ?? 0) + share });
-  }
-  const all = [...nodes.values()].toSorted((a, b) => b.mass - a.mass);
-  const blocks = [...new Set(all.map(({ block }) => block))].toSorted((a, b) => a - b);
-  const rows = TRACKS.map((track) => [
-    ...new Set(all.filter((node) => node.track === track).map(({ concept }) => concept)),
-  ]);
-  const tops = [HEADING, 2 * HEADING + ROW * (rows[0]?.length ?? 0)];
-  const x = scalePoint(blocks, [NAMES + 20, WIDTH - 24]);
-  const place = ({ track, block, concept }: Node) => {
-    const which = TRACKS.indexOf(track);
-    return [x(block) ?? 0, (tops[which] ?? 0) + ROW * (rows[which]?.indexOf(concept) ?? 0)] as const;
-  };
-  const drawn = shared
-    .filter(({ link }) => !chosen || nodeKey(link.source) === chosen || nodeKey(link.target) === chosen)
-    .slice(0, Math.min(shown, MOST_DRAWN))
-    .map((one) => stroke(one, shared[0]?.share || 1));
-  return (
-    <svg
-      ref={svg}
-      className="flow"
-      viewBox={`0 0 ${WIDTH} ${(tops[1] ?? 0) + ROW * (rows[1]?.length ?? 0)}`}
-      role="group"
-      aria-label="Concept flow"
-    >
-      {TRACKS.map((track, which) => (
-        <g key={track} transform={`translate(0 ${tops[which]})`}>
-          <text className={`heading ${track}`} x={NAMES - 14} y={-20} textAnchor="end">
-            {track} track
+function Axes({ layout: { bands, columns }, isFaint }: { layout: FlowLayout; isFaint: (dot: Dot) => boolean }) {
+  return bands.map(({ track, top, rows }) => (
+    <g key={track}>
+      <text className={`heading ${track}`} x={NAMES} y={top - 22} textAnchor="end">
+        {HEADINGS[track]}
+      </text>
+      {columns.map(({ block, x }) => (
+        <text key={block} className="level" x={x} y={top - 22} textAnchor="middle">
+          Block {block}
+        </text>
+      ))}
+      {rows.map(({ concept, y, dots }) => (
+        <g key={concept}>
+          <line x1={NAMES + 8} x2={WIDTH - 16} y1={y} y2={y} />
+          <text className={dots.every(isFaint) ? "level" : undefined} x={NAMES} y={y} dy="0.32em" textAnchor="end">
+            {concept}
           </text>
-          {blocks.map((block) => (
-            <text key={block} x={x(block)} y={-20} textAnchor="middle">
-              block {block}
-            </text>
-          ))}
-          {rows[which]?.map((concept, row) => (
-            <text key={concept} x={NAMES} y={ROW * row} dy="0.32em" textAnchor="end">
-              {concept}
-            </text>
-          ))}
         </g>
       ))}
-      {drawn.toReversed().map(({ link, share, width, opacity }) => {
-        const [x1, y1] = place(link.source);
-        const [x2, y2] = place(link.target);
-        const middle = (x1 + x2) / 2;
-        return (
-          <path
-            key={nodeKey(link.source) + nodeKey(link.target)}
-            className={link.source.track}
-            strokeWidth={width}
-            opacity={0.6 * opacity}
-            d={`M${x1} ${y1}C${middle} ${y1} ${middle} ${y2} ${x2} ${y2}`}
-          >
-            <title>{`${link.source.concept} → ${link.target.concept}: ${number(link.weight)}, in ${count(link.edges, "edge")}; ${percent(share)} of the weight into ${link.target.track}.${link.target.block}`}</title>
-          </path>
-        );
-      })}
-      {all.map((node) => {
-        const key = nodeKey(node);
-        const [cx, cy] = place(node);
-        const choose = () => onChoose(key === chosen ? undefined : key);
-        return (
+    </g>
+  ));
+}
+
+function pathOf(from?: Dot, to?: Dot) {
+  if (!from || !to) return "";
+  const middle = (from.x + to.x) / 2;
+  return `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
+}
+
+/** Choosing a dot leaves only its own links. The dots are one stop for Tab, and the arrow keys move among them. */
+export function FlowChart({ links, shown, svg, chosen, chosenLink, onChoose, onChooseLink }: Props) {
+  const layout = useMemo(() => layOutFlow(links), [links]);
+  const strongest = useMemo(() => linksToDraw(links, shown, chosen), [links, shown, chosen]);
+  const [focused, setFocused] = useState<string>();
+  const drawn = chosenLink && !strongest.includes(chosenLink) ? [...strongest, chosenLink] : strongest;
+  const largest = Math.max(...drawn.map(({ share }) => share)) || 1;
+  const ends = new Set(drawn.flatMap(({ source, target }) => [nodeKey(source), nodeKey(target)]));
+  const isFaint = ({ key }: Dot) => chosen !== undefined && !ends.has(key);
+  const dots = layout.bands.flatMap(({ rows }) => rows.flatMap((row) => row.dots));
+  const tabStop = layout.byKey.get(focused ?? chosen ?? "") ?? dots[0];
+  const toggle = ({ key }: Dot) => onChoose(key === chosen ? undefined : key);
+
+  function press(event: KeyboardEvent, dot: Dot) {
+    if (event.key === "Enter" || event.key === " ") toggle(dot);
+    else if (event.key.startsWith("Arrow")) {
+      const next = dotBeside(layout, dot, event.key) ?? dot;
+      svg.current?.querySelectorAll<SVGElement>(".dot")[dots.indexOf(next)]?.focus();
+    } else return;
+    event.preventDefault();
+  }
+  return (
+    <div className="chart flow-chart">
+      <svg
+        ref={svg}
+        viewBox={`0 0 ${WIDTH} ${layout.height + legendHeight(LEGEND)}`}
+        role="group"
+        aria-label="Concept flow"
+      >
+        <Axes layout={layout} isFaint={isFaint} />
+        {drawn.toReversed().map((link) => {
+          const { source, target, share } = link;
+          const path = pathOf(layout.byKey.get(nodeKey(source)), layout.byKey.get(nodeKey(target)));
+          return (
+            <g
+              key={nodeKey(source) + nodeKey(target)}
+              className={`link ${link.signed < 0 ? "negative" : source.track}${link === chosenLink ? " chosen" : ""}`}
+              onClick={() => onChooseLink(link)}
+            >
+              <title>{`${nodeName(source)} → ${nodeName(target)}: ${percent(share)} of the weight into ${target.track}.${target.block}, in ${count(link.edges, "edge")}`}</title>
+              <path className="reach" d={path} />
+              <path d={path} strokeWidth={0.8 + 5 * Math.sqrt(share / largest)} />
+            </g>
+          );
+        })}
+        {dots.map((dot) => (
           <circle
-            key={key}
-            className={node.track}
+            key={dot.key}
+            className={`dot ${dot.track}${isFaint(dot) ? " faint" : ""}`}
             role="button"
-            tabIndex={0}
-            aria-label={key}
-            aria-pressed={key === chosen}
-            cx={cx}
-            cy={cy}
-            r={0.7 * Math.sqrt((18 + 430 * compressed(node.mass, all[0]?.mass ?? 1)) / Math.PI)}
-            onClick={choose}
-            onKeyDown={(event) => event.key === "Enter" && choose()}
+            tabIndex={dot === tabStop ? 0 : -1}
+            aria-label={dot.key}
+            aria-pressed={dot.key === chosen}
+            cx={dot.x}
+            cy={dot.y}
+            r={dot.radius}
+            onClick={() => toggle(dot)}
+            onFocus={() => setFocused(dot.key)}
+            onKeyDown={(event) => press(event, dot)}
           >
-            <title>{key}</title>
+            <title>{nodeName(dot)}</title>
           </circle>
-        );
-      })}
-    </svg>
+        ))}
+        <SvgLegend legend={LEGEND} y={layout.height} />
+      </svg>
+    </div>
   );
 }

@@ -1,18 +1,24 @@
-import { memo, useState, type RefObject } from "react";
+import { memo, useMemo, useState, type KeyboardEvent, type RefObject } from "react";
 import { Link } from "react-router";
 
 import { useView } from "../browser/view";
 import { count, signed } from "../format";
-import { BOX_WIDTH, TOP, type Box, type Curve, type Layout } from "./layout";
+import type { Arranged } from "./arrangement";
+import { wrapped } from "./format";
+import { layOut, type Box, type Curve, type Drawing, type Layout } from "./layout";
+import { LEGEND_WIDTH, legendHeight, SvgLegend, type Legend } from "./SvgLegend";
+import "./circuits.css";
 
-const LETTERS = 27;
+const LETTER = 5.5;
+const ID_LETTER = 6.2;
+const PADDING = 7;
+const LINE = 13;
 
-const cut = (text: string) => (text.length > LETTERS ? `${text.slice(0, LETTERS - 1)}…` : text);
-const hueOf = ({ track, weight }: Curve) => (weight < 0 ? "negative" : track);
+const hueOf = ({ hue, weight }: Curve) => (weight < 0 ? "negative" : hue);
 
 /** Drawn once. Pointing at a box touches only the layer above. */
 const Backdrop = memo(function Backdrop({ curves }: { curves: Curve[] }) {
-  const opacity = Math.max(0.15, Math.min(0.55, 5 / Math.sqrt(curves.length)));
+  const opacity = Math.max(0.15, Math.min(0.55, 4 / Math.sqrt(curves.length)));
   return (
     <g className="curves" strokeOpacity={opacity}>
       {curves.map((curve) => (
@@ -22,70 +28,155 @@ const Backdrop = memo(function Backdrop({ curves }: { curves: Curve[] }) {
   );
 });
 
-interface Props {
-  layout: Layout;
-  chosen: string[];
-  onChoose: (members: string[], adding: boolean) => void;
-  svg: RefObject<SVGSVGElement | null>;
-}
-
-function HighlightedCurves({ curves }: { curves: Curve[] }) {
+function LitCurve({ curve }: { curve: Curve }) {
   const { to } = useView();
-  return curves.map((curve) => (
-    <Link key={curve.key} tabIndex={-1} to={to(`/edges/${curve.edges[0]?.source}/${curve.edges[0]?.target}`)}>
-      <path className={hueOf(curve)} d={curve.path} strokeWidth={curve.width + 0.5} />
-      <title>{`${curve.from.title} to ${curve.to.title}: ${signed(curve.weight)} into ${curve.tap}, in ${count(curve.edges.length, "edge")}`}</title>
+  const page = curve.edges[0]?.page;
+  const path = (
+    <path className={hueOf(curve)} d={curve.path} strokeWidth={curve.width + 0.5}>
+      <title>{`${curve.from.id} to ${curve.to.id}: ${signed(curve.weight)} ${curve.unit}, in ${count(curve.edges.length, "edge")}`}</title>
+    </path>
+  );
+  return page ? (
+    <Link tabIndex={-1} to={to(page)}>
+      {path}
     </Link>
-  ));
+  ) : (
+    path
+  );
 }
 
-export function GraphChart({ layout, chosen, onChoose, svg }: Props) {
-  const { boxes, curves, columns, compact, boxHeight, width, height } = layout;
-  const [hovered, setHovered] = useState<Box>();
-  const isChosen = (box: Box) => box.members.some((id) => chosen.includes(id));
-  const lit = new Set([hovered, ...boxes.filter(isChosen)]);
+function BoxText({ box, shape: { width, height, lines } }: { box: Box; shape: Layout["shape"] }) {
+  const room = width - 2 * PADDING;
+  const name = (
+    <text className="name" x={PADDING} y={height - 6}>
+      {box.title}
+    </text>
+  );
+  if (lines === 0) {
+    const indent = ID_LETTER * Math.max(15, box.title.length + 1);
+    return (
+      <>
+        {name}
+        <text x={PADDING + indent} y={height - 6}>
+          {wrapped(box.label, Math.floor((room - indent) / LETTER), 1)}
+        </text>
+      </>
+    );
+  }
+  const top = box.heading === undefined ? 15 : 30;
   return (
-    <div className="graph scroll">
+    <>
+      <text className="heading" x={PADDING} y={15}>
+        {box.heading}
+      </text>
+      <text className="figure" x={width - PADDING} y={15} textAnchor="end">
+        {box.figure}
+      </text>
+      {wrapped(box.label, Math.floor(room / LETTER), lines).map((line, at) => (
+        <text key={at} x={PADDING} y={top + LINE * at}>
+          {line}
+        </text>
+      ))}
+      {name}
+    </>
+  );
+}
+
+function DepthNames({ layout: { names, down } }: { layout: Layout }) {
+  return names.map(({ name, x, y }) => {
+    const lines = down ? wrapped(name, 10, 3) : [name];
+    return lines.map((line, at) => (
+      <text
+        key={name + line}
+        className="level"
+        x={x}
+        y={y + 4 + LINE * (at - (lines.length - 1) / 2)}
+        textAnchor="middle"
+      >
+        {line}
+      </text>
+    ));
+  });
+}
+
+interface Props {
+  name: string;
+  drawing: Drawing;
+  legend: Legend;
+  arranged: Arranged;
+  svg: RefObject<SVGSVGElement | null>;
+  /** Is told the nodes that the pointer or the keyboard is on. */
+  onPoint?: (nodes: string[]) => void;
+}
+
+/** The circuit's features, or an attribution graph. Shift adds a box to the choice. */
+export function GraphChart({ name, drawing, legend, arranged: { arrangement, chosen, choose }, svg, onPoint }: Props) {
+  const layout = useMemo(() => layOut(drawing, arrangement), [drawing, arrangement]);
+  const { boxes, curves, shape } = layout;
+  const [pointed, setPointed] = useState<string>();
+  const isChosen = (box: Box) => box.members.some((id) => chosen.includes(id));
+  const isLit = (box: Box) => box.id === pointed || isChosen(box);
+  const width = Math.max(layout.width, LEGEND_WIDTH);
+  const height = layout.height + legendHeight(legend);
+
+  function behaviour(box: Box) {
+    const press = (adding: boolean) => choose(adding ? [...chosen, ...box.group] : box.group);
+    function enter() {
+      setPointed(box.id);
+      onPoint?.(box.members);
+    }
+    function leave() {
+      setPointed(undefined);
+      onPoint?.([]);
+    }
+    return {
+      role: "button",
+      tabIndex: 0,
+      "aria-pressed": isChosen(box),
+      onMouseEnter: enter,
+      onMouseLeave: leave,
+      onFocus: enter,
+      onBlur: leave,
+      onClick: ({ shiftKey }: { shiftKey: boolean }) => press(shiftKey),
+      onKeyDown(event: KeyboardEvent) {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        press(event.shiftKey);
+      },
+    };
+  }
+  return (
+    <div className={`chart node-chart ${drawing.direction}`}>
       <svg
         ref={svg}
         viewBox={`0 0 ${width} ${height}`}
-        style={{ minWidth: 0.75 * width, maxWidth: 1.15 * width }}
+        style={{ minWidth: 0.85 * width, maxWidth: 1.15 * width }}
         role="group"
-        aria-label="Feature graph"
+        aria-label={name}
       >
-        {columns.map(({ block, x }) => (
-          <text key={block} className="muted" x={x} y={TOP - 14} textAnchor="middle">
-            block {block}
-          </text>
-        ))}
+        <DepthNames layout={layout} />
         <Backdrop curves={curves} />
-        <HighlightedCurves curves={curves.filter(({ from, to }) => lit.has(from) || lit.has(to))} />
+        {curves
+          .filter(({ from, to }) => isLit(from) || isLit(to))
+          .map((curve) => (
+            <LitCurve key={curve.key} curve={curve} />
+          ))}
         {boxes.map((box) => (
           <g
-            key={box.members[0]}
-            className={`box ${box.track}`}
+            key={box.id}
+            className={`box ${box.hue}`}
             transform={`translate(${box.x} ${box.y})`}
-            role="button"
-            tabIndex={0}
-            aria-pressed={isChosen(box)}
-            onMouseEnter={() => setHovered(box)}
-            onMouseLeave={() => setHovered(undefined)}
-            onClick={(event) => onChoose(box.members, event.shiftKey)}
-            onKeyDown={(event) => event.key === "Enter" && onChoose(box.members, event.shiftKey)}
+            {...(!box.fixed && behaviour(box))}
           >
-            <title>{`${box.title} ${box.label}${box.pinned ? " (pinned)" : ""}`}</title>
-            <rect width={BOX_WIDTH} height={boxHeight} rx={4} />
-            {!compact && (
-              <text className="name" x={7} y={14}>
-                {box.title}
-              </text>
-            )}
-            <text x={7} y={boxHeight - (compact ? 5 : 7)}>
-              {cut(box.label)}
-            </text>
-            {box.pinned && <circle cx={BOX_WIDTH} cy={0} r={5} />}
+            <title>
+              {[...box.members, box.heading, box.label, box.pinned && "(pinned)"].filter(Boolean).join(" ")}
+            </title>
+            <rect width={shape.width} height={shape.height} rx={5} />
+            <BoxText box={box} shape={shape} />
+            {box.pinned && <circle cx={shape.width - 2} cy={1} r={4.5} />}
           </g>
         ))}
+        <SvgLegend legend={legend} y={layout.height} />
       </svg>
     </div>
   );

@@ -2,73 +2,57 @@ import { useMemo, useRef } from "react";
 import { Link } from "react-router";
 
 import type { Schemas } from "../api/client";
-import { download, downloadSvg } from "../browser/downloads";
 import { useView } from "../browser/view";
-import { Alert } from "../components/Alert";
 import { Placeholder } from "../components/Placeholder";
-import { WriteButton } from "../components/WriteButton";
+import { tapOf } from "../features/ids";
 import { count } from "../format";
-import { useArrangement } from "./arrangement";
+import { useArrangement, type Arranged } from "./arrangement";
 import { GraphChart } from "./GraphChart";
-import { layOut } from "./layout";
+import { GraphToolbar } from "./GraphToolbar";
+import type { Drawing } from "./layout";
 import { NodePanel } from "./NodePanel";
-import { useGraph, useSaveView } from "./queries";
+import { useGraph } from "./queries";
 import { SavedViews } from "./SavedViews";
 
-function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
-  const { arrangement, chosen, choose, change } = useArrangement();
-  const layout = useMemo(() => layOut(graph, arrangement), [graph, arrangement]);
+const LEGEND = {
+  hues: { single: "from a residue's feature", pair: "from a pair's feature", negative: "suppresses" },
+  note: "An edge's width is its weight, against the heaviest into the same track and block. A dot marks a pin.",
+};
+
+const drawingOf = ({ nodes, edges }: Schemas["GraphReply"]): Drawing => ({
+  direction: "across",
+  nodes: nodes.map(({ id, label, track, block }) => ({
+    id,
+    label,
+    hue: track,
+    depth: track === "lm" ? -1 : block,
+    band: track === "pair" ? 1 : 0,
+  })),
+  edges: edges.map(({ source, target, weight }) => ({
+    source,
+    target,
+    weight,
+    unit: `into ${tapOf(target)}`,
+    page: `/edges/${source}/${target}`,
+  })),
+  depthName: (block) => (block < 0 ? "Language model" : `Block ${block}`),
+});
+
+function GraphView({ graph, arranged }: { graph: Schemas["GraphReply"]; arranged: Arranged }) {
+  const drawing = useMemo(() => drawingOf(graph), [graph]);
   const svg = useRef<SVGSVGElement>(null);
-  const save = useSaveView();
   return (
     <>
-      <form className="controls" action={(form) => save.mutate({ name: String(form.get("name")), arrangement })}>
-        <input
-          type="text"
-          className="short"
-          name="name"
-          aria-label="The view's name"
-          placeholder="The view's name"
-          required
-          maxLength={200}
-        />
-        <WriteButton disabled={save.isPending}>Save the view</WriteButton>
-        <button
-          type="button"
-          disabled={!arrangement.pinned.length}
-          onClick={() => change({ nodes: arrangement.pinned })}
-        >
-          Keep only pinned
-        </button>
-        <button type="button" onClick={() => downloadSvg("graph.svg", svg.current, `Features of ${graph.model.name}`)}>
-          Export SVG
-        </button>
-        <button
-          type="button"
-          onClick={() => download("graph.json", "application/json", JSON.stringify({ ...graph, arrangement }))}
-        >
-          Export JSON
-        </button>
-        <Alert error={save.error} />
-      </form>
-      <div className="split">
-        <div>
-          <GraphChart
-            layout={layout}
-            chosen={chosen}
-            svg={svg}
-            onChoose={(members, adding) => choose(adding ? [...chosen, ...members] : members)}
-          />
-          <p className="muted">
-            {count(graph.nodes.length, "feature")} and{" "}
-            {graph.total > graph.edges.length && `the heaviest ${graph.edges.length.toLocaleString("en")} of `}
-            {count(graph.total, "edge")}. Width is weight, against the heaviest into the same track and block. An edge
-            from a <span className="single">single</span> or <span className="pair">pair</span> feature has its hue,
-            unless it <span className="negative">suppresses</span>. A dot marks a pin.
-          </p>
-        </div>
+      <p className="muted">
+        {count(graph.nodes.length, "feature")} and{" "}
+        {graph.total > graph.edges.length && `the strongest ${graph.edges.length.toLocaleString("en")} of `}
+        {count(graph.total, "edge")} of {graph.model.name}'s circuit, averaged over proteins.
+      </p>
+      <GraphToolbar arranged={arranged} graph={graph} title={`Features of ${graph.model.name}`} svg={svg} />
+      <div className="split beside-chart">
+        <GraphChart name="Feature graph" drawing={drawing} legend={LEGEND} arranged={arranged} svg={svg} />
         <aside>
-          <NodePanel graph={graph} />
+          <NodePanel graph={graph} arranged={arranged} />
           <SavedViews />
         </aside>
       </div>
@@ -78,7 +62,8 @@ function GraphView({ graph }: { graph: Schemas["GraphReply"] }) {
 
 export function GraphPage() {
   const { to } = useView();
-  const { nodes } = useArrangement().arrangement;
+  const arranged = useArrangement();
+  const { nodes } = arranged.arrangement;
   const { data, error } = useGraph(nodes);
   return (
     <>
@@ -93,7 +78,7 @@ export function GraphPage() {
           <SavedViews />
         </div>
       ) : data ? (
-        <GraphView graph={data} />
+        <GraphView graph={data} arranged={arranged} />
       ) : (
         <Placeholder error={error} what="the graph" />
       )}

@@ -1,4 +1,4 @@
-/** Which features a graph shows, and how they are pinned and grouped. It lives in the URL. */
+/** Which nodes a graph shows, and how they are pinned and grouped. It lives in the URL. */
 import { useMemo } from "react";
 
 import type { Schemas } from "../api/client";
@@ -31,19 +31,27 @@ export function fromQuery(nodes?: string, pinned?: string, groups = ""): Arrange
   };
 }
 
-export function useArrangement() {
+/** `atFirst` are the nodes to show while the URL names none. */
+export function useArrangement(atFirst: string[] = []) {
   const view = useView();
-  const nodes = view.get("nodes");
+  const nodes = view.get("nodes") ?? atFirst.join();
   const pinned = view.get("pinned");
   const groups = view.get("groups");
   const arrangement = useMemo(() => fromQuery(nodes, pinned, groups), [nodes, pinned, groups]);
-  const chosen = list(view.get("chosen")).filter((id) => arrangement.nodes.includes(id));
-  const change = (changes: Partial<Arrangement>) => view.set(asQuery({ ...arrangement, ...changes }));
+
+  /** It starts from the address as it is now, since a change may come long after the render that asked for it. */
+  function change(changes: (now: Arrangement) => Partial<Arrangement>) {
+    const query = new URLSearchParams(location.search);
+    const now = fromQuery(query.get("nodes") || atFirst.join(), query.get("pinned") ?? "", query.get("groups") ?? "");
+    view.set(asQuery({ ...now, ...changes(now) }));
+  }
   return {
     arrangement,
-    chosen,
+    chosen: list(view.get("chosen")).filter((id) => arrangement.nodes.includes(id)),
     change,
     choose: (ids: string[]) => view.set({ chosen: [...new Set(ids)].join() }, true),
-    add: (ids: string[]) => change({ nodes: [...new Set([...arrangement.nodes, ...ids])].slice(0, MAX_NODES) }),
+    add: (ids: string[]) => change((now) => ({ nodes: [...new Set([...now.nodes, ...ids])].slice(0, MAX_NODES) })),
   };
 }
+
+export type Arranged = ReturnType<typeof useArrangement>;

@@ -1,78 +1,116 @@
-/** Boxes in a column for each block, the single track above the pair track, and the curves between them. */
-import type { Schemas } from "../api/client";
-import { tapOf, trackOf } from "../features/ids";
+/** Where a graph's boxes and curves go. Depth runs across the page or down it, and every curve follows it. */
 import type { Arrangement } from "./arrangement";
 
-export const BOX_WIDTH = 184;
-export const TOP = 34;
-
-const GAP = 56;
-const LEFT = 12;
-const BETWEEN_TRACKS = 26;
-const CROWDED = 20;
-
-/** How far each curve lies below the last between the same two boxes. */
-const SPACING = 8;
-
-export interface Box {
-  members: string[];
-  title: string;
+export interface DrawnNode {
+  id: string;
   label: string;
-  track: string;
-  block: number;
+  /** A first line, and a figure at its right. */
+  heading?: string;
+  figure?: string;
+  /** The class that colours it. */
+  hue: string;
+  depth: number;
+  /** Bands lie side by side, each through every depth. */
+  band: 0 | 1;
+  /** It is always drawn, and cannot be chosen. */
+  fixed?: boolean;
+}
+
+export interface DrawnEdge {
+  source: string;
+  target: string;
+  weight: number;
+  /** Only weights in one unit are added, or drawn on one scale. */
+  unit: string;
+  /** The path of its own page. */
+  page?: string;
+}
+
+export interface Drawing {
+  direction: "across" | "down";
+  nodes: DrawnNode[];
+  /** Heaviest first. */
+  edges: DrawnEdge[];
+  depthName: (depth: number) => string;
+}
+
+export interface Box extends DrawnNode {
+  /** Its nodes, which are all at its depth. */
+  members: string[];
+  /** These and the rest of their group. */
+  group: string[];
+  /** Its node's id, or how many it has. */
+  title: string;
   pinned: boolean;
   x: number;
   y: number;
 }
 
-/** The edges between two boxes. A group can hold several taps, and then has a curve for each. */
+/** The edges between two boxes, of one hue and in one unit. */
 export interface Curve {
   key: string;
   from: Box;
   to: Box;
-  /** Of its edges' sources. */
-  track: string;
-  /** Of its edges' targets, whose units its weight is in. */
-  tap: string;
+  hue: string;
+  unit: string;
   weight: number;
-  /** Heaviest first. */
-  edges: Schemas["Edge"][];
+  edges: DrawnEdge[];
   width: number;
   path: string;
 }
 
-function boxesOf({ nodes }: Schemas["GraphReply"], { pinned, groups }: Arrangement) {
+/** A box's size, its lines of label, and the gaps to the next depth and to its neighbour. */
+const SHAPES = {
+  across: { width: 204, height: 50, lines: 2, gap: 56, apart: 8 },
+  crowded: { width: 300, height: 19, lines: 0, gap: 56, apart: 3 },
+  down: { width: 132, height: 64, lines: 2, gap: 30, apart: 6 },
+};
+const MARGIN = 12;
+/** The room for the depths' names. */
+const NAMES = { across: 34, down: 74 };
+const BETWEEN_BANDS = 26;
+const CROWDED = 14;
+/** How far each curve lies from the last between the same two boxes. */
+const SPACING = 8;
+
+/** A group has a box at each of its depths. One box for all would have edges that run backwards. */
+function boxesOf(nodes: DrawnNode[], { pinned, groups }: Arrangement) {
   const boxes = new Map<string, Box>();
-  for (const { id, label, track, block } of nodes.toSorted((a, b) => a.block - b.block)) {
-    const group = groups.find(({ members }) => members.includes(id));
-    const box = group?.members.map((member) => boxes.get(member)).find(Boolean) ?? {
+  for (const node of nodes.toSorted((a, b) => a.depth - b.depth)) {
+    const group = groups.find(({ members }) => members.includes(node.id));
+    const shared = group?.members.map((member) => boxes.get(member)).find((box) => box?.depth === node.depth);
+    const box = shared ?? {
+      ...node,
+      label: group?.name ?? node.label,
       members: [],
-      title: "",
-      label: group?.name ?? label,
-      track,
-      block,
+      group: group?.members ?? [node.id],
+      title: node.fixed ? "" : node.id,
       pinned: false,
       x: 0,
       y: 0,
     };
-    box.members.push(id);
-    box.title = box.members.length > 1 ? `${box.members.length} features` : id;
-    box.pinned ||= pinned.includes(id);
-    boxes.set(id, box);
+    box.members.push(node.id);
+    box.pinned ||= pinned.includes(node.id);
+    if (shared) {
+      box.title = `${box.id} +${box.members.length - 1}`;
+      box.figure = undefined;
+      box.heading &&= `${box.members.length} nodes`;
+    }
+    boxes.set(node.id, box);
   }
   return boxes;
 }
 
-function curvesOf(edges: Schemas["Edge"][], boxes: Map<string, Box>) {
+function curvesOf({ nodes, edges }: Drawing, boxes: Map<string, Box>) {
+  const hues = new Map(nodes.map(({ id, hue }) => [id, hue]));
   const curves = new Map<string, Curve>();
   for (const edge of edges) {
     const from = boxes.get(edge.source);
     const to = boxes.get(edge.target);
     if (!from || !to || from === to) continue;
-    const track = trackOf(edge.source);
-    const tap = tapOf(edge.target);
-    const key = `${from.members[0]} ${to.members[0]} ${track} ${tap}`;
-    const curve = curves.get(key) ?? { key, from, to, track, tap, weight: 0, edges: [], width: 0, path: "" };
+    const hue = hues.get(edge.source) ?? "";
+    const key = `${from.id} ${to.id} ${hue} ${edge.unit}`;
+    const curve = curves.get(key) ?? { key, from, to, hue, unit: edge.unit, weight: 0, edges: [], width: 0, path: "" };
     curve.weight += edge.weight;
     curve.edges.push(edge);
     curves.set(key, curve);
@@ -80,59 +118,67 @@ function curvesOf(edges: Schemas["Edge"][], boxes: Map<string, Box>) {
   return [...curves.values()];
 }
 
-export function layOut(graph: Schemas["GraphReply"], arrangement: Arrangement) {
-  const byFeature = boxesOf(graph, arrangement);
-  const boxes = [...new Set(byFeature.values())];
-  const curves = curvesOf(graph.edges, byFeature);
-  const blocks = [...new Set(boxes.map(({ block }) => block))];
-  const cells = (track: string) =>
-    blocks.map((block) => boxes.filter((box) => box.block === block && (box.track === "pair") === (track === "pair")));
-  const bands = [cells("single"), cells("pair")];
-  const tall = bands.map((band) => Math.max(0, ...band.map((cell) => cell.length)));
-  const compact = (tall[0] ?? 0) + (tall[1] ?? 0) > CROWDED;
-  const boxHeight = compact ? 18 : 36;
-  const row = compact ? 21 : 44;
-  const tops = [TOP, TOP + (tall[0] ? tall[0] * row + BETWEEN_TRACKS : 0)];
+export function layOut(drawing: Drawing, arrangement: Arrangement) {
+  const byNode = boxesOf(drawing.nodes, arrangement);
+  const boxes = [...new Set(byNode.values())];
+  const curves = curvesOf(drawing, byNode);
+  const depths = [...new Set(boxes.map(({ depth }) => depth))];
+  const bands = [0, 1].map((band) =>
+    depths.map((depth) => boxes.filter((box) => box.depth === depth && box.band === band)),
+  );
+  const [first = 0, second = 0] = bands.map((band) => Math.max(0, ...band.map((cell) => cell.length)));
+  const down = drawing.direction === "down";
+  const shape = SHAPES[!down && first + second > CROWDED ? "crowded" : drawing.direction];
 
+  // Places are worked out along the depth and across it, and only then turned into x and y.
+  const point = (along: number, across: number) => (down ? { x: across, y: along } : { x: along, y: across });
+  const alongOf = (box: Box) => (down ? box.y : box.x);
+  const acrossOf = (box: Box) => (down ? box.x : box.y);
+  const length = down ? shape.height : shape.width;
+  const breadth = down ? shape.width : shape.height;
+  const step = breadth + shape.apart;
+  const start = NAMES[drawing.direction];
+  const secondStart = start + first * step + (first && second ? BETWEEN_BANDS : 0);
+  const middles = [start + (first * step) / 2, secondStart + (second * step) / 2];
+  const levelAt = (level: number) => MARGIN + level * (length + shape.gap);
+
+  bands.forEach((band, which) => band.flat().forEach((box) => Object.assign(box, point(0, middles[which] ?? 0))));
   // Each box goes level with its sources, which keeps most curves from crossing.
-  function level(box: Box) {
+  function wanted(box: Box) {
     const sources = curves.filter(({ to }) => to === box);
-    return sources.reduce((sum, { from }) => sum + from.y, 0) / (sources.length || 1);
+    return sources.length ? sources.reduce((sum, { from }) => sum + acrossOf(from), 0) / sources.length : acrossOf(box);
   }
-  blocks.forEach((_, column) =>
+  depths.forEach((_, level) =>
     bands.forEach((band, which) => {
-      const ordered = (band[column] ?? [])
-        .map((box) => ({ box, level: level(box) }))
-        .toSorted((a, b) => a.level - b.level);
-      const top = (tops[which] ?? 0) + (row * ((tall[which] ?? 0) - ordered.length)) / 2;
-      ordered.forEach(({ box }, at) => Object.assign(box, { x: LEFT + column * (BOX_WIDTH + GAP), y: top + at * row }));
+      const cell = (band[level] ?? []).map((box) => ({ box, at: wanted(box) })).toSorted((a, b) => a.at - b.at);
+      const edge = (middles[which] ?? 0) - (step * cell.length) / 2;
+      cell.forEach(({ box }, at) => Object.assign(box, point(levelAt(level), edge + at * step)));
     }),
   );
-  // Weights into different taps are in different units, so each tap has its own scale.
+
   const heaviest = new Map<string, number>();
-  for (const { tap, weight } of curves) heaviest.set(tap, Math.max(heaviest.get(tap) ?? 0, Math.abs(weight)));
+  for (const { unit, weight } of curves) heaviest.set(unit, Math.max(heaviest.get(unit) ?? 0, Math.abs(weight)));
   const alongside = new Map<string, number>();
   for (const curve of curves) {
-    const { from, to, tap, weight } = curve;
-    const ends = `${from.members[0]} ${to.members[0]}`;
-    const earlier = alongside.get(ends) ?? 0;
-    alongside.set(ends, earlier + 1);
-    const down = boxHeight / 2 + SPACING * earlier;
-    const start = { x: from.x + BOX_WIDTH, y: from.y + down };
-    const end = { x: to.x, y: to.y + down };
-    curve.width = 0.5 + 4.5 * Math.sqrt(Math.abs(weight) / (heaviest.get(tap) || 1));
-    curve.path = `M${start.x} ${start.y}C${start.x + GAP / 2} ${start.y} ${end.x - GAP / 2} ${end.y} ${end.x} ${end.y}`;
+    const { from, to, unit, weight } = curve;
+    const earlier = alongside.get(`${from.id} ${to.id}`) ?? 0;
+    alongside.set(`${from.id} ${to.id}`, earlier + 1);
+    const at = (along: number, box: Box) => {
+      const { x, y } = point(along, acrossOf(box) + breadth / 2 + SPACING * earlier);
+      return `${x} ${y}`;
+    };
+    const leaves = alongOf(from) + length;
+    const enters = alongOf(to);
+    const bend = 0.6 * shape.gap;
+    curve.width = 0.5 + 4.5 * Math.sqrt(Math.abs(weight) / (heaviest.get(unit) || 1));
+    curve.path = `M${at(leaves, from)}C${at(leaves + bend, from)} ${at(enters - bend, to)} ${at(enters, to)}`;
   }
-  const columns = blocks.map((block, column) => ({ block, x: LEFT + column * (BOX_WIDTH + GAP) + BOX_WIDTH / 2 }));
-  return {
-    boxes,
-    curves,
-    columns,
-    compact,
-    boxHeight,
-    width: 2 * LEFT + blocks.length * (BOX_WIDTH + GAP) - GAP,
-    height: (tops[1] ?? 0) + row * (tall[1] ?? 0) + 6,
-  };
+  const names = depths.map((depth, level) => ({
+    name: drawing.depthName(depth),
+    ...point(levelAt(level) + length / 2, down ? start / 2 : start - 16),
+  }));
+  const corner = point(levelAt(depths.length) - shape.gap + MARGIN, secondStart + second * step + shape.apart);
+  return { boxes, curves, names, shape, down, width: corner.x, height: corner.y };
 }
 
 export type Layout = ReturnType<typeof layOut>;

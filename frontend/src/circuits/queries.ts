@@ -1,9 +1,12 @@
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import { client, LONGEST_PAGE, unwrap, type Route, type Schemas } from "../api/client";
 import { useWrite } from "../api/writes";
 import { useView } from "../browser/view";
-import { heaviestInTurn } from "./weights";
+import type { Direction } from "./NodeActions";
+
+const EDGES_AT_FIRST = 5;
+const EDGES_AT_ONCE = 100;
 
 export function useFlow(filters: { route?: Route; verdict?: Schemas["Edge"]["verdict"]; min_weight?: number }) {
   const query = { ...filters, atlas: useView().atlas };
@@ -14,16 +17,32 @@ export function useFlow(filters: { route?: Route; verdict?: Schemas["Edge"]["ver
   });
 }
 
-export function useLinkEdges(link: {
+export interface LinkQuestion {
   source: string;
   target: string;
   verdict?: Schemas["Edge"]["verdict"];
   min_weight?: number;
-}) {
-  const query = { ...link, limit: 5, atlas: useView().atlas };
-  return useQuery({
+}
+
+export function useLinkEdges(link: LinkQuestion) {
+  const query = { ...link, atlas: useView().atlas };
+  return useInfiniteQuery({
     queryKey: ["link", query],
-    queryFn: () => unwrap(client.GET("/api/edges", { params: { query } })),
+    queryFn({ pageParam: offset }) {
+      const limit = offset ? EDGES_AT_ONCE : EDGES_AT_FIRST;
+      return unwrap(client.GET("/api/edges", { params: { query: { ...query, offset, limit } } }));
+    },
+    initialPageParam: 0,
+    getNextPageParam: ({ items, total }, _pages, offset) =>
+      offset + items.length < total ? offset + items.length : null,
+  });
+}
+
+export function useConcept(node: string) {
+  const params = { query: { node, atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["concept", params],
+    queryFn: () => unwrap(client.GET("/api/flow/concept", { params })),
   });
 }
 
@@ -46,36 +65,31 @@ export function useGraph(nodes: string[]) {
   });
 }
 
-interface Expansion {
-  features: string[];
-  direction: "in" | "out";
-  known: string[];
-  most: number;
+function edgesQuery(feature: string, direction: Direction, atlas?: string) {
+  const params = { path: { feature }, query: { direction, limit: LONGEST_PAGE, atlas } };
+  return {
+    queryKey: ["edges", params],
+    queryFn: () => unwrap(client.GET("/api/features/{feature}/edges", { params })),
+  };
 }
 
-/** The far ends of some features' heaviest edges, apart from those that are already known. */
+export function useEdges(feature: string, direction: Direction) {
+  return useQuery(edgesQuery(feature, direction, useView().atlas));
+}
+
+/** Gives the far ends of some features' edges, largest share first. */
 export function useNeighbours() {
   const { atlas } = useView();
-  return useMutation({
-    async mutationFn({ features, direction, known, most }: Expansion) {
-      const pages = await Promise.all(
-        features.map((feature) =>
-          unwrap(
-            client.GET("/api/features/{feature}/edges", {
-              params: { path: { feature }, query: { direction, limit: LONGEST_PAGE, atlas } },
-            }),
-          ),
-        ),
-      );
-      const edges = heaviestInTurn(pages.flatMap(({ items }) => items));
-      const ends = new Set(edges.map((edge) => edge[direction === "in" ? "source" : "target"]));
-      return [...ends].filter((id) => !known.includes(id)).slice(0, most);
-    },
-  });
+  const queries = useQueryClient();
+  return async (features: string[], direction: Direction) => {
+    const pages = await Promise.all(features.map((one) => queries.fetchQuery(edgesQuery(one, direction, atlas))));
+    const edges = pages.flatMap(({ items }) => items).toSorted((a, b) => b.share - a.share);
+    return edges.map((edge) => (direction === "in" ? edge.source : edge.target));
+  };
 }
 
-export function useViews() {
-  const params = { query: { limit: 200, atlas: useView().atlas } };
+export function useViews(submission?: string) {
+  const params = { query: { limit: 200, submission, atlas: useView().atlas } };
   return useQuery({
     queryKey: ["views", params],
     queryFn: () => unwrap(client.GET("/api/views", { params })),
@@ -98,14 +112,5 @@ export function useRemoveView() {
   return useWrite({
     mutationFn: (view: string) => unwrap(client.DELETE("/api/views/{view}", { params: { path: { view }, query } })),
     onSuccess: () => queries.invalidateQueries({ queryKey: ["views"] }),
-  });
-}
-
-/** All of them, since the server ranks by size alone, and the heaviest into each tap are wanted. */
-export function useEdges(feature: string, direction: "in" | "out") {
-  const params = { path: { feature }, query: { direction, limit: LONGEST_PAGE, atlas: useView().atlas } };
-  return useQuery({
-    queryKey: ["edges", params],
-    queryFn: () => unwrap(client.GET("/api/features/{feature}/edges", { params })),
   });
 }
