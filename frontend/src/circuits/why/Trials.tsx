@@ -90,7 +90,8 @@ function Outcome({ graph, change, isNewest }: { graph: Graph; change: Schemas["C
     <>
       <Notes notes={change.notes} className="notice caution" />
       <p>
-        <b>{describeContacts(graph, change)}</b> {verdict} {detail} <Term name="TM-score" /> {change.tm_score.toFixed(3)}.{" "}
+        <b>{describeContacts(graph, change)}</b> {verdict} {detail} <Term name="TM-score" />{" "}
+        {change.tm_score.toFixed(3)}.{" "}
         <button onClick={() => setAsked(!isOpen)}>{isOpen ? "Hide" : "Show"} the folds</button>
       </p>
       {isOpen && <Folds graph={graph} change={change} />}
