@@ -14,8 +14,6 @@ from foldlens.storage.folder import AtlasFolder
 from foldlens.storage.rows import Groups, numbered, read_whole, take
 from foldlens.taps import Tap
 
-_HALF_TURN = np.array([1, -1, -1])  # About x.
-
 
 class _Examples(NamedTuple):
     table: pa.Table
@@ -60,10 +58,8 @@ class ExampleStore:
         """The backbone of each of its examples, with the strongest site on the side that faces the viewer."""
         traces = []
         for example in self.of_feature(feature):
-            ca = self._proteins.trace(example.protein)
-            if ca[example.activations.i[0] - 1, 2] < 0:
-                ca = ca * _HALF_TURN
-            traces.append(ExampleTrace(protein=example.protein, ca=ca.astype(float).round(1).tolist()))
+            ca = self._proteins.trace(example.protein, example.activations.i[:1])
+            traces.append(ExampleTrace(protein=example.protein, ca=ca.round(1).tolist()))
         return traces
 
     def count_of_protein(self, protein: str) -> int:

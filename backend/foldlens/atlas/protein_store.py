@@ -26,6 +26,7 @@ from foldlens.storage.stored_atoms import unpack_atoms
 from foldlens.taps import Tap
 
 _INDEXED_AT_ONCE = 4096
+_HALF_TURN = np.array([1, -1, -1])  # About x.
 _SKETCHED_PROTEINS = 4
 _SHORTEST_SKETCHED = 80  # A confident helix by itself is not much to look at.
 
@@ -97,13 +98,17 @@ class ProteinStore:
             return written_atoms(**self.stored(protein, ["sequence", "mmcif"]))
         return unpack_atoms(self.stored(protein, ["atoms"])["atoms"])
 
-    def trace(self, protein: str) -> Float[np.ndarray, "residues 3"]:
-        """Its Cα about their centre, turned so that x is the fold's longest axis and z its shortest."""
-        ca = self.atoms(protein)[:, CA]
-        ca = ca - ca.mean(0)
+    def trace(self, protein: str, in_front: Iterable[int] = ()) -> Float[np.ndarray, "residues 3"]:
+        """Its Cα about their centre, turned so that x is the fold's longest axis and z its shortest.
+
+        The residues at the positions `in_front` lie, on the whole, toward positive z.
+        """
+        ca = self.atoms(protein)[:, CA].astype(float)
+        ca -= ca.mean(0)
         axes = np.linalg.eigh(ca.T @ ca)[1][:, ::-1]
         # Left-handed axes would draw the fold's mirror image.
-        return np.asarray(ca @ (axes * np.sign(np.linalg.det(axes))))
+        turned: np.ndarray = ca @ (axes * np.sign(np.linalg.det(axes)))
+        return turned * _HALF_TURN if sum(turned[position - 1, 2] for position in in_front) < 0 else turned
 
     def folded(self, protein: str) -> FoldedProtein:
         if self._holds_mmcif:

@@ -1,18 +1,36 @@
 import { useState } from "react";
-import { useLocation, useNavigationType } from "react-router";
+import { useLocation, useNavigate, useNavigationType } from "react-router";
 
+import { draft } from "../browser/storage";
 import { useView } from "../browser/view";
-import { isSearchable, LONGEST_SEARCH } from "../proteins/names";
+import { isSearchable } from "../proteins/names";
 
 interface Props {
   label: string;
   placeholder: string;
-  /** Takes a sequence, or text that is too long to search for. It never enters the URL, where it could be logged. */
+  autoFocus?: boolean;
+  /**
+   * Takes a sequence, or text that is too long to search for. It never enters the URL, where it could be logged.
+   * By default it goes to the annotation form.
+   */
   onLong?: (text: string) => void;
 }
 
-export function SearchBox({ label, placeholder, onLong }: Props) {
+/** Opens the annotation form with this text in it, or else with what it held. */
+export function useAnnotationForm() {
+  const navigate = useNavigate();
+  const { to } = useView();
+  return (input: string) => {
+    if (input) draft.set({ ...draft.get(), input, file: undefined });
+    void navigate(to("/annotate"));
+  };
+}
+
+/** What is typed is the `q` of the address, from which the page draws its results. */
+export function SearchBox({ label, placeholder, autoFocus, onLong }: Props) {
   const view = useView();
+  const annotate = useAnnotationForm();
+  const handOver = onLong ?? annotate;
   // The URL follows typing a moment late, so the box keeps its own text, and rereads the URL on any other navigation.
   const [text, setText] = useState(view.get("q") ?? "");
   const { key } = useLocation();
@@ -27,18 +45,19 @@ export function SearchBox({ label, placeholder, onLong }: Props) {
       type="search"
       aria-label={label}
       placeholder={placeholder}
-      maxLength={onLong ? undefined : LONGEST_SEARCH}
+      autoFocus={autoFocus}
+      autoComplete="off"
       spellCheck={false}
       value={text}
       onPaste={(event) => {
         // A one-line box would join a FASTA header to its sequence.
         const pasted = event.clipboardData.getData("text");
-        if (!onLong || !/\n./.test(pasted)) return;
+        if (!/\n./.test(pasted)) return;
         event.preventDefault();
-        onLong(pasted);
+        handOver(pasted);
       }}
       onChange={({ target: { value } }) => {
-        if (onLong && !isSearchable(value)) return onLong(value);
+        if (!isSearchable(value)) return handOver(value);
         setText(value);
         view.set({ q: value, offset: undefined }, true);
       }}

@@ -4,9 +4,9 @@ import { useView } from "../browser/view";
 
 export const trackClass = (feature: string) => `id ${feature.split(".")[0]}`;
 
-export function FeatureLink({ id }: { id: string }) {
+export function FeatureLink({ id, tabIndex }: { id: string; tabIndex?: number }) {
   return (
-    <Link className={trackClass(id)} to={useView().to(`/features/${id}`)}>
+    <Link tabIndex={tabIndex} className={trackClass(id)} to={useView().to(`/features/${id}`)}>
       {id}
     </Link>
   );

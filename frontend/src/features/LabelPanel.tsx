@@ -7,6 +7,7 @@ import { Alert } from "../components/Alert";
 import { Term } from "../components/Term";
 import { WriteButton } from "../components/WriteButton";
 import { count, percent } from "../format";
+import { ANNOTATED } from "./certainty";
 import { useAddEdit, useEdits } from "./queries";
 
 type Feature = Schemas["FeatureReply"];
@@ -14,7 +15,7 @@ type Feature = Schemas["FeatureReply"];
 function Score({ label }: { label: Schemas["Label"] }) {
   const { measurement: measured, score, origin } = label;
   if (measured) {
-    const annotated = origin === "measured on annotations";
+    const annotated = origin === ANNOTATED;
     return (
       <p className="facts">
         <span>
@@ -67,7 +68,7 @@ function Editor({ feature }: { feature: Feature }) {
         value={text}
         onChange={({ target }) => setText(target.value)}
       />
-      <WriteButton disabled={add.isPending}>Save</WriteButton>
+      <WriteButton disabled={add.isPending || !text.trim()}>Save</WriteButton>
       {feature.label_origin === "edited" && (
         <WriteButton type="button" onClick={() => save(null)}>
           Revert

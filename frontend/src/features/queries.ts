@@ -9,6 +9,8 @@ type Listing = NonNullable<paths["/api/features"]["get"]["parameters"]["query"]>
 export type Facets = NonNullable<paths["/api/map"]["get"]["parameters"]["query"]>;
 export type Sort = NonNullable<Listing["sort"]>;
 
+const BEST_MATCHES = 12;
+
 export function useFeatures(listing: Listing) {
   const query = { limit: PAGE_SIZE, ...listing, atlas: useView().atlas };
   return useQuery({
@@ -23,6 +25,24 @@ export function useFeature(feature: string) {
   return useQuery({
     queryKey: ["feature", params],
     queryFn: () => unwrap(client.GET("/api/features/{feature}", { params })),
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useTraces(feature: string) {
+  const params = { path: { feature }, query: { atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["traces", params],
+    queryFn: () => unwrap(client.GET("/api/features/{feature}/traces", { params })),
+  });
+}
+
+/** The best few proteins and features. */
+export function useMatches(q: string) {
+  const params = { query: { q, limit: BEST_MATCHES, atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["search", params],
+    queryFn: () => unwrap(client.GET("/api/search", { params })),
     placeholderData: keepPreviousData,
   });
 }

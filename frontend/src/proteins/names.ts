@@ -1,7 +1,7 @@
 /** Many a protein's name, such as "Ras", can also be read as a peptide. These tell when to ask which is meant. */
 import { withoutId } from "./format";
 
-export const LONGEST_SEARCH = 200;
+const LONGEST_SEARCH = 200;
 
 // No word is this long without one of the six letters that no residue has, or else in capitals.
 const SEQUENCE = /[ac-ik-np-tvwy]{24}|[AC-IK-NP-TVWY]{20}|([AC-IK-NP-TVWYac-ik-np-tvwy]{10} +){3}/;
