@@ -7,7 +7,10 @@ from itertools import cycle
 from urllib.parse import quote
 
 from foldlens.analysis.records import AnnotatedProtein, Annotation
+from foldlens.atlas.atlas import Atlas
+from foldlens.errors import NotFound
 from foldlens.features.records import Highlight
+from foldlens.proteins.sequences import safe_id
 from foldlens.sites.records import Region, Site
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73")
@@ -30,6 +33,27 @@ _SEQUENCE_ONTOLOGY = {
     "dna_binding": "polypeptide_DNA_contact",
     "coiled_coil": "coiled_coil",
 }
+
+
+def stored_annotation(atlas: Atlas, protein: str) -> Annotation:
+    """What the atlas stores of one of its own proteins, for the writers. Its features are the notable ones."""
+    findings = atlas.findings.of(protein)
+    if findings is None:
+        raise NotFound(f"This atlas has not stored the findings of {protein}. Annotate it to get its files.")
+    folded = atlas.proteins.folded(protein)
+    annotated = AnnotatedProtein(
+        # An atlas may come from a stranger, and the id goes into scripts and a header.
+        **dict(folded) | {"id": safe_id(folded.id)},
+        **dict(findings),
+        features=findings.notable,
+        rankings=[],
+        numbering=None,
+        structure=None,
+        similar=[],
+    )
+    return Annotation(
+        provenance=atlas.manifest.provenance, detectors=atlas.sites.coverage, proteins=[annotated], refused=[]
+    )
 
 
 def _highlight(protein: AnnotatedProtein) -> list[Highlight]:
