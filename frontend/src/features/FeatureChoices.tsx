@@ -3,36 +3,32 @@ import type { ReactNode } from "react";
 import { useView } from "../browser/view";
 import { Term } from "../components/Term";
 import { number, percent } from "../format";
+import { useFirstFew } from "../proteins/useFirstFew";
 import { trackClass } from "./FeatureLink";
+import { describeLabel, featureName, type FeatureRow } from "./onProtein";
 
-interface Row {
-  id: string;
-  label: string;
-  max: number;
-  prevalence?: number;
-  label_origin?: string | null;
-  label_score?: number | null;
-}
+const SHOWN_AT_FIRST = 10;
 
 /** Paints its feature on the protein. */
-export function FeatureButton({ feature, children }: { feature: Row; children: ReactNode }) {
+export function FeatureButton({ feature, children }: { feature: FeatureRow; children: ReactNode }) {
   const view = useView();
-  const { id, label, label_origin: origin, label_score: score } = feature;
+  const { id, label } = feature;
   const chosen = id === view.get("feature");
   return (
     <button
       aria-pressed={chosen}
-      title={origin ? `${label} (${origin}${score ? `, score ${percent(score)}` : ""})` : label}
-      onClick={() => view.set({ feature: chosen ? undefined : id, site: undefined })}
+      title={`${label} (${[id, describeLabel(feature)].filter(Boolean).join("; ")})`}
+      onClick={() => view.set({ feature: chosen ? undefined : id, finding: undefined })}
     >
       {children}
     </button>
   );
 }
 
-export function FeatureChoices({ rows, measure }: { rows: Row[]; measure: "Max" | "Activation" }) {
+export function FeatureChoices({ rows, measure }: { rows: FeatureRow[]; measure: "Max" | "Activation" }) {
+  const { shown, more } = useFirstFew(rows, SHOWN_AT_FIRST);
   return (
-    <div className="scroll">
+    <>
       <table className="choices">
         <thead>
           <tr>
@@ -50,19 +46,20 @@ export function FeatureChoices({ rows, measure }: { rows: Row[]; measure: "Max" 
           </tr>
         </thead>
         <tbody>
-          {rows.map((row) => (
+          {shown.map((row) => (
             <tr key={row.id}>
               <td>
                 <FeatureButton feature={row}>
-                  <span className={trackClass(row.id)}>{row.id}</span> {row.label}
+                  <span className={trackClass(row.id)}>{row.id}</span> {featureName(row)}
                 </FeatureButton>
               </td>
               <td className="number">{number(row.max)}</td>
-              {row.prevalence !== undefined && <td className="number">{percent(row.prevalence)}</td>}
+              {measure === "Max" && <td className="number">{percent(row.prevalence ?? 0)}</td>}
             </tr>
           ))}
         </tbody>
       </table>
-    </div>
+      {more}
+    </>
   );
 }

@@ -1,51 +1,51 @@
-import type { Protein, Schemas } from "../api/client";
-import { useView } from "../browser/view";
+import { useState } from "react";
+
+import type { Schemas } from "../api/client";
 import { JobStatus } from "../jobs/JobStatus";
 import { useInspection, type Subject } from "../jobs/queries";
-import { spotName } from "../proteins/format";
 import type { Spot } from "../proteins/selection";
 import { FeatureChoices } from "./FeatureChoices";
-import { tapOf } from "./ids";
+import { tapOf, trackOf } from "./ids";
+import { firingAt, namedFirst, strengthOf, type FeatureRow } from "./onProtein";
 
 interface Props {
-  protein: Protein;
-  numbering?: Schemas["Numbered"][] | null;
   subject: Subject;
   spot: Spot;
   taps: string[];
+  /** For one of the atlas's proteins, the features that are known without the model. */
+  stored?: Schemas["RankedFeature"][];
 }
 
-/** Everything that fires at the chosen residue or pair, at the chosen depth. */
-export function FeaturesAtSite({ protein, numbering, subject, spot, taps }: Props) {
-  const view = useView();
+const ranked = (rows: FeatureRow[]) => namedFirst(rows.toSorted((a, b) => (strengthOf(b) ?? 0) - (strengthOf(a) ?? 0)));
+
+/** What fires at the chosen residue or pair: in the language model, and at the chosen depth of the trunk. */
+export function FeaturesAtSite({ subject, spot, taps, stored }: Props) {
+  // The model may be a large download, so looking at an atlas's protein never starts it unasked.
+  const [asked, setAsked] = useState(false);
+  const held = asked ? undefined : stored;
   const site = spot.map((at) => at + 1) as [number];
-  const { result, job, error } = useInspection(subject, spot.length > 0 && { site });
-  const rows = result?.site.filter(({ id }) => taps.includes(tapOf(id)));
-  const limits = { type: "number", min: 1, max: protein.sequence.length };
+  const { result, job, error } = useInspection(subject, !held && { site });
+  const rows = held
+    ? firingAt(held, spot)
+    : result?.site
+        .filter(({ id }) => trackOf(id) === "lm" || taps.includes(tapOf(id)))
+        .map((row) => ({ ...row, max: row.value }));
   return (
-    <section aria-label="At the site">
-      <h2>{spot.length ? `At ${spotName(protein.sequence, spot, numbering)}` : "What fires where"}</h2>
-      <form
-        key={site.join()}
-        className="controls"
-        action={(form) => view.set({ at: form.getAll("at").filter(Boolean).join() })}
-      >
-        <label>
-          Position <input {...limits} name="at" required defaultValue={site[0]} />
-        </label>
-        <label>
-          paired with <input {...limits} name="at" defaultValue={site.at(1)} />
-        </label>
-        <button>Show</button>
-      </form>
-      {spot.length === 0 && (
-        <p className="muted">Or click a residue on the structure or the tracks, or a pair on the map.</p>
-      )}
+    <>
       <JobStatus job={job} error={error} />
-      {rows?.length === 0 && <p className="muted">No feature fires here at this depth.</p>}
-      {rows && rows.length > 0 && (
-        <FeatureChoices rows={rows.map((row) => ({ ...row, max: row.value }))} measure="Activation" />
+      {rows && rows.length > 0 && <FeatureChoices rows={ranked(rows)} measure="Activation" />}
+      {held ? (
+        <p className="muted">
+          {rows?.length
+            ? "These are only the features that the atlas stores for it. "
+            : "No stored feature fires here. "}
+          <button className="tool" onClick={() => setAsked(true)}>
+            Run the model to list them all
+          </button>
+        </p>
+      ) : (
+        rows?.length === 0 && <p className="muted">No feature fires here at this depth.</p>
       )}
-    </section>
+    </>
   );
 }

@@ -1,59 +1,44 @@
 import type { Schemas } from "../api/client";
 import { Term } from "../components/Term";
 import { percent } from "../format";
+import { spotName } from "../proteins/format";
+import { useFirstFew } from "../proteins/useFirstFew";
 import { FeatureButton } from "./FeatureChoices";
-import { trackClass } from "./FeatureLink";
+import { featureName, namedFirst, strengthOf, strongestSpots } from "./onProtein";
 
 const SHOWN_AT_FIRST = 4;
 
-type Props = { features: Schemas["RankedFeature"][] };
-
-function NotableTable({ features }: Props) {
-  return (
-    <table className="choices notable">
-      <thead>
-        <tr>
-          <th>Where it usually fires, which is not a call</th>
-          <th>
-            <Term name="Feature" />
-          </th>
-          <th className="number">
-            <Term name="Strength" />
-          </th>
-        </tr>
-      </thead>
-      <tbody>
-        {features.map((feature) => (
-          <tr key={feature.id}>
-            <td>
-              <FeatureButton feature={feature}>{feature.label}</FeatureButton>
-            </td>
-            <td>
-              <span className={trackClass(feature.id)}>{feature.id}</span>
-            </td>
-            <td className="number">{feature.atlas_max ? percent(feature.max / feature.atlas_max) : null}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-export function NotableFeatures({ features }: Props) {
-  const rest = features.slice(SHOWN_AT_FIRST);
+export function NotableFeatures({ sequence, features }: { sequence: string; features: Schemas["RankedFeature"][] }) {
+  const { shown, more } = useFirstFew(namedFirst(features), SHOWN_AT_FIRST);
   return (
     features.length > 0 && (
       <section aria-label="Notable features">
         <h2>
           Notable features <small>strong here, and rare elsewhere</small>
         </h2>
-        <NotableTable features={features.slice(0, SHOWN_AT_FIRST)} />
-        {rest.length > 0 && (
-          <details>
-            <summary>{rest.length} more</summary>
-            <NotableTable features={rest} />
-          </details>
-        )}
+        <table className="choices notable">
+          <thead>
+            <tr>
+              <th>Where it usually fires, which is not a call</th>
+              <th>Peak</th>
+              <th className="number">
+                <Term name="Strength" />
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {shown.map((feature) => (
+              <tr key={feature.id}>
+                <td>
+                  <FeatureButton feature={feature}>{featureName(feature)}</FeatureButton>
+                </td>
+                <td>{spotName(sequence, strongestSpots(feature)[0] ?? [])}</td>
+                <td className="number">{percent(strengthOf(feature) ?? 1)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {more}
       </section>
     )
   );

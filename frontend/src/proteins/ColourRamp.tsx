@@ -1,9 +1,10 @@
 import { Term } from "../components/Term";
 import { number } from "../format";
-import type { Scale } from "./painting";
+import { rampColours, type Scale } from "./painting";
 
-export function ColourRamp({ scale: { title, max, maxMeans, colour } }: { scale: Scale }) {
-  const stops = [0, 0.2, 0.4, 0.6, 0.8, 1].map((share) => colour(share * max));
+export function ColourRamp({ scale }: { scale: Scale }) {
+  const { title, max, maxMeans } = scale;
+  const stops = rampColours(scale);
   return (
     <span className="scale">
       {title}: 0 <span className="ramp" style={{ background: `linear-gradient(to right, ${stops.join()})` }} />{" "}

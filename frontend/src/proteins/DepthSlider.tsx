@@ -4,18 +4,17 @@ import { useAtlases } from "../atlas/queries";
 import { useView } from "../browser/view";
 import { Term } from "../components/Term";
 
+const block = (tap: string) => Number(tap.split(".")[1]);
+
+/** Orders taps as the model computes them. */
+export const byDepth = (a: string, b: string) =>
+  Number(b.startsWith("lm")) - Number(a.startsWith("lm")) || block(a) - block(b);
+
 /** The language model's tapped layers, and then the trunk's tapped blocks. The URL holds the chosen one's name. */
 export function useDepth() {
   const taps = Object.keys(useAtlases().current?.manifest.dictionaries ?? {});
-  const block = (tap: string) => Number(tap.split(".")[1]);
   const nameOf = (tap: string) => `${tap.startsWith("lm") ? "layer" : "block"} ${block(tap)}`;
-  const names = [
-    ...new Set(
-      taps
-        .toSorted((a, b) => Number(b.startsWith("lm")) - Number(a.startsWith("lm")) || block(a) - block(b))
-        .map(nameOf),
-    ),
-  ];
+  const names = [...new Set(taps.toSorted(byDepth).map(nameOf))];
   const asked = names.indexOf(useView().get("depth") ?? "");
   const at = asked < 0 ? names.length - 1 : asked;
   const here = taps.filter((tap) => nameOf(tap) === names[at]);
@@ -50,7 +49,7 @@ export function DepthSlider() {
             view.set({ depth: names[target.valueAsNumber] }, true);
           }}
         />
-        <b>{names[shown]?.replace("layer", "language model")}</b>
+        <b>{names[shown]?.replace("layer", "lm")}</b>
       </label>
     )
   );

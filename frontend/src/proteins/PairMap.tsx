@@ -1,55 +1,98 @@
 import { scaleLinear } from "d3-scale";
-import { useEffect, useRef, type MouseEvent, type ReactNode } from "react";
+import { useEffect, useMemo, useRef, type MouseEvent, type ReactNode } from "react";
 
-import type { Activations } from "../api/client";
 import { useDark } from "../browser/screen";
 import { count } from "../format";
-import type { Pair } from "./painting";
+import { downloadFigure, GREY, sentences, useModelCredit, type Figure } from "./figures";
+import { CONTACT_OPACITY, pairNear, squaresOf, type MapContents, type Square } from "./mapGeometry";
+import { rulersOf, type Numbering, type Ruler } from "./rulers";
 import { useSharedSelection } from "./selection";
+import "./proteins.css";
 
 const SIZE = 300;
-const LEFT = 38;
-const TOP = 6;
-const RIGHT = 10;
-const BOTTOM = 32;
-const WIDTH = LEFT + SIZE + RIGHT;
-const HEIGHT = TOP + SIZE + BOTTOM;
+/** The room for an axis, and for a side without one. */
+const AXIS = 42;
+const EDGE = 10;
+const WIDTH = AXIS + SIZE + EDGE;
 const PIXELS = 900;
-const OVER_THE_PLOT = {
-  left: `${(100 * LEFT) / WIDTH}%`,
-  top: `${(100 * TOP) / HEIGHT}%`,
-  width: `${(100 * SIZE) / WIDTH}%`,
+/** How far from a contact, in pixels, the pointer still means it. */
+const REACH = 4;
+const CONTACT_SCALE = {
+  title: "Chance of contact",
+  max: 1,
+  colour: scaleLinear([0, 1 / CONTACT_OPACITY], ["white", GREY]),
 };
 
-interface Props {
-  length: number;
-  contacts: Activations;
-  pairs?: Pair[];
+interface Props extends MapContents {
+  /** The protein's id, for its figure. */
+  name?: string;
+  numbering?: Numbering;
+  /** What the colours show, or what the contacts are, for its figure. */
+  caption?: string;
   children?: ReactNode;
 }
 
-function draw(canvas: HTMLCanvasElement, { length, contacts, pairs = [] }: Props) {
+function draw(canvas: HTMLCanvasElement, length: number, squares: Square[]) {
   const context = canvas.getContext("2d");
   if (!context) return;
-  const cell = PIXELS / length;
-  const square = (i: number, j: number, side: number) =>
-    context.fillRect(cell * (j + 0.5) - side / 2, cell * (i + 0.5) - side / 2, side, side);
-  context.clearRect(0, 0, PIXELS, PIXELS);
-  context.fillStyle = getComputedStyle(canvas).color;
-  contacts.values.forEach((chance, at) => {
-    const i = (contacts.i[at] ?? 0) - 1;
-    const j = (contacts.j?.[at] ?? 0) - 1;
-    context.globalAlpha = 0.6 * chance;
-    square(i, j, Math.max(cell, 2));
-    square(j, i, Math.max(cell, 2));
-  });
-  context.globalAlpha = 1;
-  // A few pairs are drawn large enough to find on a long protein.
-  const side = Math.max(cell, pairs.length > 200 ? 2 : 8);
-  for (const { i, j, value, scale } of pairs.toReversed()) {
-    context.fillStyle = scale.colour(value);
-    square(i, j, side);
+  const grey = getComputedStyle(canvas).color;
+  context.reset();
+  context.scale(PIXELS / length, PIXELS / length);
+  for (const { i, j, side, opacity, colour = grey } of squares) {
+    context.globalAlpha = opacity;
+    context.fillStyle = colour;
+    context.fillRect(j + (1 - side) / 2, i + (1 - side) / 2, side, side);
   }
+}
+
+/** Positions are below and to the left, and the author's numbers above. */
+function Axes({ length, rulers: [positions, authors] }: { length: number; rulers: [Ruler, ...Ruler[]] }) {
+  const place = (position: number) => (SIZE * (position - 0.5)) / length;
+  const across = (ruler: Ruler, title: string, tickY: number, titleY: number) => (
+    <g textAnchor="middle">
+      {ruler.ticks.map(({ position, label }) => (
+        <text key={position} x={place(position)} y={tickY}>
+          {label}
+        </text>
+      ))}
+      <text x={SIZE / 2} y={titleY}>
+        {title}
+      </text>
+    </g>
+  );
+  return (
+    <>
+      <rect className="border" width={SIZE} height={SIZE} fill="none" stroke={GREY} />
+      {across(positions, "Position j", SIZE + 16, SIZE + 34)}
+      {authors && across(authors, authors.title, -6, -24)}
+      {positions.ticks.map(({ position, label }) => (
+        <text key={position} x={-4} y={place(position)} dy="0.3em" textAnchor="end">
+          {label}
+        </text>
+      ))}
+      <text transform={`translate(${11 - AXIS} ${SIZE / 2}) rotate(-90)`} textAnchor="middle">
+        Position i
+      </text>
+    </>
+  );
+}
+
+function Squares({ length, squares }: { length: number; squares: Square[] }) {
+  return (
+    <g transform={`scale(${SIZE / length})`} fill={GREY}>
+      {squares.map(({ i, j, side, opacity, colour }, at) => (
+        <rect
+          key={at}
+          x={j + (1 - side) / 2}
+          y={i + (1 - side) / 2}
+          width={side}
+          height={side}
+          fill={colour}
+          opacity={opacity.toFixed(2)}
+        />
+      ))}
+    </g>
+  );
 }
 
 function Crosshairs({ length }: { length: number }) {
@@ -68,49 +111,52 @@ function Crosshairs({ length }: { length: number }) {
 }
 
 /** Contacts in grey, under a pair feature's activations. */
-export function PairMap({ length, contacts, pairs, children }: Props) {
+export function PairMap({ length, contacts, pairs, name, numbering, caption, children }: Props) {
   const { hover, select } = useSharedSelection();
   const canvas = useRef<HTMLCanvasElement>(null);
   const dark = useDark();
-  useEffect(
-    () => void (canvas.current && draw(canvas.current, { length, contacts, pairs })),
-    [length, contacts, pairs, dark],
+  const credit = useModelCredit();
+  const squares = useMemo(() => squaresOf({ length, contacts, pairs }), [length, contacts, pairs]);
+  useEffect(() => void (canvas.current && draw(canvas.current, length, squares)), [length, squares, dark]);
+
+  const rulers = rulersOf(length, 4, numbering);
+  const top = rulers.length > 1 ? AXIS : EDGE;
+  const height = top + SIZE + AXIS;
+  const axes = <Axes length={length} rulers={rulers} />;
+  const shown = sentences(
+    "Grey: the chance of contact (Cβ within 8\u00a0Å)",
+    pairs && `Colour: the strongest ${count(pairs.length, "pair")}, from i to j`,
   );
-  const place = scaleLinear([0.5, length + 0.5], [0, SIZE]);
+  const figure = (): Figure => ({
+    width: WIDTH,
+    height,
+    drawing: (
+      <g transform={`translate(${AXIS} ${top})`}>
+        <Squares length={length} squares={squares} />
+        {axes}
+      </g>
+    ),
+    legend: { scales: [CONTACT_SCALE, ...new Set(pairs?.map(({ scale }) => scale))] },
+    caption: sentences(name, shown, caption, credit),
+  });
   function under({ clientX, clientY, currentTarget }: MouseEvent) {
-    const { left, top, width } = currentTarget.getBoundingClientRect();
-    return [clientY - top, clientX - left].map((offset) =>
-      Math.max(0, Math.min(length - 1, Math.floor((length * offset) / width))),
-    );
+    const box = currentTarget.getBoundingClientRect();
+    const residues = (pixels: number) => Math.max(0, Math.min(length - 0.5, (length * pixels) / box.width));
+    return pairNear(squares, residues(clientY - box.top), residues(clientX - box.left), residues(REACH));
   }
   return (
     <figure className="map">
       <div className="frame">
-        <svg className="plot" viewBox={`${-LEFT} ${-TOP} ${WIDTH} ${HEIGHT}`} aria-hidden>
-          <rect className="border" width={SIZE} height={SIZE} />
-          {place
-            .ticks(5)
-            .filter(Number.isInteger)
-            .map((tick) => (
-              <g key={tick}>
-                <text x={place(tick)} y={SIZE + 13} textAnchor="middle">
-                  {tick}
-                </text>
-                <text x={-4} y={place(tick)} dy="0.3em" textAnchor="end">
-                  {tick}
-                </text>
-              </g>
-            ))}
-          <text x={SIZE / 2} y={SIZE + 28} textAnchor="middle">
-            position j
-          </text>
-          <text transform={`translate(${10 - LEFT} ${SIZE / 2}) rotate(-90)`} textAnchor="middle">
-            position i
-          </text>
+        <svg className="plot" viewBox={`${-AXIS} ${-top} ${WIDTH} ${height}`} aria-hidden>
+          {axes}
         </svg>
         <div
           className="cells"
-          style={OVER_THE_PLOT}
+          style={{
+            left: `${(100 * AXIS) / WIDTH}%`,
+            top: `${(100 * top) / height}%`,
+            width: `${(100 * SIZE) / WIDTH}%`,
+          }}
           onMouseMove={(event) => hover(under(event))}
           onMouseLeave={() => hover([])}
           onClick={(event) => select(under(event))}
@@ -120,8 +166,14 @@ export function PairMap({ length, contacts, pairs, children }: Props) {
         </div>
       </div>
       <figcaption className="muted">
-        Grey: the chance of contact (Cβ within 8 Å).
-        {pairs && ` Colour: the strongest ${count(pairs.length, "pair")}, from i to j.`} {children}
+        {shown} {children}{" "}
+        <button
+          className="tool"
+          aria-label="Download SVG of the pair map"
+          onClick={() => downloadFigure(name ? `${name}-pair-map` : "pair-map", figure())}
+        >
+          Download SVG
+        </button>
       </figcaption>
     </figure>
   );

@@ -1,41 +1,59 @@
 import { useParams } from "react-router";
 
+import { useView } from "../browser/view";
 import { Alert } from "../components/Alert";
 import { Placeholder } from "../components/Placeholder";
 import { WriteButton } from "../components/WriteButton";
 import { useSubmit } from "../jobs/submissions";
+import { FileLinks } from "./FileLinks";
 import { describeFold, withoutId } from "./format";
 import { ProteinView } from "./ProteinView";
-import { useProtein, useSimilarProteins, useStoredFeatures } from "./queries";
+import { useProtein, useSimilarProteins, useStoredFeatures, useStoredFindings } from "./queries";
 
 export function ProteinPage() {
-  const { id = "" } = useParams();
-  const { data: protein, error } = useProtein(id);
-  const stored = useStoredFeatures(id);
-  const similar = useSimilarProteins(id);
+  const { id: asked = "" } = useParams();
+  const { to } = useView();
+  const { data: protein, error, isPlaceholderData } = useProtein(asked);
+  const features = useStoredFeatures(asked);
+  const found = useStoredFindings(asked);
+  const similar = useSimilarProteins(asked);
   const submit = useSubmit();
-  if (protein?.id !== id || !stored.data) return <Placeholder error={error ?? stored.error} what={id} />;
+  if (!protein || isPlaceholderData || !features.data || !found.data) {
+    return <Placeholder error={error ?? features.error ?? found.error} what={asked} />;
+  }
+  const { id } = protein;
   const name = withoutId(id, protein.name);
-  return (
+  const annotate = (
     <>
-      <title>{`${id} · foldlens`}</title>
-      <h1>
-        {id} {name}
-      </h1>
-      <p className="facts">
-        <span>{describeFold(protein, protein.model)}</span>
+      <p>
+        {!found.data.findings && "This atlas has not stored its domains and sites. "}
         <WriteButton
+          className={found.data.findings ? "tool" : "primary"}
           disabled={submit.isPending}
           onClick={() => submit.mutate({ input: `>${id} ${name}\n${protein.sequence}`, force_protein: true })}
         >
-          Call its sites and rank every feature
+          {found.data.findings ? "Run the model to rank every feature" : "Annotate it"}
         </WriteButton>
-        <Alert error={submit.error} />
+      </p>
+      <Alert error={submit.error} />
+    </>
+  );
+  return (
+    <>
+      <title>{`${name || id} · foldlens`}</title>
+      <h1>
+        {name} <span className={name ? "accession" : undefined}>{id}</span>
+      </h1>
+      <p className="facts">
+        <span>{describeFold(protein, protein.model)}</span>
+        {found.data.findings && <FileLinks address={(extension) => to(`/api/proteins/${id}/files/${extension}`)} />}
       </p>
       <ProteinView
+        key={id}
         protein={protein}
         subject={{ body: { protein: id, force_protein: false } }}
-        features={stored.data.items}
+        features={features.data.items}
+        stored={{ ...found.data, features: features.data.total, annotate }}
         similar={similar.data?.items}
       />
     </>

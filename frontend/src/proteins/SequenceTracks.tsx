@@ -1,20 +1,15 @@
-import { scaleLinear } from "d3-scale";
-import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
+import { memo, useEffect, useRef, type KeyboardEvent, type MouseEvent } from "react";
 
 import { useWidth } from "../browser/screen";
 import { useView } from "../browser/view";
-import type { Span } from "./painting";
+import { downloadFigure, sentences, useModelCredit } from "./figures";
+import { spotName } from "./format";
+import { MARKED, type Legend, type Span } from "./painting";
+import { rulersOf, type Numbering, type Ruler } from "./rulers";
 import { useSharedSelection } from "./selection";
-
-export interface Row {
-  key: string;
-  name: ReactNode;
-  title?: string;
-  colours: (string | undefined)[];
-  /** Names to write over stretches of it. */
-  labels?: (Span & { name: string; colour: string })[];
-  striped?: boolean;
-}
+import { bondPath, rowTitle, type Block, type Row } from "./tracks";
+import { tracksFigure } from "./tracksFigure";
+import "./proteins.css";
 
 interface Props {
   sequence: string;
@@ -22,10 +17,16 @@ interface Props {
   lit?: Span[];
   /** Residues to point out whatever is painted, such as a variant's; from 0. */
   marked?: number[];
+  numbering?: Numbering;
+  /** The protein's id, for its figure. */
+  name?: string;
+  /** For its figure: that of the rows which have none of their own. */
+  legend?: Legend & { title?: string };
 }
 
 const LETTER = 7.5;
 const WIDEST = 24;
+const PIXELS_A_TICK = 80;
 
 const Strip = memo(function Strip({ colours }: { colours: Row["colours"] }) {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -41,29 +42,31 @@ const Strip = memo(function Strip({ colours }: { colours: Row["colours"] }) {
   return <canvas ref={canvas} width={colours.length} height={1} />;
 });
 
-const Ruler = memo(function Ruler({ sequence, cell }: { sequence: string; cell: number }) {
-  const ticks = scaleLinear([1, sequence.length], [0, 1])
-    .ticks((cell * sequence.length) / 90)
-    .filter(Number.isInteger);
+function Ticks({ ruler, cell }: { ruler: Ruler; cell: number }) {
   return (
-    <svg className="ruler" aria-hidden>
-      {ticks.map((tick) => (
-        <text key={tick} x={cell * tick} y={10} textAnchor="end" className="tick">
-          {tick}|
-        </text>
+    <div className="ticks" aria-hidden>
+      {ruler.ticks.map(({ position, label }) => (
+        <span key={position} style={{ left: cell * (position - 0.5) }}>
+          {label}
+        </span>
       ))}
-      {cell >= LETTER &&
-        [...sequence].map((letter, at) => (
-          <text key={at} x={cell * (at + 0.5)} y={24} textAnchor="middle">
-            {letter}
-          </text>
-        ))}
-    </svg>
+    </div>
+  );
+}
+
+const Letters = memo(function Letters({ sequence }: { sequence: string }) {
+  return (
+    <div className="residues" aria-hidden>
+      {[...sequence].map((letter, at) => (
+        <span key={at}>{letter}</span>
+      ))}
+    </div>
   );
 });
 
 /** Rows of colour along the sequence. The arrow keys move along it, and Enter chooses a residue. */
-export function SequenceTracks({ sequence, rows, lit, marked = [] }: Props) {
+export function SequenceTracks({ sequence, rows, lit, marked = [], numbering, name, legend }: Props) {
+  const credit = useModelCredit();
   const view = useView();
   const { hovered, selected, hover, select } = useSharedSelection();
   const scroller = useRef<HTMLDivElement>(null);
@@ -100,20 +103,39 @@ export function SequenceTracks({ sequence, rows, lit, marked = [] }: Props) {
   }
   const over = ({ start, end }: Span) => ({ left: cell * (start - 1), width: cell * (end - start + 1) });
   const setZoom = (to: number) => view.set({ zoom: to > 1 ? String(to) : undefined }, true);
+  const rulers = rulersOf(sequence.length, (cell * sequence.length) / PIXELS_A_TICK, numbering);
+  function choose(event: MouseEvent, { onChoose }: Block) {
+    if (!onChoose) return;
+    event.stopPropagation();
+    onChoose();
+  }
+  function save() {
+    const caption = sentences(name, rows.every((row) => row.legend) ? undefined : legend?.title, credit);
+    const figure = tracksFigure({ sequence, rows, numbering, marked, legend }, caption);
+    downloadFigure(name ? `${name}-tracks` : "tracks", figure);
+  }
   return (
     <div className="tracks">
       <div className="names">
         <div className="zoom">
-          <button aria-label="Zoom out" disabled={zoom === 1} onClick={() => setZoom(zoom / 2)}>
+          <button className="tool" aria-label="Zoom out" disabled={zoom === 1} onClick={() => setZoom(zoom / 2)}>
             −
           </button>
-          <button aria-label="Zoom in" disabled={cell >= WIDEST} onClick={() => setZoom(zoom * 2)}>
+          <button className="tool" aria-label="Zoom in" disabled={cell >= WIDEST} onClick={() => setZoom(zoom * 2)}>
             +
           </button>
+          <button className="tool" aria-label="Download SVG of the tracks" onClick={save}>
+            <span className="minor">Download </span>SVG
+          </button>
         </div>
-        {rows.map(({ key, name, title }) => (
-          <div key={key} title={title}>
-            {name}
+        {rulers.slice(1).map(({ title }) => (
+          <div key={title} title={title}>
+            {title}
+          </div>
+        ))}
+        {rows.map((row) => (
+          <div key={row.key} title={rowTitle(row)}>
+            {row.name}
           </div>
         ))}
       </div>
@@ -127,19 +149,38 @@ export function SequenceTracks({ sequence, rows, lit, marked = [] }: Props) {
           aria-valuemin={1}
           aria-valuemax={sequence.length}
           aria-valuenow={cursor + 1}
-          aria-valuetext={`${sequence[cursor]}${cursor + 1}`}
+          aria-valuetext={spotName(sequence, [cursor], numbering)}
           onMouseMove={(event) => hover(under(event))}
           onMouseLeave={() => hover([])}
           onBlur={() => hover([])}
           onClick={(event) => select(under(event))}
           onKeyDown={press}
         >
-          <Ruler sequence={sequence} cell={cell} />
-          {rows.map(({ key, colours, labels, striped }) => (
+          <div className="positions">
+            <Ticks ruler={rulers[0]} cell={cell} />
+            {cell >= LETTER && <Letters sequence={sequence} />}
+          </div>
+          {rulers.slice(1).map((ruler) => (
+            <Ticks key={ruler.title} ruler={ruler} cell={cell} />
+          ))}
+          {rows.map(({ key, colours, labels, bonds, striped }) => (
             <div key={key} className={striped ? "strip striped" : "strip"}>
               <Strip colours={colours} />
-              {labels?.map((label) => (
-                <span key={label.start} title={label.name} style={{ ...over(label), background: label.colour }}>
+              {bonds && (
+                <svg className="bonds">
+                  {bonds.map((bond, at) => (
+                    <path key={at} d={bondPath(bond, cell, sequence.length)} stroke={bond.colour} />
+                  ))}
+                </svg>
+              )}
+              {labels?.map((label, at) => (
+                <span
+                  key={at}
+                  title={label.title ?? label.name}
+                  className={label.onChoose && "choosable"}
+                  style={{ ...over(label), background: label.colour }}
+                  onClick={(event) => choose(event, label)}
+                >
                   {label.name}
                 </span>
               ))}
@@ -148,12 +189,12 @@ export function SequenceTracks({ sequence, rows, lit, marked = [] }: Props) {
           {lit?.map((span) => (
             <span key={span.start} className="cursor lit" style={over(span)} />
           ))}
-          {Object.entries({ "selected marked": marked, selected, hovered }).flatMap(([kind, spot]) =>
+          {Object.entries({ marked, selected, hovered }).flatMap(([kind, spot]) =>
             spot.map((at, end) => (
               <span
                 key={kind + end}
                 className={`cursor ${kind}`}
-                style={{ left: cell * at, width: Math.max(2, cell) }}
+                style={{ left: cell * at, width: cell, outlineColor: kind === "hovered" ? undefined : MARKED }}
               />
             )),
           )}

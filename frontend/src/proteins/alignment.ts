@@ -20,3 +20,10 @@ export function alignmentBlocks(alignment: Schemas["Alignment"], columns = COLUM
     ].join("\n");
   });
 }
+
+/** The protein's positions, from 1, that have a residue of the relative beside them, and whether it is the same one. */
+export function alignedResidues({ own, relative, start }: Schemas["Alignment"]) {
+  return [...own]
+    .flatMap((letter, column) => (letter === "-" ? [] : [{ letter, theirs: relative[column] }]))
+    .flatMap(({ letter, theirs }, at) => (theirs === "-" ? [] : [{ position: start + at, same: letter === theirs }]));
+}

@@ -4,6 +4,8 @@ import { interpolateBlues, interpolateYlOrRd } from "d3-scale-chromatic";
 import type { Activations, Protein, Schemas } from "../api/client";
 
 export const SILENT = "rgb(196, 201, 208)";
+/** It is on neither the scale of activation nor that of confidence. */
+export const MARKED = "rgb(155, 48, 255)";
 export const NOWHERE: Activations = { i: [], j: null, values: [] };
 
 const RODS = 64;
@@ -30,11 +32,22 @@ export interface Span {
   end: number;
 }
 
-/** What is laid on a protein. The structure, the tracks, the map and the legend all draw from it. */
-export interface Painting {
+export interface Key {
+  name: string;
+  origin?: string;
+  colour: string;
+}
+
+export interface Legend {
   scales: Scale[];
   /** What each colour stands for, where colours name things and do not measure them. */
-  keys?: { name: string; origin: string; colour: string }[];
+  keys?: Key[];
+}
+
+/** What is laid on a protein. The structure, the tracks, the map and the legend all draw from it. */
+export interface Painting extends Legend {
+  /** What is painted, for a figure's caption, where the legend does not say. */
+  title?: string;
   /** By residue, from 0. For a pair feature, the strongest of the `rods` that the residue is in. */
   values: (number | undefined)[];
   colours: (string | undefined)[];
@@ -44,11 +57,29 @@ export interface Painting {
   rods?: Pair[];
   /** Lone residues, from 0, that are drawn as spheres because a ribbon hardly shows them. */
   beads?: number[];
+  /** Residues, from 0, whose names are written on the structure. */
+  labelled?: number[];
+  /** Each is joined to its ligands, which are residues from 0. */
+  ions?: { point: number[]; ligands: number[]; colour: string }[];
   /** Shaded across all the tracks. */
   lit?: Span[];
   /** Another fold's Cα, to draw behind this one. */
   trace?: number[][];
 }
+
+export const keyName = ({ name, origin }: Key) => (origin ? `${name} (${origin})` : name);
+
+/** One key for each colour, which names everything that has it. */
+export function mergedKeys(keys: Key[]): Key[] {
+  return [...new Map(keys.map(({ colour, origin }) => [colour, origin]))].map(([colour, origin]) => ({
+    name: [...new Set(keys.flatMap((key) => (key.colour === colour ? [key.name] : [])))].join(", "),
+    origin,
+    colour,
+  }));
+}
+
+/** Evenly spaced along a scale, and enough of them to draw it as a gradient. */
+export const rampColours = ({ max, colour }: Scale) => Array.from({ length: 21 }, (_, at) => colour((max * at) / 20));
 
 export const activationScale = (max: number, title = "Activation", ramp = interpolateYlOrRd): Scale => ({
   title,
@@ -91,7 +122,7 @@ export function paintFeature(
     feature.atlas_max === null
       ? { ...activationScale(feature.max, title, ramp), maxMeans: "Max" }
       : featureScale(feature.atlas_max, title, ramp);
-  return paintActivations(protein, feature.activations, scale);
+  return { ...paintActivations(protein, feature.activations, scale), title: `${feature.id}: ${feature.label}` };
 }
 
 /** An edge's source in blue, and its target as usual. Where both fire, the one nearer its own maximum shows. */

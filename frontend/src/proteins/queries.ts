@@ -50,6 +50,14 @@ export function useStoredFeatures(protein: string) {
   });
 }
 
+export function useStoredFindings(protein: string) {
+  const params = { path: { protein }, query: { atlas: useView().atlas } };
+  return useQuery({
+    queryKey: ["findings", params],
+    queryFn: () => unwrap(client.GET("/api/proteins/{protein}/findings", { params })),
+  });
+}
+
 export function useSimilarProteins(protein: string) {
   const params = { path: { protein }, query: { atlas: useView().atlas } };
   return useQuery({

@@ -1,214 +1,212 @@
-/** Mol* without its panels: one structure, a colour for each residue, and lines between pairs. */
-import type { Canvas3D } from "molstar/lib/mol-canvas3d/canvas3d";
+/**
+ * Mol*'s canvas without its plugin: a ribbon, and the solids beside it. The plugin takes time to load and start, and
+ * each post-processing pass is one more shader to compile before the first frame. A viewer shares nothing with another.
+ */
+import { Canvas3D, Canvas3DContext, DefaultCanvas3DParams } from "molstar/lib/mol-canvas3d/canvas3d";
+import { resizeCanvas } from "molstar/lib/mol-canvas3d/util";
 import { addCylinder } from "molstar/lib/mol-geo/geometry/mesh/builder/cylinder";
 import { addSphere } from "molstar/lib/mol-geo/geometry/mesh/builder/sphere";
 import { Mesh } from "molstar/lib/mol-geo/geometry/mesh/mesh";
 import { MeshBuilder } from "molstar/lib/mol-geo/geometry/mesh/mesh-builder";
-import { Vec3 } from "molstar/lib/mol-math/linear-algebra";
+import { OrderedSet } from "molstar/lib/mol-data/int";
+import { Quat, Vec3, Vec4 } from "molstar/lib/mol-math/linear-algebra";
 import { PrincipalAxes } from "molstar/lib/mol-math/linear-algebra/matrix/principal-axes";
-import type { Loci } from "molstar/lib/mol-model/loci";
-import { Shape } from "molstar/lib/mol-model/shape";
-import { StructureElement, StructureProperties, type Structure } from "molstar/lib/mol-model/structure";
-import { PluginBehaviors } from "molstar/lib/mol-plugin/behavior";
-import { PluginConfig } from "molstar/lib/mol-plugin/config";
-import { PluginContext } from "molstar/lib/mol-plugin/context";
-import { PluginSpec } from "molstar/lib/mol-plugin/spec";
+import { EveryLoci, type Loci } from "molstar/lib/mol-model/loci";
+import { Shape, ShapeGroup } from "molstar/lib/mol-model/shape";
+import { StructureElement } from "molstar/lib/mol-model/structure";
 import { ShapeRepresentation } from "molstar/lib/mol-repr/shape/representation";
-import type { StateObjectSelector } from "molstar/lib/mol-state";
-import { ColorTheme } from "molstar/lib/mol-theme/color";
-import { Color } from "molstar/lib/mol-util/color";
-import { ParamDefinition } from "molstar/lib/mol-util/param-definition";
+import { AssetManager } from "molstar/lib/mol-util/assets";
+import { MarkerAction } from "molstar/lib/mol-util/marker-action";
 
-import type { Protein } from "../api/client";
-import { SILENT, type Painting } from "./painting";
+import { MARKED, SILENT } from "./painting";
+import { createRibbon, residueOf, toColor, type Ribbon } from "./ribbon";
+import type { Spot } from "./selection";
+import { solidsOf, type Scene, type Solid } from "./solids";
 
-const TRACE = "rgb(90, 110, 140)";
-const BEAD_RADIUS = 1.1;
-const MARKED = Color(0x9b30ff); // On neither the scale of activation nor that of confidence.
+const PAPER = "rgb(255, 255, 255)";
+const TURN = Math.PI / 12;
 
-function toColor(css: string): Color {
-  const [red = 0, green = 0, blue = 0] = (css.match(/[\d.]+/g) ?? []).map(Number);
-  return Color.fromRgb(red, green, blue);
-}
-
-const themeParams = { colours: ParamDefinition.Value<Color[]>([]) };
-
-const paintedTheme: ColorTheme.Provider<typeof themeParams, "painted", "group"> = {
-  name: "painted",
-  label: "Painted",
-  category: ColorTheme.Category.Misc,
-  factory: (_, props) => ({
-    factory: paintedTheme.factory,
-    granularity: "group",
-    props,
-    color: (location) =>
-      (StructureElement.Location.is(location)
-        ? props.colours[StructureProperties.residue.label_seq_id(location) - 1]
-        : undefined) ?? toColor(SILENT),
-  }),
-  getParams: () => themeParams,
-  defaultValues: { colours: [] },
-  isApplicable: () => true,
-};
-
-function rodShape({ protein, painting }: { protein: Protein; painting: Painting }) {
-  const { rods: pairs = [], trace = [] } = painting;
-  const rods = [
-    ...pairs.map(({ i, j, value, scale: { max, colour } }) => ({
-      ends: [protein.ca[i], protein.ca[j]],
-      radius: 0.08 + 0.2 * Math.min(1, value / max),
-      css: colour(value),
-    })),
-    ...trace.slice(1).map((point, at) => ({ ends: [trace[at], point], radius: 0.12, css: TRACE })),
-  ].filter(({ ends: [from, to] }) => from !== to && from?.length && to?.length);
+function shapeOf(solids: Solid[]) {
   const builder = MeshBuilder.createState(1024, 1024);
-  rods.forEach(({ ends, radius }, group) => {
-    const [from, to] = ends.map((end) => Vec3.ofArray(end ?? [])) as [Vec3, Vec3];
+  solids.forEach(({ points, radius }, group) => {
+    const [from, to] = points.map((point) => Vec3.ofArray(point)) as [Vec3, Vec3?];
     builder.currentGroup = group;
-    addCylinder(builder, from, to, 1, { radiusTop: radius, radiusBottom: radius, radialSegments: 8 });
+    if (to) addCylinder(builder, from, to, 1, { radiusTop: radius, radiusBottom: radius, radialSegments: 8 });
+    else addSphere(builder, from, radius, 2);
   });
-  const beads = (painting.beads ?? []).filter((at) => protein.ca[at]?.length);
-  beads.forEach((at, bead) => {
-    builder.currentGroup = rods.length + bead;
-    addSphere(builder, Vec3.ofArray(protein.ca[at] ?? []), BEAD_RADIUS, 2);
-  });
-  const colours = [...rods.map(({ css }) => css), ...beads.map((at) => painting.colours[at])];
   return Shape.create(
-    "rods",
-    colours,
+    "solids",
+    solids,
     MeshBuilder.getMesh(builder),
-    (group) => toColor(colours[group] ?? TRACE),
+    (group) => toColor(solids[group]?.colour ?? SILENT),
     () => 1,
     () => "",
   );
 }
 
-/** Look at the protein's broadest side, from as near as shows all of it. */
-function frame(canvas: Canvas3D, protein: Protein, aspect: number) {
-  const { origin, dirA, dirB, dirC } = PrincipalAxes.ofPositions(protein.ca.flat()).boxAxes;
-  const radius = 3 + Math.max(Vec3.magnitude(dirA) / aspect, Vec3.magnitude(dirB)) + 0.2 * Vec3.magnitude(dirC);
+function spotAt(loci: Loci): Spot {
+  if (ShapeGroup.isLoci(loci) && loci.groups[0]) {
+    return (loci.shape.sourceData as Solid[])[OrderedSet.start(loci.groups[0].ids)]?.spot ?? [];
+  }
+  const location = StructureElement.Loci.is(loci) ? StructureElement.Loci.getFirstLocation(loci) : undefined;
+  return location ? [residueOf(location)] : [];
+}
+
+/** Look at the protein's broadest side, from as near as shows all of it, with most of what is painted in front. */
+function frame(canvas: Canvas3D, { protein: { ca }, painting, marked }: Scene) {
+  const { origin, dirA, dirB, dirC } = PrincipalAxes.ofPositions(ca.flat()).boxAxes;
+  const { width, height } = canvas.camera.viewport;
+  const aspect = Math.max(1, width / height);
+  const radius = 2 + Math.max(Vec3.magnitude(dirA) / aspect, Vec3.magnitude(dirB)) + 0.2 * Vec3.magnitude(dirC);
+  const painted = [...painting.colours.keys()].filter((at) => painting.colours[at]);
+  const depth = ([marked, painting.beads].find((residues) => residues?.length) ?? painted)
+    .flatMap((at) => (ca[at]?.length ? [Vec3.sub(Vec3(), Vec3.ofArray(ca[at]), origin)] : []))
+    .reduce((sum, offset) => sum + Vec3.dot(offset, dirC), 0);
+  const direction = Vec3.scale(Vec3(), dirC, depth > 0 ? -1 : 1);
   canvas.requestCameraReset({
     // Three residues or fewer have no depth to find an axis in.
     snapshot: (scene, camera) =>
-      protein.ca.flat().length > 9
-        ? { ...camera.getInvariantFocus(origin, radius, dirB, dirC), radius: 1.5 * scene.boundingSphere.radius }
+      ca.flat().length > 9
+        ? { ...camera.getInvariantFocus(origin, radius, dirB, direction), radius: 1.5 * scene.boundingSphere.radius }
         : camera.getFocus(scene.boundingSphere.center, scene.boundingSphere.radius),
   });
 }
 
 export interface Viewer {
-  show: (protein: Protein, painting: Painting) => Promise<void>;
-  mark: (kind: "hovered" | "selected", residues: number[]) => void;
+  /** It settles once the scene is on the screen, or a later one has taken its place. */
+  show: (scene: Scene) => Promise<void>;
+  highlight: (residues: number[]) => void;
+  /** Where a point is drawn, as shares of the width and height from the top left. */
+  project: (point: number[]) => { x: number; y: number };
+  /** By steps to the right and upward. */
+  turn: (right: number, up: number) => void;
+  reset: () => void;
+  /** The view on white, this many pixels wide. */
+  picture: (width: number) => HTMLCanvasElement;
   dispose: () => void;
 }
 
-function residueAt(loci: Loci) {
-  const location = StructureElement.Loci.is(loci) ? StructureElement.Loci.getFirstLocation(loci) : undefined;
-  return location ? [StructureProperties.residue.label_seq_id(location) - 1] : [];
+export interface Listeners {
+  hover: (spot: Spot) => void;
+  click: (spot: Spot) => void;
+  draw: () => void;
 }
 
-export async function createViewer(
-  element: HTMLElement,
-  on: Record<"hover" | "click", (residues: number[]) => void>,
-): Promise<Viewer> {
-  const plugin = new PluginContext({
-    behaviors: [
-      PluginSpec.Behavior(PluginBehaviors.Representation.HighlightLoci),
-      PluginSpec.Behavior(PluginBehaviors.Representation.SelectLoci),
-      PluginSpec.Behavior(PluginBehaviors.CustomProps.SecondaryStructure),
-    ],
-    config: [[PluginConfig.General.AllowMajorPerformanceCaveat, true]],
-  });
-  await plugin.init();
-  if (!(await plugin.mountAsync(element)) || !plugin.canvas3d) {
-    plugin.dispose();
-    throw new Error("WebGL is not available");
-  }
-  const canvas = plugin.canvas3d;
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  const matchBackground = () =>
-    canvas.setProps({ renderer: { backgroundColor: toColor(getComputedStyle(element).backgroundColor) } });
-  dark.addEventListener("change", matchBackground);
-  matchBackground();
+function createCanvas(surface: HTMLCanvasElement) {
+  const context = Canvas3DContext.fromCanvas(surface, new AssetManager(), {}, { transparency: "blended" });
+  // The axes are left out from the start, since making them would first rasterise a font.
+  const camera = { ...DefaultCanvas3DParams.camera, helper: { axes: { name: "off" as const, params: {} } }, fov: 30 };
+  const canvas = Canvas3D.create(context, { camera, cameraResetDurationMs: 0 });
   canvas.setProps({
-    camera: { helper: { axes: { name: "off", params: {} } } },
-    postprocessing: { occlusion: { name: "off", params: {} } },
-    renderer: {
-      ambientIntensity: 0.6,
-      selectColor: MARKED,
-      selectStrength: 0.9,
-      highlightColor: MARKED,
-      highlightStrength: 0.5,
-    },
+    postprocessing: { enabled: false },
+    multiSample: { mode: "off" },
     marking: { enabled: false },
-    cameraResetDurationMs: 0,
+    renderer: { ambientIntensity: 0.55, highlightColor: toColor(MARKED), highlightStrength: 0.6 },
   });
-  plugin.representation.structure.themes.colorThemeRegistry.add(paintedTheme);
-  const resizes = new ResizeObserver(() => plugin.handleResize());
+  return { context, canvas };
+}
+
+export function createViewer(element: HTMLElement, on: Listeners): Viewer {
+  const surface = element.appendChild(document.createElement("canvas"));
+  const { context, canvas } = createCanvas(surface);
+
+  function fit(scale = context.pixelScale) {
+    // A canvas with no area cannot be drawn on, and a hidden one is fitted when it is shown.
+    if (!element.offsetWidth || !element.offsetHeight) return;
+    resizeCanvas(surface, element, scale);
+    canvas.handleResize();
+  }
+  const setBackground = (css: string) => canvas.setProps({ renderer: { backgroundColor: toColor(css) } });
+  const matchPage = () => setBackground(getComputedStyle(element).backgroundColor);
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const resizes = new ResizeObserver(() => fit());
+  dark.addEventListener("change", matchPage);
   resizes.observe(element);
-  canvas.interaction.hover.subscribe(({ current }) => element.matches(":hover") && on.hover(residueAt(current.loci)));
+  matchPage();
+  fit();
+
+  const waiting: (() => void)[] = [];
+  canvas.didDraw.subscribe(() => {
+    on.draw();
+    waiting.splice(0).forEach((resolve) => resolve());
+  });
+  canvas.interaction.hover.subscribe(({ current }) => element.matches(":hover") && on.hover(spotAt(current.loci)));
   canvas.input.leave.subscribe(() => on.hover([]));
-  canvas.interaction.click.subscribe(
-    ({ current }) => residueAt(current.loci).length > 0 && on.click(residueAt(current.loci)),
-  );
+  canvas.interaction.click.subscribe(({ current }) => spotAt(current.loci).length && on.click(spotAt(current.loci)));
 
-  const newRods = () => ShapeRepresentation((_, data: Parameters<typeof rodShape>[0]) => rodShape(data), Mesh.Utils);
-  let rods: ReturnType<typeof newRods> | undefined;
-  let loaded: { mmcif: string; structure: StateObjectSelector } | undefined;
+  const newSolids = () => ShapeRepresentation((_, solids: Solid[]) => shapeOf(solids), Mesh.Utils);
+  let solids: ReturnType<typeof newSolids> | undefined;
+  let ribbon: Ribbon | undefined;
+  let latest: Scene | undefined;
+  let queue = Promise.resolve();
 
-  async function draw(protein: Protein, painting: Painting) {
-    const { data, structure: builder } = plugin.builders;
-    const fresh = loaded?.mmcif !== protein.mmcif;
-    if (fresh || !loaded) {
-      await plugin.clear();
-      const trajectory = await builder.parseTrajectory(await data.rawData({ data: protein.mmcif }), "mmcif");
-      loaded = {
-        mmcif: protein.mmcif,
-        structure: await builder.createStructure(await builder.createModel(trajectory)),
-      };
+  async function build(scene: Scene) {
+    const { mmcif } = scene.protein;
+    const nextRibbon = ribbon?.mmcif === mmcif ? ribbon : await createRibbon(canvas.webgl, mmcif);
+    const nextSolids = newSolids();
+    await nextRibbon.paint(scene.painting.colours);
+    await nextSolids.createOrUpdate({}, solidsOf(scene)).run();
+    if (nextRibbon !== ribbon) {
+      if (ribbon) canvas.remove(ribbon.representation);
+      canvas.add(nextRibbon.representation);
+      frame(canvas, scene);
     }
-    const colours = painting.colours.map((css) => toColor(css ?? SILENT));
-    const drawing = plugin.representation.structure.registry.get(colours.length > 2 ? "cartoon" : "ball-and-stick");
-    // The tag makes this an update of the one representation, so that only its colours change.
-    await builder.representation.addRepresentation(
-      loaded.structure,
-      { type: drawing, color: paintedTheme, colorParams: { colours } },
-      { tag: "chain" },
-    );
-    if (rods) canvas.remove(rods);
-    rods = newRods();
-    await plugin.runTask(rods.createOrUpdate({}, { protein, painting }));
-    rods.setState({ pickable: false });
-    canvas.add(rods);
-    if (fresh) frame(canvas, protein, element.clientWidth / element.clientHeight);
+    if (solids) canvas.remove(solids);
+    canvas.add(nextSolids);
+    ribbon = nextRibbon;
+    solids = nextSolids;
+    canvas.commit(true);
+    canvas.animate();
   }
 
-  let queue = Promise.resolve();
-  let latest: Painting | undefined;
   return {
-    show(protein, painting) {
-      latest = painting;
-      const turn = queue.then(() => (latest === painting ? draw(protein, painting) : undefined));
+    async show(scene) {
+      latest = scene;
+      const turn = queue.then(() => (latest === scene ? build(scene) : undefined));
       queue = turn.catch(() => undefined);
-      return turn;
+      await turn;
+      if (latest !== scene) return;
+      canvas.requestDraw();
+      await new Promise<void>((resolve) => waiting.push(resolve));
     },
-    mark(kind, residues) {
-      const { lociHighlights, lociSelects } = plugin.managers.interactivity;
-      if (kind === "hovered") lociHighlights.clearHighlights();
-      else lociSelects.deselectAll();
-      const structure = loaded?.structure.data as Structure | undefined;
-      if (!structure || residues.length === 0) return;
-      const loci = StructureElement.Loci.fromSchema(structure, {
-        items: residues.map((at) => ({ label_seq_id: at + 1 })),
-      });
-      if (kind === "hovered") lociHighlights.highlight({ loci });
-      else lociSelects.select({ loci });
+    highlight(residues) {
+      canvas.mark({ loci: EveryLoci }, MarkerAction.RemoveHighlight);
+      if (ribbon && residues.length > 0) canvas.mark({ loci: ribbon.lociOf(residues) }, MarkerAction.Highlight);
+    },
+    project(point) {
+      const { width, height } = canvas.camera.viewport;
+      const [x = 0, y = 0] = canvas.camera.project(Vec4(), Vec3.ofArray(point));
+      return { x: x / width, y: 1 - y / height };
+    },
+    turn(right, upward) {
+      const { position, target, up } = canvas.camera.getSnapshot();
+      const offset = Vec3.sub(Vec3(), position, target);
+      const side = Vec3.cross(Vec3(), up, offset);
+      const axis = Vec3.scaleAndAdd(Vec3(), Vec3.setMagnitude(Vec3(), side, upward), up, -right);
+      const rotation = Quat.setAxisAngle(Quat(), Vec3.normalize(axis, axis), TURN);
+      Vec3.add(position, target, Vec3.transformQuat(offset, offset, rotation));
+      canvas.camera.setState({ position, up: Vec3.transformQuat(up, up, rotation) });
+    },
+    reset: () => latest && frame(canvas, latest),
+    picture(width) {
+      fit(width / element.offsetWidth / devicePixelRatio);
+      setBackground(PAPER);
+      canvas.tick(performance.now() as Parameters<Canvas3D["tick"]>[0], { isSynchronous: true });
+      const copy = Object.assign(document.createElement("canvas"), { width: surface.width, height: surface.height });
+      copy.getContext("2d")?.drawImage(surface, 0, 0);
+      matchPage();
+      fit();
+      return copy;
     },
     dispose() {
       latest = undefined;
       resizes.disconnect();
-      dark.removeEventListener("change", matchBackground);
-      void queue.then(() => plugin.dispose());
+      dark.removeEventListener("change", matchPage);
+      surface.remove();
+      void queue.then(() => {
+        canvas.dispose();
+        context.dispose();
+      });
     },
   };
 }

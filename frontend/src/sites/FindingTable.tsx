@@ -1,70 +1,35 @@
-import { Fragment } from "react";
-
-import type { Schemas } from "../api/client";
-import { useView } from "../browser/view";
 import { Swatch } from "../components/Swatch";
 import { Term } from "../components/Term";
-import { authorId } from "../proteins/format";
-import { isCalledSite, isChosen, isRegion, partKey, spansOf, type Finding } from "./findings";
-import { describePlace, describeScores } from "./format";
+import type { Numbering } from "../proteins/rulers";
+import { useFirstFew } from "../proteins/useFirstFew";
+import { useFindingChoice } from "./choice";
+import { failedACheck, findingKey, type Finding } from "./findings";
+import { describeAuthors, describeFinding, describePlace, describeScores } from "./format";
 import { OriginTag } from "./OriginTag";
-import { Reasons } from "./Reasons";
 
 interface Props {
   sequence: string;
   findings: Finding[];
-  numbering?: Schemas["Numbered"][] | null;
-  detectors?: Schemas["Coverage"][];
+  /** Every finding of the protein, among which one is chosen. */
+  all: Finding[];
+  numbering?: Numbering;
+  /** How many are shown at first. */
+  few?: number;
+  headed?: boolean;
 }
 
-function FindingRow({ sequence, finding, numbering }: Pick<Props, "sequence" | "numbering"> & { finding: Finding }) {
-  const view = useView();
-  const { name, origin, colour, parts } = finding;
-  const [first] = parts;
-  const chosen = isChosen(finding, view.get("site"));
-  const authors = spansOf(finding).flatMap(({ start }) => numbering?.[start - 1] ?? []);
+/** Choosing a row paints its finding. A row wraps, so no residue or partner is ever cut off. */
+export function FindingTable({ sequence, findings, all, numbering, few = 7, headed }: Props) {
+  const { chosen, choose } = useFindingChoice(all);
+  const { shown, more } = useFirstFew(findings, few);
   return (
-    <tr>
-      <td>
-        <button
-          aria-pressed={chosen}
-          onClick={() => view.set({ site: chosen ? undefined : partKey(finding, first), feature: undefined })}
-        >
-          <Swatch colour={colour} /> <b>{name}:</b> <span className="place">{describePlace(sequence, finding)}</span>
-          {authors.length > 0 && <span className="muted"> at {authors.map(authorId).join(", ")}</span>}
-          {parts.some((part) => isCalledSite(part) && part.check?.passed === false) && (
-            <span className="error"> failed a check</span>
-          )}
-        </button>
-      </td>
-      <td>
-        {isRegion(first) ? (
-          first.pfam && (
-            <a href={`https://www.ebi.ac.uk/interpro/entry/pfam/${encodeURIComponent(first.pfam)}/`} rel="noreferrer">
-              {first.pfam}
-            </a>
-          )
-        ) : (
-          <OriginTag origin={origin} />
-        )}
-      </td>
-      <td className="number">{describeScores(finding)}</td>
-    </tr>
-  );
-}
-
-/** Choosing a row paints its finding, and opens the reasons for a predicted one. */
-export function FindingTable({ sequence, findings, numbering, detectors }: Props) {
-  const chosen = useView().get("site");
-  const regions = findings.some(({ parts }) => isRegion(parts[0]));
-  return (
-    <div className="findings scroll">
+    <div className="findings">
       <table className="choices">
-        {findings.some(({ origin }) => origin === "predicted") && (
+        {headed && findings.some(({ origin }) => origin === "predicted") && (
           <thead>
             <tr>
               <th>Choose one to see why</th>
-              <th>{regions ? "Pfam" : "Origin"}</th>
+              <th>Origin</th>
               <th className="number">
                 <Term name="Probability" />
               </th>
@@ -72,24 +37,29 @@ export function FindingTable({ sequence, findings, numbering, detectors }: Props
           </thead>
         )}
         <tbody>
-          {findings.map((finding) => (
-            <Fragment key={partKey(finding, finding.parts[0])}>
-              <FindingRow sequence={sequence} finding={finding} numbering={numbering} />
-              {finding.origin === "predicted" && isChosen(finding, chosen) && (
-                <tr className="reasons">
-                  <td colSpan={3}>
-                    <Reasons
-                      sequence={sequence}
-                      finding={finding}
-                      coverage={detectors?.find(({ type }) => type === finding.parts[0].type)}
-                    />
-                  </td>
-                </tr>
-              )}
-            </Fragment>
+          {shown.map((finding) => (
+            <tr key={findingKey(all, finding)}>
+              <td>
+                <button
+                  aria-pressed={finding === chosen}
+                  title={describeFinding(sequence, finding)}
+                  onClick={() => choose(finding)}
+                >
+                  <Swatch colour={finding.colour} /> <b>{finding.name}:</b>{" "}
+                  <span className="place">{describePlace(sequence, finding)}</span>{" "}
+                  <span className="muted small">{describeAuthors(numbering, finding)}</span>
+                  {failedACheck(finding) && <span className="error"> failed a check</span>}
+                </button>
+              </td>
+              <td>
+                <OriginTag origin={finding.origin} />
+              </td>
+              <td className="number">{describeScores(finding)}</td>
+            </tr>
           ))}
         </tbody>
       </table>
+      {more}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 
-import { isChosen, regionFindings, siteFindings, type Finding } from "./findings";
+import { chosenFinding, findingKey, overview, regionFindings, siteFindings, type Finding } from "./findings";
 import { describePlace, describeScores, describeSearch } from "./format";
 import { region, site } from "./samples";
 
@@ -50,9 +50,8 @@ test("a disulfide is one row with the pair's probability, whether one end was ca
     ["Disulfide", "C1–C9", "0.50"],
     ["Disulfide", "C12, partner unknown", "0.90"],
   ]);
-  for (const key of ["disulfide.2", "disulfide.10"]) {
-    expect(findings.filter((finding) => isChosen(finding, key))).toEqual([findings[0]]);
-  }
+  for (const key of ["2-10", "2-2", "10-10"]) expect(chosenFinding(findings, key)).toBe(findings[0]);
+  for (const key of ["2-9", "2", "", undefined]) expect(chosenFinding(findings, key)).toBeUndefined();
 });
 
 test("one residue's predicted, known and transferred sites differ in colour and in address", () => {
@@ -64,9 +63,18 @@ test("one residue's predicted, known and transferred sites differ in colour and 
   ];
   expect(new Set(findings.map(({ colour }) => colour)).size).toBe(3);
   expect(findings.map(describeScores)).toEqual(["0.90", "", ""]);
-  ["active_site.3", "known.active_site.3", "P00760.active_site.3"].forEach((key, at) =>
-    expect(findings.filter((finding) => isChosen(finding, key))).toEqual([findings[at]]),
-  );
+  const keys = findings.map((finding) => findingKey(findings, finding));
+  expect(keys).toEqual(["3-3", "3-3.2", "3-3.3"]);
+  expect(keys.map((key) => chosenFinding(findings, key))).toEqual(findings);
+});
+
+test("the structure opens with what is predicted, what else is known, and a relative's sites as a last resort", () => {
+  const recorded = (type: "active_site" | "glycosylation") => ({ type, start: 3, end: 3, partner: null });
+  const predicted = siteFindings([site("active_site", 3)], "predicted");
+  const known = siteFindings([recorded("active_site"), recorded("glycosylation")], "known");
+  const transferred = siteFindings([recorded("active_site")], "transferred", "P00760");
+  expect(overview([...predicted, ...known, ...transferred])).toEqual([...predicted, known[1]]);
+  expect(overview(transferred)).toEqual(transferred);
 });
 
 test("tandem copies alternate in shade, and another family has another colour", () => {

@@ -33,8 +33,8 @@ const SITE_COLOURS: Record<Site["type"], string> = {
 const RECORDED_COLOURS = { known: "rgb(76, 96, 230)", transferred: "rgb(140, 110, 175)" };
 /** A family has two shades, so that tandem copies can be told apart. All are light enough to write a name on. */
 const REGION_COLOURS = [
-  ["rgb(62, 155, 220)", "rgb(132, 198, 236)"],
   ["rgb(60, 185, 150)", "rgb(150, 222, 198)"],
+  ["rgb(72, 170, 225)", "rgb(145, 205, 238)"],
   ["rgb(165, 195, 80)", "rgb(205, 225, 145)"],
   ["rgb(175, 160, 235)", "rgb(208, 198, 245)"],
 ] as const;
@@ -43,7 +43,10 @@ export const isSiteType = (type: string) => type in SITE_COLOURS;
 export const isRegion = (part: Part): part is Region => "pfam" in part;
 export const isCalledSite = (part: Part): part is Site => "check" in part;
 export const partnerOf = (part: Part) => (isRegion(part) ? null : part.partner);
-const ligandOf = (part: Part) => (isCalledSite(part) ? part.ligand : null);
+export const ligandOf = (part: Part) => (isCalledSite(part) ? part.ligand : null);
+
+export const failedACheck = ({ parts }: Finding) =>
+  parts.some((part) => isCalledSite(part) && part.check?.passed === false);
 
 /** Sites that give the same text here are one finding. */
 function groupOf(site: Part) {
@@ -82,14 +85,6 @@ export function regionFindings(regions: Region[]): Finding[] {
   });
 }
 
-/** How the URL names a part, as in `disulfide.30` or `known.active_site.57`. Any of its parts chooses a finding. */
-export function partKey({ origin, relative }: Finding, { type, start }: Part) {
-  return origin === "predicted" ? `${type}.${start}` : `${relative ?? origin}.${type}.${start}`;
-}
-
-export const isChosen = (finding: Finding, key?: string) =>
-  finding.parts.some((part) => partKey(finding, part) === key);
-
 /** Where it lies. A bond has both its cysteines, even if only one of them was called. */
 export function spansOf({ parts }: Finding): Span[] {
   const partner = partnerOf(parts[0]);
@@ -102,4 +97,45 @@ export function scoresOf({ parts }: Finding) {
   const [first] = parts;
   if (isCalledSite(first) && first.partner_score !== null) return [first.partner_score];
   return parts.flatMap((part) => ("score" in part ? [part.score] : []));
+}
+
+/** From its first residue to its last. */
+export function extentOf(finding: Finding): Span {
+  const spans = spansOf(finding);
+  return { start: Math.min(...spans.map(({ start }) => start)), end: Math.max(...spans.map(({ end }) => end)) };
+}
+
+/** Whether two findings are of one type and share a residue. */
+export const overlap = (one: Finding, other: Finding) =>
+  one.parts[0].type === other.parts[0].type &&
+  spansOf(one).some((a) => spansOf(other).some((b) => a.start <= b.end && b.start <= a.end));
+
+/** `at` counts from 0. */
+export const covers = (finding: Finding, at: number) =>
+  spansOf(finding).some(({ start, end }) => start <= at + 1 && at < end);
+
+/**
+ * What the structure opens with: the predictions, and whatever is on record that they do not repeat.
+ * A relative's sites are there only for a protein that has nothing of its own.
+ */
+export function overview(findings: Finding[]) {
+  const predicted = findings.filter(({ origin }) => origin === "predicted");
+  const known = findings.filter((one) => one.origin === "known" && !predicted.some((other) => overlap(one, other)));
+  return predicted.length + known.length > 0 ? [...predicted, ...known] : findings;
+}
+
+const spanKey = ({ start, end }: Span) => `${start}-${end}`;
+
+/** The finding that `?finding=` names, by its extent or by one of its parts. */
+export function chosenFinding(findings: Finding[], key = "") {
+  const [, span, nth = "1"] = /^(\d+-\d+)(?:\.(\d+))?$/.exec(key) ?? [];
+  const whole = findings.filter((finding) => spanKey(extentOf(finding)) === span);
+  return whole[Number(nth) - 1] ?? findings.find((finding) => spansOf(finding).some((one) => spanKey(one) === span));
+}
+
+/** As in `5-29`. Where findings have one extent, the second is `5-29.2`. */
+export function findingKey(findings: Finding[], finding: Finding) {
+  const span = spanKey(extentOf(finding));
+  const earlier = findings.filter((other) => spanKey(extentOf(other)) === span).indexOf(finding);
+  return earlier > 0 ? `${span}.${earlier + 1}` : span;
 }

@@ -1,6 +1,8 @@
 import type { Schemas } from "../api/client";
 import { percent, probability, spaced } from "../format";
 import type { Span } from "../proteins/painting";
+import { authorId } from "../proteins/format";
+import { isRenumbered, type Numbering } from "../proteins/rulers";
 import { partnerOf, scoresOf, spansOf, type Finding } from "./findings";
 
 export function describePartner({
@@ -22,6 +24,24 @@ export function describePlace(sequence: string, finding: Finding) {
   const spans = spansOf(finding).map((span) => describeSpan(sequence, span));
   if (first.type !== "disulfide") return spans.join(" ");
   return partnerOf(first) === null ? `${spans[0]}, partner unknown` : spans.join("–");
+}
+
+/** As in `author's A 107, A 112` or `author's A 105 to A 129`; nothing where those are the positions. */
+export function describeAuthors(numbering: Numbering, finding: Finding) {
+  if (!isRenumbered(numbering)) return "";
+  const ends = ({ start, end }: Span) =>
+    [...new Set([start, end])].flatMap((position) => numbering[position - 1] ?? []);
+  return `author's ${spansOf(finding)
+    .map((span) => ends(span).map(authorId).join(" to "))
+    .join(", ")}`;
+}
+
+/** All that a row says, for a tooltip. */
+export function describeFinding(sequence: string, finding: Finding) {
+  const { name, origin, relative } = finding;
+  const scores = describeScores(finding);
+  const source = `${origin}${relative ? ` from ${relative}` : ""}${scores && `, probability ${scores}`}`;
+  return `${name}: ${describePlace(sequence, finding)} (${source})`;
 }
 
 /** From the least sure of its parts to the surest. */

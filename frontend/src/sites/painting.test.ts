@@ -42,3 +42,15 @@ test("a region is painted from its first residue to its last, under the sites in
   expect(colours).toEqual([undefined, domain.colour, zinc.colour, domain.colour, undefined]);
   expect(keys?.map(({ name }) => name)).toEqual(["Zinc", "SH3"]);
 });
+
+test("an ion is drawn only among ligands that the structure brings together", () => {
+  const zinc = siteFindings(
+    [1, 2, 3].map((position) => site("metal_binding", position, { group: 1 })),
+    "predicted",
+  );
+  expect(paintFindings(withPartnerAt([2.2, 6, 0]), zinc).ions).toMatchObject([
+    { point: [2, 2, 0], ligands: [0, 1, 2] },
+  ]);
+  expect(paintFindings(withPartnerAt([0, 30, 0]), zinc).ions).toEqual([]);
+  expect(paintFindings(withPartnerAt([]), zinc).ions).toEqual([]);
+});
