@@ -65,3 +65,28 @@ class Study(Record):
     figures: list[Figure]
     """None at all, if the study has not been run."""
     rows: list[Row]
+
+
+StudyVerdict = Literal["holds", "does not hold", "too little data"]
+
+
+class JudgedClaim(Record):
+    statement: str
+    paper: str
+    """What the paper reports for ESMFold, and at which of its blocks."""
+    test: str
+    """The comparison that the claim is held to here."""
+    figure: str
+    verdict: StudyVerdict
+    supporting: list[str]
+    contradicting: list[str]
+    undecided: list[str]
+    """Like the two above, rows by their names. All three are empty if the claim was not measured."""
+
+
+class JudgedStudy(Study):
+    verdict: StudyVerdict
+    """Whether the paper's claims hold on this atlas's model. It is computed from the rows, and never stored."""
+    claims: list[JudgedClaim]
+    section: str
+    """The heading under which the paper reports it."""

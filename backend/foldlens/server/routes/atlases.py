@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 
 from foldlens.atlas.records import Highlights, ProteinEntry
-from foldlens.atlas.study_records import Study
+from foldlens.atlas.study_records import JudgedStudy
+from foldlens.atlas.study_verdicts import judge, paper_blocks
 from foldlens.features.records import Feature
 from foldlens.features.search import Search
 from foldlens.provenance import ModelInfo
@@ -22,8 +23,10 @@ class AtlasEntry(Record):
     manifest: Manifest
 
 
-class StudyPage(Page[Study]):
+class StudyPage(Page[JudgedStudy]):
     model: ModelInfo
+    paper_blocks: dict[int, int]
+    """For each of the atlas's blocks, the block of ESMFold whose figures in the paper are set beside it."""
 
 
 class HighlightsReply(Highlights):
@@ -49,8 +52,8 @@ def get_highlights(atlas: ChosenAtlas) -> HighlightsReply:
 
 @router.get("/studies")
 def list_studies(atlas: ChosenAtlas) -> StudyPage:
-    found = atlas.studies.all()
-    return StudyPage(items=found, total=len(found), model=atlas.model)
+    found = [judge(study) for study in atlas.studies.all()]
+    return StudyPage(items=found, total=len(found), model=atlas.model, paper_blocks=paper_blocks(atlas.manifest))
 
 
 @router.get("/search")
