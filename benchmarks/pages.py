@@ -1,5 +1,6 @@
 """How soon the pages answer a person, in Chromium with no GPU."""
 
+import json
 import os
 import tempfile
 
@@ -19,6 +20,18 @@ RECORD_FRAMES = """() => {
     requestAnimationFrame(next);
 }"""
 
+# Mol* draws on the frame after it is given a structure, so the time is taken two frames on.
+RECORD_ARRIVALS = """(selectors) => {
+    window.arrivals = {};
+    const frame = () => new Promise(requestAnimationFrame);
+    selectors.forEach(async (selector) => {
+        while (!document.querySelector(selector)) await frame();
+        await frame();
+        await frame();
+        arrivals[selector] = performance.now();
+    });
+}"""
+
 
 def milliseconds(work) -> float:
     return 1000 * elapsed_seconds(work)
@@ -34,15 +47,20 @@ def frames_while_pointing(page, locator) -> str:
     return "{:.0f}; {:.0f}".format(*np.percentile(page.evaluate("gaps"), [50, 95]))
 
 
-def time_first_page(browser, address: str) -> None:
-    times = []
+def time_first_page(playwright, address: str) -> None:
+    """Each visit is a new browser's, which has cached neither the scripts nor Mol*'s shaders."""
+    times = {".card": [], STRUCTURE_DRAWN: []}
     for _ in range(5):
-        page = browser.new_page(base_url=address)  # With an empty cache.
-        times.append(
-            milliseconds(lambda page=page: (page.goto("/", wait_until="commit"), page.wait_for_selector(".card")))
-        )
-        page.close()
-    row("the home page, until its features can be clicked: median of 5", f"{np.median(times):.0f}")
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS)
+        page = browser.new_page(base_url=address)
+        page.add_init_script(f"({RECORD_ARRIVALS})({json.dumps(list(times))})")
+        page.goto("/", wait_until="commit")
+        page.wait_for_function(f"() => Object.keys(window.arrivals ?? []).length === {len(times)}")
+        for selector, arrival in page.evaluate("arrivals").items():
+            times[selector].append(arrival)
+        browser.close()
+    row("the home page, until its gallery is drawn: median of 5", f"{np.median(times['.card']):.0f}")
+    row("until its structure is drawn: median of 5", f"{np.median(times[STRUCTURE_DRAWN]):.0f}")
 
 
 def time_recolouring(page, protein: str) -> None:
@@ -107,11 +125,11 @@ if __name__ == "__main__":
             address = str(client.base_url)
             protein = client.get("/api/proteins").json()["items"][0]["id"]
             header("step", "milliseconds")
+            time_first_page(playwright, address)
             for name, flags in (("software WebGL", []), ("no WebGL", ["--disable-3d-apis"])):
                 browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS + flags)
                 page = browser.new_page(base_url=address)
                 if not flags:
-                    time_first_page(browser, address)
                     time_recolouring(page, protein)
                     open_large_graph(page, client)
                     row(

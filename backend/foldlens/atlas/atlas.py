@@ -8,6 +8,8 @@ from foldlens.atlas.example_store import ExampleStore
 from foldlens.atlas.finding_store import FindingStore
 from foldlens.atlas.protein_store import ProteinStore
 from foldlens.atlas.records import Highlights
+from foldlens.atlas.showcase.store import ShowcaseStore
+from foldlens.atlas.showcase.subjects import Subjects
 from foldlens.atlas.study_store import StudyStore
 from foldlens.circuits.store import CircuitStore
 from foldlens.features.aligned_examples import stretches
@@ -37,6 +39,9 @@ class Atlas:
         self.circuits = CircuitStore(self.files, database, self.features)
         self.sites = SiteStore(self.files)
         self.studies = StudyStore(self.files)
+        self.showcase = ShowcaseStore(
+            Subjects(self.model, self.features, self.proteins, self.examples, self.findings, self.circuits)
+        )
 
     def feature_detail(self, feature: str) -> FeatureDetail:
         """All that a feature's page shows."""
@@ -57,7 +62,7 @@ class Atlas:
         )
 
     def highlights(self) -> Highlights:
-        """What a first visit is shown."""
+        """Some features, proteins and edges to start with."""
         return Highlights(
             features=self.features.at(self.features.highlight_places),
             proteins=self.proteins.sketches,
@@ -66,6 +71,8 @@ class Atlas:
 
     def prepare(self) -> None:
         """Build now the indices that are otherwise built by the first query that needs each."""
+        self.showcase.opening()
+        self.showcase.gallery()
         self.highlights()
         for feature in self.features.search(Search(), limit=1).items:
             self.feature_detail(feature.id)

@@ -1,4 +1,4 @@
-"""An atlas's proteins in brief, and what a first visit is shown."""
+"""An atlas's proteins in brief, their relatives and their findings."""
 
 from foldlens.circuits.records import Edge
 from foldlens.features.records import Feature, RankedFeature

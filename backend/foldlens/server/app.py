@@ -30,6 +30,7 @@ from foldlens.server.routes import (
     jobs,
     labels,
     proteins,
+    showcase,
     sites,
     submission_files,
 )
@@ -38,7 +39,7 @@ from foldlens.settings import Settings
 
 PAGES = Path(__file__).parent / "pages"
 _THREADS = 6
-_ROUTES = (health, atlases, features, proteins, labels, sites, circuits, exports, jobs, submission_files)
+_ROUTES = (health, atlases, showcase, features, proteins, labels, sites, circuits, exports, jobs, submission_files)
 
 
 class Problem(Record):

@@ -1,6 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 
-import { client, unwrap } from "../api/client";
+import { client, unwrap, type Schemas } from "../api/client";
 import { useView } from "../browser/view";
 
 export function useAtlases() {
@@ -10,19 +10,16 @@ export function useAtlases() {
   return { all, current: all.find(({ name, key }) => !atlas || atlas === name || atlas === key) };
 }
 
-export function useHighlights() {
+export function useOpening() {
   const params = { query: { atlas: useView().atlas } };
-  return useQuery({
-    queryKey: ["highlights", params],
-    queryFn: () => unwrap(client.GET("/api/highlights", { params })),
-  });
+  return useQuery({ queryKey: ["opening", params], queryFn: () => unwrap(client.GET("/api/opening", { params })) });
 }
 
-export function useSearch(q: string) {
-  const params = { query: { q, atlas: useView().atlas } };
+export function useGallery() {
+  const params = { query: { atlas: useView().atlas } };
   return useQuery({
-    queryKey: ["search", params],
-    queryFn: () => unwrap(client.GET("/api/search", { params })),
-    placeholderData: keepPreviousData,
+    queryKey: ["gallery", params],
+    // The client's own type for a reply widens a pair of positions to a list of any length.
+    queryFn: async () => (await unwrap(client.GET("/api/gallery", { params }))) as Schemas["GalleryReply"],
   });
 }
