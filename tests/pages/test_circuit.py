@@ -15,7 +15,7 @@ def key_of(node):
 
 def svg_text(page):
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download SVG").first.click()
+        page.get_by_role("button", name="Download SVG", exact=True).click()
     return " ".join(ElementTree.fromstring(download.value.path().read_text()).itertext())
 
 

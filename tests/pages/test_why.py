@@ -21,7 +21,7 @@ def test_ask_why_of_a_contact_read_the_answer_test_it_and_share_it(watched, brow
 
     page.on("request", count_graphs)
     page.goto(f"/why?submission={submission}&protein=ww")
-    pair_map = page.get_by_role("img", name="Pair map")
+    pair_map = page.get_by_role("img", name="Pair map", exact=True)
     cell = pair_map.bounding_box()["width"] / len(WW_DOMAIN)
     page.mouse.click(pair_map.bounding_box()["x"] + 19.5 * cell, pair_map.bounding_box()["y"] + 6.5 * cell)
     expect(page.get_by_label("and residue")).to_have_value("20")

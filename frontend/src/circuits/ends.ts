@@ -21,7 +21,7 @@ export function paintEnds(protein: Protein, source: Schemas["RankedFeature"], ta
   const rods = rodsOfBoth(first.rods ?? [], second.rods ?? []);
   const both: Painting = {
     scales: [...first.scales, ...second.scales],
-    keys: [{ name: "Both fire", origin: "see the tracks for each", colour: BOTH }],
+    keys: [{ name: "Both fire", colour: BOTH }],
     values: second.values.map((value, at) => value ?? first.values[at]),
     colours: second.colours.map((colour, at) => (colour && first.colours[at] ? BOTH : (colour ?? first.colours[at]))),
     ...(rods.length > 0 && { rods, pairs: rods }),

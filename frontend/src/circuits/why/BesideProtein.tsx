@@ -22,7 +22,12 @@ export function BesideProtein({
       <aside aria-label="The structure and the pair map">
         <SharedSelection>
           <PaintedProtein protein={protein} painting={painting} />
-          <PairMap length={protein.sequence.length} contacts={protein.contacts} pairs={painting.pairs} />
+          <PairMap
+            name={protein.id}
+            length={protein.sequence.length}
+            contacts={protein.contacts}
+            pairs={painting.pairs}
+          />
         </SharedSelection>
       </aside>
     </div>

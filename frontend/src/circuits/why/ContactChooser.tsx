@@ -63,7 +63,7 @@ export function ContactChooser({ studied: { protein, subject } }: { studied: Stu
             {position("j", "and residue", selected[1])}
             <button className="primary">Why?</button>
           </form>
-          <PairMap length={sequence.length} contacts={protein.contacts}>
+          <PairMap name={protein.id} length={sequence.length} contacts={protein.contacts}>
             A pair that is not in contact can be asked about too.
           </PairMap>
           {suggested.length > 0 && <h2>Or start with one of its surest contacts</h2>}

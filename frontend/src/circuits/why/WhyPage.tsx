@@ -15,7 +15,7 @@ import { Attribution } from "./Attribution";
 import { BesideProtein } from "./BesideProtein";
 import { ContactChooser } from "./ContactChooser";
 import { chanceOf, siteName } from "./drawing";
-import { useAttribution, useStudied, type Studied } from "./queries";
+import { useAtlasProtein, useAttribution, useSubmittedProtein, type Loading, type Studied } from "./queries";
 import "./why.css";
 
 const spanName = (sequence: string, start: number, end: number) => siteName(sequence, [...new Set([start, end])]);
@@ -127,8 +127,7 @@ function Question({ studied, address }: Props) {
   );
 }
 
-function OnProtein({ address }: { address: Address }) {
-  const { studied, error } = useStudied(address);
+function OnProtein({ address, studied, error }: Loading & { address: Address }) {
   return studied ? (
     <Question studied={studied} address={address} />
   ) : (
@@ -136,10 +135,20 @@ function OnProtein({ address }: { address: Address }) {
   );
 }
 
+function OnAtlasProtein({ address }: { address: Address }) {
+  return <OnProtein address={address} {...useAtlasProtein(address.protein)} />;
+}
+
+function OnSubmittedProtein({ address, submission }: { address: Address; submission: string }) {
+  return <OnProtein address={address} {...useSubmittedProtein(submission, address.protein)} />;
+}
+
 export function WhyPage() {
   const view = useView();
   const address = readAddress(view.get);
-  if (address.protein) return <OnProtein address={address} />;
+  if (address.protein && address.submission)
+    return <OnSubmittedProtein address={address} submission={address.submission} />;
+  if (address.protein) return <OnAtlasProtein address={address} />;
   return (
     <div className="narrow">
       <title>Why? · foldlens</title>

@@ -122,6 +122,10 @@ export function paintNodes(protein: Protein, graph: Graph, nodes: GraphNode[], t
     .filter(([i, j = i]) => !isLit(i, j))
     .map(([i, j = i]) => ({ i: i - 1, j: j - 1, value: 1, scale: ASKED }));
   const askedResidues = new Set(asked.flatMap(({ i, j }) => [i, j]));
+  const named = [
+    ...(graph.target.sites.length === 1 ? graph.target.sites : []),
+    ...nodes.map(({ sites }) => sites[0] ?? []),
+  ];
   const lone = [...(lit.pairs ?? []), ...(asked.length <= FEW_SITES ? asked : [])].filter(({ i, j }) => i === j);
   return {
     ...lit,
@@ -130,6 +134,7 @@ export function paintNodes(protein: Protein, graph: Graph, nodes: GraphNode[], t
     colours: lit.colours.map((colour, at) => colour ?? (askedResidues.has(at) ? ASKED.colour() : undefined)),
     pairs: [...(lit.pairs ?? []), ...asked],
     rods: [...(lit.rods ?? []), ...asked.slice(0, 5 * FEW_SITES)],
+    labelled: [...new Set(named.flat())].slice(0, FEW_SITES).map((position) => position - 1),
     beads: lone.map(({ i }) => i),
   };
 }

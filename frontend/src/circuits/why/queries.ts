@@ -1,14 +1,13 @@
-import { useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
 
-import { client, isNotFound, unwrap, type Protein } from "../../api/client";
+import { isNotFound, type Protein } from "../../api/client";
 import { useAtlases } from "../../atlas/queries";
 import { useView } from "../../browser/view";
 import { useStart } from "../../jobs/experiments";
 import { useJob, type Subject } from "../../jobs/queries";
 import { asFasta } from "../../proteins/format";
-import { useProtein } from "../../proteins/queries";
-import { answers, type Address, type Call, type Target } from "./address";
+import { useProtein, useStoredFindings } from "../../proteins/queries";
+import { answers, type Call, type Target } from "./address";
 
 /** The protein that is asked about, whether it is the atlas's or a submission's. */
 export interface Studied {
@@ -19,24 +18,26 @@ export interface Studied {
   page: string;
 }
 
-export function useStudied({ protein: id, submission }: Address): { studied?: Studied; error: Error | null } {
+export interface Loading {
+  studied?: Studied;
+  error: Error | null;
+}
+
+export function useAtlasProtein(id: string): Loading {
   const view = useView();
-  const job = useJob("submissions", submission ?? undefined);
-  const stored = useProtein(submission ? undefined : id);
-  const params = { path: { protein: id }, query: { atlas: view.atlas } };
-  const found = useQuery({
-    queryKey: ["calls", params],
-    queryFn: () => unwrap(client.GET("/api/proteins/{protein}/findings", { params })),
-    enabled: !submission,
-  });
-  if (!submission) {
-    if (!stored.data || stored.isPlaceholderData || !found.data) return { error: stored.error ?? found.error };
-    const { sites = [], regions = [] } = found.data.findings ?? {};
-    const protein = stored.data;
-    const subject = { body: { protein: protein.id, force_protein: false } };
-    const page = view.to(`/proteins/${protein.id}`);
-    return { studied: { protein, subject, calls: [...sites, ...regions], page }, error: null };
-  }
+  const stored = useProtein(id);
+  const found = useStoredFindings(id);
+  if (!stored.data || stored.isPlaceholderData || !found.data) return { error: stored.error ?? found.error };
+  const { sites = [], regions = [] } = found.data.findings ?? {};
+  const protein = stored.data;
+  const subject = { body: { protein: protein.id, force_protein: false } };
+  const page = view.to(`/proteins/${protein.id}`);
+  return { studied: { protein, subject, calls: [...sites, ...regions], page }, error: null };
+}
+
+export function useSubmittedProtein(submission: string, id: string): Loading {
+  const view = useView();
+  const job = useJob("submissions", submission);
   if (isNotFound(job.error)) return { error: new Error("There is no such submission. It may have been deleted.") };
   if (!job.data) return { error: job.error };
   if (!job.data.result) return { error: new Error("This submission has no fold to ask about yet.") };
