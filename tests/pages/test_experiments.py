@@ -180,7 +180,7 @@ def test_a_variant_is_compared_patched_and_steered(page, client):
         expect(side.locator(".legend")).to_contain_text("Activation")
     press(page, "Plot the dose-response")
     doses = page.get_by_role("article", name=lost["id"])
-    assert {"TM-score", "Contacts", f"Scaled by ({lost['id']})"} <= words_of_figure(page, doses)
+    assert {"TM-score", "Contacts", f"Scale factor of {lost['id']}"} <= words_of_figure(page, doses)
 
     press(page, "Sweep by block")
     figures = card(page, "Sweep by block").get_by_role("figure")

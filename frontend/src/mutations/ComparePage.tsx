@@ -18,10 +18,11 @@ import "./compare.css";
 
 /** Sends what the address asks for, as soon as it is drawn. */
 function Sending({ question }: { question: Question<"comparisons"> }) {
-  const { mutate, error, isPending, isSuccess } = useStart("comparisons");
+  const { mutate, error, isIdle } = useStart("comparisons");
   const send = useEffectEvent(() => mutate(question));
-  useEffect(() => send(), []);
-  if (isPending || isSuccess) return <p className="state">Sending the comparison…</p>;
+  // It is idle again when an outage has passed.
+  useEffect(() => void (isIdle && send()), [isIdle]);
+  if (!error) return <p className="state">Sending the comparison…</p>;
   return <CompareForm refusal={error} onSame={() => mutate(question)} />;
 }
 
@@ -83,7 +84,8 @@ export function ComparePage() {
   if (id) return <ComparisonJob key={id} id={id} canAskAgain={asked !== undefined} />;
   if (isNotFound(submission.error)) return <Alert error="This submission was deleted, and its experiments with it." />;
   if (submission.isLoading || submission.error) return <Placeholder error={submission.error} what="the submission" />;
+  if (!asked) return <CompareForm key={view.get("a")} />;
   // A comparison is kept under its atlas's name, so none is sent before that is known.
-  if (asked && all.length > 0) return <Sending key={asked.page} question={asked} />;
-  return <CompareForm key={view.get("a")} />;
+  if (all.length === 0) return <Placeholder error={null} what="the atlas" />;
+  return <Sending key={asked.page} question={asked} />;
 }

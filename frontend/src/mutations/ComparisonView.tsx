@@ -9,7 +9,7 @@ import { count, percent } from "../format";
 import { DeleteButton } from "../jobs/DeleteButton";
 import { alignmentBlocks } from "../proteins/alignment";
 import { spotName, withoutId } from "../proteins/format";
-import { fromZero, sidesOf, type Side } from "./comparisons";
+import { fromZero, labelledFirst, sidesOf, type Side } from "./comparisons";
 import { DifferenceList } from "./DifferenceList";
 import { describeChange } from "./differences";
 import { DosePanel } from "./DosePanel";
@@ -29,14 +29,14 @@ function describeContacts({ contacts_lost, contacts_gained, original }: Schemas[
 }
 
 function describeFeatures({ tracks }: Schemas["Comparison"], [first, second]: [Side, Side]) {
-  const { lost = [], gained = [] } = tracks.single ?? tracks.lm ?? {};
+  const { lost, gained } = tracks.single ?? tracks.lm ?? {};
   const only = (side: Side, change: Schemas["SiteChange"] | undefined, sites: "sites" | "changed_sites") =>
     change
       ? [
           `“${change.label}” fires at ${spotName(side.protein.sequence, fromZero(change[sites][0] ?? []))} only in ${side.name}.`,
         ]
       : [];
-  return [...only(first, lost[0], "sites"), ...only(second, gained[0], "changed_sites")].join(" ");
+  return [...only(first, labelledFirst(lost)[0], "sites"), ...only(second, labelledFirst(gained)[0], "changed_sites")].join(" ");
 }
 
 export function ComparisonView({ id, comparison }: Props) {

@@ -5,7 +5,7 @@ import { useView } from "../browser/view";
 import { FeatureLink, trackClass } from "../features/FeatureLink";
 import { count, probability } from "../format";
 import { spotName } from "../proteins/format";
-import { fromZero, useChosenDifference, type Compared, type Side } from "./comparisons";
+import { fromZero, labelledFirst, useChosenDifference, type Compared, type Side } from "./comparisons";
 
 const LISTS: Record<Track | "contacts", string> = {
   single: "Residue features",
@@ -79,15 +79,15 @@ export function DifferenceList({ comparison, sides: [first, second] }: Omit<Comp
   const lost =
     list === "contacts"
       ? comparison.contacts_lost.map((change) => contactRow(change, first, change.site))
-      : comparison.tracks[list]?.lost.map((change) => featureRow(change, first, change.sites));
+      : labelledFirst(comparison.tracks[list]?.lost).map((change) => featureRow(change, first, change.sites));
   const gained =
     list === "contacts"
       ? comparison.contacts_gained.map((change) => contactRow(change, second, change.changed_site))
-      : comparison.tracks[list]?.gained.map((change) => featureRow(change, second, change.changed_sites));
+      : labelledFirst(comparison.tracks[list]?.gained).map((change) => featureRow(change, second, change.changed_sites));
   return (
     <section aria-label="What differs" className="differences">
       <h2>
-        What differs <small>at aligned sites; choose one to see it on both</small>
+        What differs <small>choose one to see it on both</small>
       </h2>
       <div className="controls">
         {names.map((name) => (
@@ -97,8 +97,8 @@ export function DifferenceList({ comparison, sides: [first, second] }: Omit<Comp
         ))}
       </div>
       <div className="scroll" key={list}>
-        <Rows side={first} rows={lost ?? []} />
-        <Rows side={second} rows={gained ?? []} />
+        <Rows side={first} rows={lost} />
+        <Rows side={second} rows={gained} />
       </div>
       {chosen.feature && (
         <p className="small">

@@ -7,7 +7,7 @@ import { LinePlot, PLOT_HEIGHT, PLOT_WIDTH, type Line } from "./LinePlot";
 
 type Dose = Schemas["Dose"];
 
-const STRENGTH = { scale: "Scaled by", add: "Activation added", clamp: "Activation set to" };
+const STRENGTH = { scale: "Scale factor of", add: "Activation added to", clamp: "Activation set for" };
 const HEADING = 20;
 
 /** The fold against the strength at which one feature is steered. */
@@ -26,7 +26,7 @@ export function DoseView({ response, sequence }: { response: Schemas["DoseRespon
       sequence,
       contact.map((position) => position - 1),
     );
-  const xName = `${STRENGTH[mode]} (${feature})`;
+  const xName = `${STRENGTH[mode]} ${feature}`;
   const panels = followed ? 3 : 2;
   return (
     <>

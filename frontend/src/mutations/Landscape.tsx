@@ -1,6 +1,6 @@
 import { scaleDiverging } from "d3-scale";
 import { interpolateRdBu } from "d3-scale-chromatic";
-import { memo, useRef, useState, type KeyboardEvent, type MouseEvent } from "react";
+import { memo, useRef, useState, type KeyboardEvent, type MouseEvent, type SVGProps } from "react";
 
 import type { Schemas } from "../api/client";
 import { useWidth } from "../browser/screen";
@@ -75,6 +75,16 @@ const Cells = memo(function Cells({ scores, cell }: { scores: Scores; cell: numb
     </>
   );
 });
+
+/** Two lines, so that it shows on the palest cell and on the darkest. */
+function Outline({ box, ...props }: { box: SVGProps<SVGRectElement> } & SVGProps<SVGGElement>) {
+  return (
+    <g className="chosen" {...props}>
+      <rect {...box} />
+      <rect {...box} className="inner" />
+    </g>
+  );
+}
 
 function LeftAxis({ alphabet }: { alphabet: string }) {
   return (
@@ -214,22 +224,15 @@ export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
             <text x={18} y={10}>
               Wild type
             </text>
-            <rect x={84} width={12} height={12} fill={colour(0)} className="chosen" />
+            <Outline box={{ x: 84, width: 12, height: 12 }} />
             <text x={102} y={10}>
               Chosen
             </text>
           </g>
           {outlined.map((one) => (
-            <rect
-              key={one.name}
-              {...box(one)}
-              className="chosen"
-              fill="none"
-              role="img"
-              aria-label={`Chosen: ${one.name}`}
-            />
+            <Outline key={one.name} box={box(one)} role="img" aria-label={`Chosen: ${one.name}`} />
           ))}
-          {pointed && <rect {...box(pointed)} className="pointed" />}
+          {pointed && <Outline box={box(pointed)} className="chosen pointed" />}
           <rect
             role="img"
             aria-label="Substitution scores"

@@ -3,11 +3,11 @@ import { scaleLinear } from "d3-scale";
 import { number } from "../format";
 
 export const PLOT_WIDTH = 400;
-export const PLOT_HEIGHT = 170;
+export const PLOT_HEIGHT = 178;
 const LEFT = 56;
 const RIGHT = PLOT_WIDTH - 14;
 const TOP = 24;
-const BOTTOM = PLOT_HEIGHT - 36;
+const BOTTOM = PLOT_HEIGHT - 44;
 const KEY_WIDTH = 110;
 
 export interface Line {

@@ -93,7 +93,7 @@ export function PatchPanel({ comparison, sides: [first, second], parent }: Compa
                     ? "The two folds do not differ here, so there is nothing to recover."
                     : `This recovers ${percent(result.recovery)} of the difference.`}
                 </b>{" "}
-                Against the unpatched fold:
+                Below, the patched fold is set against the unpatched one.
               </p>
               <ChangeView change={result} place={place} />
             </>

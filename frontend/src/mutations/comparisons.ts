@@ -81,6 +81,10 @@ export const changedContacts = ({ contacts_lost, contacts_gained }: Schemas["Com
   ...contacts_gained,
 ];
 
+/** In the server's order, but those with no label, which tell a reader least, come last. */
+export const labelledFirst = (changes: Schemas["SiteChange"][] = []) =>
+  changes.toSorted((a, b) => Number(a.label === "unexplained") - Number(b.label === "unexplained"));
+
 export const changedFeatures = ({ tracks }: Schemas["Comparison"]) =>
   Object.values(tracks).flatMap(({ lost, gained }) => [...lost, ...gained]);
 
