@@ -291,7 +291,9 @@ def test_the_first_fold_shows_the_models_download(
         page.goto("/annotate")
         page.get_by_role("textbox", name="Sequence").fill(f">hairpin\n{HAIRPIN}")
         press(page, "Fold and annotate")
-        expect(page.get_by_role("main")).to_contain_text(f"Downloading the model, once ({len(weights.body) / 1e6:.0f} MB)")
+        expect(page.get_by_role("main")).to_contain_text(
+            f"Downloading the model, once ({len(weights.body) / 1e6:.0f} MB)"
+        )
         assert serious_violations(page) == []
         seen.set()
         expect(page.get_by_role("main")).to_contain_text("folded by lab/fold")

@@ -36,7 +36,10 @@ function describeFeatures({ tracks }: Schemas["Comparison"], [first, second]: [S
           `“${change.label}” fires at ${spotName(side.protein.sequence, fromZero(change[sites][0] ?? []))} only in ${side.name}.`,
         ]
       : [];
-  return [...only(first, labelledFirst(lost)[0], "sites"), ...only(second, labelledFirst(gained)[0], "changed_sites")].join(" ");
+  return [
+    ...only(first, labelledFirst(lost)[0], "sites"),
+    ...only(second, labelledFirst(gained)[0], "changed_sites"),
+  ].join(" ");
 }
 
 export function ComparisonView({ id, comparison }: Props) {

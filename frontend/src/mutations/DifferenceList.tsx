@@ -83,7 +83,9 @@ export function DifferenceList({ comparison, sides: [first, second] }: Omit<Comp
   const gained =
     list === "contacts"
       ? comparison.contacts_gained.map((change) => contactRow(change, second, change.changed_site))
-      : labelledFirst(comparison.tracks[list]?.gained).map((change) => featureRow(change, second, change.changed_sites));
+      : labelledFirst(comparison.tracks[list]?.gained).map((change) =>
+          featureRow(change, second, change.changed_sites),
+        );
   return (
     <section aria-label="What differs" className="differences">
       <h2>
