@@ -21,10 +21,19 @@ TRP_CAGE = "NLYIQWLKDGGPSSGRPPPS"
 HAIRPIN = "GEWTYDDATKTFTVTE"
 
 
+@pytest.fixture(scope="module")
+def browser(launch):
+    """None of these tests looks at the 3D view, which takes most of a page's time where there is no GPU."""
+    without_webgl = launch("--disable-3d-apis")
+    yield without_webgl
+    without_webgl.close()
+
+
 @pytest.fixture
 def page(watched, browser, client):
     """Some of these tests are refused, and one loses its server, on purpose."""
     with watched(browser, client, "Failed to load resource") as page:
+        page.set_default_timeout(120_000)  # Many a button appears only when a job has ended.
         yield page
 
 
@@ -164,7 +173,7 @@ def test_an_uploaded_structure_keeps_its_name_and_its_author_numbers(page, clien
 def test_a_variant_is_compared_patched_and_steered(page, client):
     job = finished(client, f">cage\n{TRP_CAGE}")["id"]
     page.goto(f"/compare?submission={job}&a=cage&variant=W6P")
-    page.wait_for_url(re.compile("comparisons="), timeout=120_000)
+    page.wait_for_url(re.compile("comparisons="))
     found = client.get(f"/api/comparisons/{re.search('comparisons=([0-9a-f]+)', page.url)[1]}?wait=30").json()["result"]
     expect(page.get_by_role("region", name="What changed")).to_contain_text(
         f"W6P loses {len(found['contacts_lost'])} contact"

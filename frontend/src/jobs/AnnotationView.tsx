@@ -2,27 +2,20 @@ import type { Schemas } from "../api/client";
 import { useView } from "../browser/view";
 import { Choice } from "../components/Choice";
 import { Notes } from "../components/Notes";
+import { FileLinks } from "../proteins/FileLinks";
 import { asFasta, describeFold } from "../proteins/format";
 import { ProteinView } from "../proteins/ProteinView";
 import { ExperimentLinks } from "./ExperimentLinks";
 import { CARD_KINDS } from "./kinds";
 
-const DOWNLOADS = {
-  cif: "mmCIF",
-  tsv: "Table",
-  gff3: "GFF3",
-  mvsj: "MolViewSpec",
-  pml: "PyMOL",
-  cxc: "ChimeraX",
-  json: "JSON",
-};
-const OF_ONE_PROTEIN = ["feature", "site", "finding", "at", "zoom", ...CARD_KINDS];
+const OF_ONE_PROTEIN = ["feature", "finding", "at", "zoom", ...CARD_KINDS];
 
 export function AnnotationView({ id, annotation }: { id: string; annotation: Schemas["Annotation"] }) {
   const view = useView();
   const { proteins, provenance, refused, detectors } = annotation;
   const protein = (proteins.find((one) => one.id === view.get("protein")) ??
     proteins[0]) as Schemas["AnnotatedProtein"];
+  const file = (extension: string) => `/api/submissions/${id}/files/${protein.id}.${extension}`;
   return (
     <>
       <title>{`${protein.id} · foldlens`}</title>
@@ -38,11 +31,8 @@ export function AnnotationView({ id, annotation }: { id: string; annotation: Sch
           />
         )}
         <span>{describeFold(protein, provenance.model)}</span>
-        {Object.entries(DOWNLOADS).map(([extension, name]) => (
-          <a key={name} href={`/api/submissions/${id}/files/${protein.id}.${extension}`}>
-            {name}
-          </a>
-        ))}
+        <FileLinks address={file} />
+        <a href={file("json")}>JSON</a>
       </p>
       <ExperimentLinks protein={protein.id} parent={id} />
       <Notes notes={refused} className="error" />

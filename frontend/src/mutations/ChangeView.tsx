@@ -69,7 +69,12 @@ export function ChangeView({ title, change, marked = [], place = 0 }: Props) {
       </p>
       {place < DRAWN_UNASKED || asked ? (
         <SharedSelection>
-          <PaintedProtein protein={change.changed} painting={painting} marked={marked} />
+          <PaintedProtein
+            protein={change.changed}
+            painting={painting}
+            caption="The changed fold, over a thin trace of the original"
+            marked={marked}
+          />
         </SharedSelection>
       ) : (
         <button onClick={() => setAsked(true)}>Show the fold</button>

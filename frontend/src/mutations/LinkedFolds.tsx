@@ -104,7 +104,12 @@ export function LinkedFolds({ comparison, sides, parent }: Compared) {
             {painting.trace && `, over a thin trace of ${sides[0].name}`}
           </small>
         </h2>
-        <PaintedProtein protein={protein} painting={painting} marked={marked} />
+        <PaintedProtein
+          protein={protein}
+          painting={painting}
+          caption={painting.trace && `The thin trace is ${sides[0].name}`}
+          marked={marked}
+        />
         <JobStatus job={job} error={error} />
       </section>
     );
