@@ -1,13 +1,10 @@
 import { scaleBand, scaleLinear } from "d3-scale";
 
 import { percent } from "../format";
-
-const WIDTH = 400;
-const HEIGHT = 130;
-const LEFT = 48;
-const BOTTOM = 32;
+import { BOTTOM, HEIGHT, LEFT, Plot, WIDTH, type Plotted } from "./Plot";
 
 interface Props {
+  feature: Plotted;
   bars: [name: string, share: number][];
   axis: string;
   /** What the shares are of. */
@@ -16,11 +13,11 @@ interface Props {
   every?: number;
 }
 
-export function BarChart({ bars, axis, of, every = 1 }: Props) {
+export function BarChart({ feature, bars, axis, of, every = 1 }: Props) {
   const x = scaleBand(bars.keys(), [LEFT, WIDTH]).padding(0.15);
   const y = scaleLinear([0, Math.max(...bars.map(([, share]) => share))], [HEIGHT - BOTTOM, 8]).nice(3);
   return (
-    <svg className="plot" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`Share of ${of} by ${axis}`}>
+    <Plot feature={feature} title={`Share of ${of} by ${axis}`}>
       {y.ticks(3).map((tick) => (
         <g key={tick} transform={`translate(0 ${y(tick)})`}>
           <line x1={LEFT} x2={WIDTH} />
@@ -45,6 +42,6 @@ export function BarChart({ bars, axis, of, every = 1 }: Props) {
       <text transform={`translate(10 ${y(0) / 2 + 4}) rotate(-90)`} textAnchor="middle">
         {of}
       </text>
-    </svg>
+    </Plot>
   );
 }

@@ -7,13 +7,34 @@ import { useView } from "../browser/view";
 import { useGraph } from "../circuits/queries";
 import { Placeholder } from "../components/Placeholder";
 import { count } from "../format";
+import { downloadFigure, sentences, useModelCredit } from "../proteins/figures";
 import { useFeatureMap, type Facets } from "./queries";
 
 const PIXELS = 700;
 const MARGIN = 14;
 const REACH = 0.03;
+const PALE = "#d5dae1";
+const ON_PAPER: Record<string, string> = { single: "#0b7261", pair: "#6d3fc0", lm: "#1d5fb4" };
+const MEANING =
+  "Features that write in similar directions lie together (t-SNE, so the axes and long distances mean nothing).";
 
 type Point = { id: string; x: number; y: number };
+
+const place = (share: number) => MARGIN + share * (PIXELS - 2 * MARGIN);
+const sideOf = (points: Point[]) => Math.max(1.5, Math.min(8, 220 / Math.sqrt(points.length)));
+
+function mapFigure(groups: { name: string; colour: string; points: Point[] }[]) {
+  const drawing = groups.map(({ name, colour, points }) => (
+    <path
+      key={name}
+      d={points.map(({ x, y }) => `M${place(x).toFixed(1)} ${place(y).toFixed(1)}h0`).join("")}
+      stroke={colour}
+      strokeWidth={sideOf(points)}
+      strokeLinecap="square"
+    />
+  ));
+  return { width: PIXELS, height: PIXELS, drawing, legend: { scales: [], keys: groups } };
+}
 
 function usePoints(map: Schemas["MapReply"], track: string) {
   return useMemo(
@@ -22,7 +43,15 @@ function usePoints(map: Schemas["MapReply"], track: string) {
   );
 }
 
-function TrackMap({ track, every, found }: { track: string; every: Schemas["MapReply"]; found: Schemas["MapReply"] }) {
+interface Props {
+  track: string;
+  every: Schemas["MapReply"];
+  found: Schemas["MapReply"];
+  facets: Facets;
+}
+
+function TrackMap({ track, every, found, facets }: Props) {
+  const credit = useModelCredit();
   const all = usePoints(every, track);
   const matching = usePoints(found, track);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -35,17 +64,27 @@ function TrackMap({ track, every, found }: { track: string; every: Schemas["MapR
   useEffect(() => {
     const context = canvas.current?.getContext("2d");
     if (!context) return;
-    const place = (share: number) => MARGIN + share * (PIXELS - 2 * MARGIN);
     context.clearRect(0, 0, PIXELS, PIXELS);
     for (const [points, colour] of [
-      [all, dark ? "#3a4250" : "#d5dae1"],
+      [all, dark ? "#3a4250" : PALE],
       [matching, getComputedStyle(context.canvas).color],
     ] as const) {
-      const side = Math.max(1.5, Math.min(8, 220 / Math.sqrt(points.length)));
+      const side = sideOf(points);
       context.fillStyle = colour;
       for (const { x, y } of points) context.fillRect(place(x) - side / 2, place(y) - side / 2, side, side);
     }
   }, [all, matching, dark, canvas]);
+
+  function save() {
+    const filters = Object.entries(facets).flatMap(([name, value]) =>
+      value || value === 0 ? `${name}: ${value}` : [],
+    );
+    const figure = mapFigure([
+      { name: `All ${count(all.length, `${track} feature`)}`, colour: PALE, points: all },
+      { name: `Matching ${filters.join("; ") || "anything"}`, colour: ON_PAPER[track] ?? PALE, points: matching },
+    ]);
+    downloadFigure(`${track}-map`, { ...figure, caption: sentences(MEANING, credit) });
+  }
 
   function nearest({ nativeEvent: { offsetX, offsetY }, currentTarget }: MouseEvent) {
     const [x = 0, y = 0] = [offsetX, offsetY].map(
@@ -65,11 +104,16 @@ function TrackMap({ track, every, found }: { track: string; every: Schemas["MapR
   return (
     all.length > 0 && (
       <figure className="atlas-map">
-        <figcaption>
-          <b className={track}>{track}</b>{" "}
-          <span className="muted">
-            {matching.length.toLocaleString("en")} of {count(all.length, "feature")}
+        <figcaption className="plot-heading">
+          <span>
+            <b className={track}>{track}</b>{" "}
+            <span className="muted">
+              {matching.length.toLocaleString("en")} of {count(all.length, "feature")}
+            </span>
           </span>
+          <button className="tool" onClick={save}>
+            Download SVG
+          </button>
         </figcaption>
         <canvas
           ref={canvas}
@@ -107,13 +151,10 @@ export function FeatureMap({ facets }: { facets: Facets }) {
     <section aria-label="Map">
       <div className="columns">
         {["single", "pair", "lm"].map((track) => (
-          <TrackMap key={track} track={track} every={every.data} found={found.data} />
+          <TrackMap key={track} track={track} every={every.data} found={found.data} facets={facets} />
         ))}
       </div>
-      <p className="muted">
-        Features that write in similar directions lie together (t-SNE, so the axes and long distances mean nothing).
-        Click one to open it.
-      </p>
+      <p className="muted">{MEANING} Click one to open it.</p>
     </section>
   );
 }

@@ -4,88 +4,31 @@ import { Link, useParams } from "react-router";
 import type { Schemas } from "../api/client";
 import { useView } from "../browser/view";
 import { EdgeList } from "../circuits/EdgeList";
-import { Notes } from "../components/Notes";
 import { Placeholder } from "../components/Placeholder";
 import { Term } from "../components/Term";
-import { count, number, percent } from "../format";
-import { JobStatus } from "../jobs/JobStatus";
-import { useInspection } from "../jobs/queries";
-import { withoutId } from "../proteins/format";
-import { PaintedProtein } from "../proteins/PaintedProtein";
-import { featureScale, NOWHERE, paintActivations } from "../proteins/painting";
-import { PairMap } from "../proteins/PairMap";
-import { useProtein } from "../proteins/queries";
+import { number, percent } from "../format";
+import { featureScale } from "../proteins/painting";
 import { SharedSelection } from "../proteins/selection";
-import { AlignedExamples } from "./AlignedExamples";
 import { trackClass } from "./FeatureLink";
+import { FeatureMeaning } from "./FeatureMeaning";
+import { FeatureOnProteins } from "./FeatureOnProteins";
 import { FeatureStatistics } from "./FeatureStatistics";
 import { LabelPanel } from "./LabelPanel";
 import { useFeature } from "./queries";
 import { SimilarFeatures } from "./SimilarFeatures";
+import "./features.css";
 
 type Feature = Schemas["FeatureReply"];
 
-function Examples({ feature, chosen }: { feature: Feature; chosen?: string }) {
-  const view = useView();
+function Figures({ feature }: { feature: Feature }) {
+  const { to } = useView();
   return (
-    <section aria-label="Strongest proteins">
-      <h2>Strongest proteins</h2>
-      <table className="choices">
-        <thead>
-          <tr>
-            <th>Protein</th>
-            <th className="number">{feature.track === "pair" ? "Pairs" : "Residues"}</th>
-            <th className="number">
-              <Term name="Max" />
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {feature.examples.map(({ protein, name, count: sites, max }) => (
-            <tr key={protein}>
-              <td>
-                <button
-                  aria-pressed={protein === chosen}
-                  title={name}
-                  onClick={() => view.set({ protein, whole: undefined })}
-                >
-                  <b>{protein}</b> {withoutId(protein, name)}
-                </button>
-              </td>
-              <td className="number">{sites}</td>
-              <td className="number">{number(max)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </section>
-  );
-}
-
-function FeatureView({ feature }: { feature: Feature }) {
-  const view = useView();
-  const wanted = view.get("protein");
-  const chosen = feature.examples.find(({ protein }) => protein === wanted) ?? feature.examples[0];
-  const { data: protein, error } = useProtein(chosen?.protein);
-  const scale = useMemo(() => featureScale(feature.max), [feature.max]);
-  const whole = useInspection(
-    { body: { protein: chosen?.protein, force_protein: false } },
-    !!chosen && !!view.get("whole") && { features: [feature.id] },
-  );
-  const computed = whole.result;
-  // While the next protein loads the last one is still shown, and must never wear another's activations.
-  const painting = useMemo(() => {
-    const shown = feature.examples.find((example) => example.protein === protein?.id);
-    const sites = computed?.protein === protein?.id ? computed?.features[0] : undefined;
-    return protein && paintActivations(protein, (sites ?? shown)?.activations ?? NOWHERE, scale);
-  }, [feature, protein, computed, scale]);
-  return (
-    <SharedSelection>
-      <title>{`${feature.id} · foldlens`}</title>
-      <h1>
-        <span className={trackClass(feature.id)}>{feature.id}</span> {feature.label}
-      </h1>
+    <section aria-label="In numbers">
+      <h2>In numbers</h2>
       <p className="facts">
+        <span>
+          <Term name="Feature" /> <span className={trackClass(feature.id)}>{feature.id}</span>
+        </span>
         <span>
           <Term name="Label" /> {feature.label_origin}
         </span>
@@ -104,51 +47,47 @@ function FeatureView({ feature }: { feature: Feature }) {
           <Term name="Frequency" /> {percent(feature.frequency)}
         </span>
         <span>
-          <Term name="Proteins" /> {feature.proteins}
+          <Term name="Proteins" /> {feature.proteins.toLocaleString("en")}
         </span>
         {feature.edges > 0 && (
-          <Link to={view.to("/graph", { nodes: feature.id, chosen: feature.id })}>Open in the graph</Link>
+          <Link to={to("/graph", { nodes: feature.id, chosen: feature.id })}>Open in the graph</Link>
         )}
       </p>
-      <div className="split">
-        <div>
-          {!chosen ? (
-            <p className="state">
-              This feature fires in the proteins that labels were fitted on, but in none of this atlas's.
-            </p>
-          ) : protein && painting ? (
-            <>
-              <PaintedProtein protein={protein} painting={painting} />
-              <p className="muted">
-                <Link to={view.to(`/proteins/${protein.id}`, { feature: feature.id })}>{protein.id}</Link>,{" "}
-                {count(protein.sequence.length, "residue")}, as predicted by{" "}
-                {(feature.model.folded_by ?? feature.model).name}.
-              </p>
-              <Notes notes={protein.notes} />
-            </>
-          ) : (
-            <Placeholder error={error} what="the structure" />
-          )}
-          <AlignedExamples feature={feature} scale={scale} />
-        </div>
-        <aside>
-          <LabelPanel feature={feature} />
-          {chosen && <Examples feature={feature} chosen={chosen.protein} />}
-          {feature.track === "pair" && chosen && protein && painting && (
-            <PairMap length={protein.sequence.length} contacts={protein.contacts} pairs={painting.pairs}>
-              {!view.get("whole") && chosen.count > chosen.activations.values.length && (
-                <button onClick={() => view.set({ whole: "on" }, true)}>Compute the whole map</button>
-              )}
-            </PairMap>
-          )}
-          <JobStatus job={whole.job} error={whole.error} />
-        </aside>
+    </section>
+  );
+}
+
+function FeatureView({ feature }: { feature: Feature }) {
+  const wanted = useView().get("protein");
+  const chosen = feature.examples.find(({ protein }) => protein === wanted) ?? feature.examples[0];
+  const scale = useMemo(() => featureScale(feature.max), [feature.max]);
+  return (
+    <SharedSelection>
+      <title>{`${feature.label} · ${feature.id} · foldlens`}</title>
+      <h1>
+        {feature.label} <small className={trackClass(feature.id)}>{feature.id}</small>
+      </h1>
+      <FeatureMeaning feature={feature} />
+      {chosen ? (
+        <FeatureOnProteins feature={feature} chosen={chosen} scale={scale} />
+      ) : (
+        <p className="state">
+          This feature fires in the proteins that labels were fitted on, but in none of this atlas's.
+        </p>
+      )}
+      <div className="columns roomy feature-details">
+        <Figures feature={feature} />
+        <LabelPanel feature={feature} />
       </div>
       <FeatureStatistics feature={feature} />
       <div className="columns">
         <SimilarFeatures items={feature.similar} />
-        <EdgeList feature={feature.id} direction="in" />
-        <EdgeList feature={feature.id} direction="out" />
+        {feature.track !== "lm" && (
+          <>
+            <EdgeList feature={feature.id} direction="in" />
+            <EdgeList feature={feature.id} direction="out" />
+          </>
+        )}
       </div>
     </SharedSelection>
   );
@@ -156,6 +95,11 @@ function FeatureView({ feature }: { feature: Feature }) {
 
 export function FeaturePage() {
   const { id = "" } = useParams();
-  const { data, error } = useFeature(id);
-  return data ? <FeatureView feature={data} /> : <Placeholder error={error} what={id} />;
+  const { data, error, isPlaceholderData } = useFeature(id);
+  if (!data) return <Placeholder error={error} what={id} />;
+  return (
+    <div className="feature-page results" aria-busy={isPlaceholderData}>
+      <FeatureView feature={data} />
+    </div>
+  );
 }

@@ -2,7 +2,7 @@ import type { Schemas } from "../api/client";
 import { Term } from "../components/Term";
 import { number, percent, spaced } from "../format";
 import { BarChart } from "./BarChart";
-import { LogoLegend, SequenceLogo } from "./SequenceLogo";
+import { SequenceLogo } from "./SequenceLogo";
 import { StrongSiteProfile } from "./StrongSiteProfile";
 
 const DISTANCES = ["<5", "5–6", "6–8", "8–10", "10–12", "12–15", "15–20", "20–30", "30+"];
@@ -64,6 +64,7 @@ export function FeatureStatistics({ feature }: { feature: Schemas["FeatureReply"
               Activations <small>on the proteins that it was fitted on</small>
             </h2>
             <BarChart
+              feature={feature}
               bars={histogram.map((share, bin) => [number(step * (bin + 0.5)), share])}
               every={4}
               axis="activation"
@@ -76,10 +77,11 @@ export function FeatureStatistics({ feature }: { feature: Schemas["FeatureReply"
       <section aria-label="Where it fires">
         <h2>Where it fires</h2>
         {feature.proteins > 0 && (
-          <BarChart bars={Object.entries(feature.residues)} axis="residue type" of="activation" />
+          <BarChart feature={feature} bars={Object.entries(feature.residues)} axis="residue type" of="activation" />
         )}
         {feature.proteins > 0 && feature.separations && (
           <BarChart
+            feature={feature}
             bars={Object.entries(feature.separations)}
             axis="separation in sequence (residues)"
             of="activation"
@@ -87,22 +89,21 @@ export function FeatureStatistics({ feature }: { feature: Schemas["FeatureReply"
         )}
         {distances && (
           <BarChart
+            feature={feature}
             bars={distances.map((share, bin) => [DISTANCES[bin] ?? "", share])}
             axis="Cβ distance (Å)"
             of="strong sites"
           />
         )}
         {logos.some((columns) => columns.some((column) => Object.values(column).some((bits) => bits > FAINT))) ? (
-          <>
-            {logos.map((columns, end) => (
-              <SequenceLogo
-                key={end}
-                columns={columns}
-                site={logos.length > 1 ? `end ${"ij"[end]} of its strong pairs` : "its strong sites"}
-              />
-            ))}
-            <LogoLegend />
-          </>
+          logos.map((columns, end) => (
+            <SequenceLogo
+              feature={feature}
+              key={end}
+              columns={columns}
+              site={logos.length > 1 ? `end ${"ij"[end]} of its strong pairs` : "its strong sites"}
+            />
+          ))
         ) : (
           <p className="muted">It has no residue logo: no letter near its strong sites reaches {FAINT} bits.</p>
         )}

@@ -1,20 +1,25 @@
 import { scaleLinear } from "d3-scale";
 
-const WIDTH = 400;
-const HEIGHT = 130;
-const LEFT = 48;
-const BOTTOM = 32;
+import { BOTTOM, HEIGHT, LEFT, Plot, WIDTH, type Plotted } from "./Plot";
+
+const LEGEND = 16;
 const GLYPH = { width: 62, height: 73 };
 const CLASSES = { hydrophobic: "AVLIMFW", polar: "STNQY", basic: "KRH", acidic: "DE", special: "GPC" };
 
 const classOf = (letter: string) => Object.entries(CLASSES).find(([, letters]) => letters.includes(letter))?.[0];
 
-export function SequenceLogo({ columns, site }: { columns: Record<string, number>[]; site: string }) {
+interface Props {
+  feature: Plotted;
+  columns: Record<string, number>[];
+  site: string;
+}
+
+export function SequenceLogo({ feature, columns, site }: Props) {
   const total = (column: Record<string, number>) => Object.values(column).reduce((sum, bits) => sum + bits, 0);
   const y = scaleLinear([0, Math.max(0.5, ...columns.map(total))], [HEIGHT - BOTTOM, 8]).nice(2);
   const cell = (WIDTH - LEFT) / columns.length;
   return (
-    <svg className="plot logo" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`Residue logo around ${site}`}>
+    <Plot feature={feature} title={`Residue logo around ${site}`} below={LEGEND}>
       {y.ticks(2).map((tick) => (
         <g key={tick} transform={`translate(0 ${y(tick)})`}>
           <line x1={LEFT} x2={WIDTH} />
@@ -43,18 +48,13 @@ export function SequenceLogo({ columns, site }: { columns: Record<string, number
       <text transform={`translate(10 ${y(0) / 2 + 4}) rotate(-90)`} textAnchor="middle">
         bits
       </text>
-    </svg>
-  );
-}
-
-export function LogoLegend() {
-  return (
-    <p className="facts small">
-      {Object.keys(CLASSES).map((name) => (
-        <span key={name} className={name}>
-          {name === "special" ? "G, P, C" : name}
-        </span>
-      ))}
-    </p>
+      <g className="key" textAnchor="middle">
+        {Object.keys(CLASSES).map((name, at, { length }) => (
+          <text key={name} className={name} x={LEFT + ((WIDTH - LEFT) * (at + 0.5)) / length} y={HEIGHT + LEGEND - 4}>
+            {name === "special" ? "G, P, C" : name}
+          </text>
+        ))}
+      </g>
+    </Plot>
   );
 }
