@@ -9,11 +9,6 @@ interface Props {
   label: string;
   placeholder: string;
   autoFocus?: boolean;
-  /**
-   * Takes a sequence, or text that is too long to search for. It never enters the URL, where it could be logged.
-   * By default it goes to the annotation form.
-   */
-  onLong?: (text: string) => void;
 }
 
 /** Opens the annotation form with this text in it, or else with what it held. */
@@ -26,11 +21,13 @@ export function useAnnotationForm() {
   };
 }
 
-/** What is typed is the `q` of the address, from which the page draws its results. */
-export function SearchBox({ label, placeholder, autoFocus, onLong }: Props) {
+/**
+ * What is typed is the `q` of the address, from which the page draws its results.
+ * A sequence goes to the annotation form instead, since an address could be logged.
+ */
+export function SearchBox({ label, placeholder, autoFocus }: Props) {
   const view = useView();
   const annotate = useAnnotationForm();
-  const handOver = onLong ?? annotate;
   // The URL follows typing a moment late, so the box keeps its own text, and rereads the URL on any other navigation.
   const [text, setText] = useState(view.get("q") ?? "");
   const { key } = useLocation();
@@ -54,10 +51,10 @@ export function SearchBox({ label, placeholder, autoFocus, onLong }: Props) {
         const pasted = event.clipboardData.getData("text");
         if (!/\n./.test(pasted)) return;
         event.preventDefault();
-        handOver(pasted);
+        annotate(pasted);
       }}
       onChange={({ target: { value } }) => {
-        if (!isSearchable(value)) return handOver(value);
+        if (!isSearchable(value)) return annotate(value);
         setText(value);
         view.set({ q: value, offset: undefined }, true);
       }}
