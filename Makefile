@@ -36,7 +36,8 @@ pages: $(PAGES)
 installed: $(ENVIRONMENT)
 	$(BIN)/python -m tests.install $(ARGS)
 
-# Rebuilds the bundled atlas, without a language model's labels. The old one stays until the new one is whole.
+# Rebuilds the bundled atlas's first eleven dictionaries and 525 proteins, without a language model's labels.
+# The old atlas stays until the new one is whole.
 DATA ?= ../shared/data
 WORK := .venv/bundling
 atlas: $(ENVIRONMENT)
@@ -49,11 +50,15 @@ atlas: $(ENVIRONMENT)
 	rm -rf $(BUNDLED)/atlas
 	mv $(WORK)/atlas $(BUNDLED)/atlas
 
-# Refits the bundled atlas's heads, and names its features for the domains and sites that they mark.
-HEAD_RESIDUES := 1000000
+# Grows that atlas: more proteins, the dictionary at lm.24, and the heads that read it.
+REFERENCE_RESIDUES := 2900000
+REFERENCE := $(WORK)/reference/proteins.parquet
 heads: $(ENVIRONMENT)
-	$(BIN)/python corpus/reference.py $(DATA) $(WORK)/reference $(HEAD_RESIDUES)
-	$(BIN)/foldlens refit bundled -o $(WORK)/refitted --reference $(WORK)/reference/proteins.parquet \
+	$(BIN)/python corpus/reference.py $(DATA) $(WORK)/reference $(REFERENCE_RESIDUES)
+	$(BIN)/foldlens add-proteins bundled corpus/human.fasta -o $(WORK)/grown
+	$(BIN)/foldlens add-tap $(WORK)/grown lm.24 --features 8192 --keep-states -o $(WORK)/refitted --fit-on $(REFERENCE) \
+		$(addprefix --fit-on corpus/,fitted.fasta well-known.fasta enzymes.tsv human.fasta)
+	$(BIN)/foldlens refit $(WORK)/refitted --seed 1 --reference $(REFERENCE) \
 		--domains $(DATA)/annotations/broad/pfam_domains.parquet
 	rm -rf $(BUNDLED)/atlas $(WORK)/refitted/.lock
 	mv $(WORK)/refitted $(BUNDLED)/atlas

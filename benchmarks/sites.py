@@ -18,7 +18,7 @@ from foldlens.proteins.corpus_joins import join_matches
 from foldlens.proteins.domain_tables import read_matches
 from foldlens.proteins.input_files import read_corpus
 from foldlens.proteins.sequences import Protein
-from foldlens.sites.head_candidates import called_regions, covered_by, detector_candidates
+from foldlens.sites.head_candidates import Surroundings, called_regions, covered_by, detector_candidates, seems_exported
 from foldlens.sites.head_fits import fit_region_head, fit_site_head, in_called_regions
 from foldlens.sites.head_training_set import Reference
 from foldlens.sites.region_families import KnownFamilies
@@ -47,9 +47,10 @@ def show_calls(protein, logits, site_detectors, regions, families):
     print(protein.id)
     for call, _ in sorted(regions, key=lambda one: one[0].start):
         print(f"  {families[call.family].name}: {call.start + 1}-{call.stop}")
-    in_region = covered_by(len(protein.sequence), regions)
+    in_region = covered_by(len(protein.sequence), ((call.start, call.stop) for call, _ in regions))
+    around = Surroundings(in_region, seems_exported(logits))
     for column, detector in enumerate(site_detectors):
-        calls = detector_candidates(detector, protein.sequence, logits[:, column], in_region)
+        calls = detector_candidates(detector, protein.sequence, logits[:, column], around)
         made = calls.where(detector.probabilities(calls.logits) >= detector.threshold)
         if detector.called and len(made.starts):
             places = (f"{protein.sequence[start]}{start + 1}" for start in made.starts)

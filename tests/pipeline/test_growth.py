@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+import torch
 from rich.progress import Progress
+from safetensors.torch import load_file
 from typer.testing import CliRunner
 
 import foldlens
@@ -98,6 +100,13 @@ def test_an_added_lm_tap_is_trained_on_other_proteins_and_keeps_what_users_store
     grown = opened(tmp_path / "grown")
     assert grown.manifest.dictionaries["lm.1"].training_rows == 39 * 50
     assert len(read_fitted(grown.folder)) >= len(read_fitted(small_atlas.folder)) + 40
+    weights = load_file(grown.folder / "dictionaries/lm.1/sae_weights.safetensors")
+    assert (weights["W_enc"].dtype, weights["W_dec"].dtype) == (torch.float16, torch.float16)
+    # A feature's maximum counts the proteins that it was trained on, which the atlas does not hold.
+    for trained_on in random_proteins(3):
+        for feature in grown.annotate(trained_on.sequence).proteins[0].features:
+            if feature.tap == "lm.1" and feature.atlas_max:
+                assert feature.max <= 1.01 * feature.atlas_max
     assert not list(grown.folder.glob(".foldlens-*"))
     assert grown.feature(edited).label == "mine"
     old = small_atlas.features(limit=10_000).items[-1].id

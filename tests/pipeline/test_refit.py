@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import foldlens
 from foldlens.cli.main import app
+from foldlens.features.label_records import ANNOTATED
 from foldlens.pipeline.language_states import language_states
 
 
@@ -39,6 +40,8 @@ def refitted(small_atlas, tmp_path_factory):
         small_atlas.folder,
         "--reference",
         planted_table(folder / "sites.tsv", 120),
+        "--fold",
+        60,
         "-o",
         folder / "atlas",
         "--precision",
@@ -134,3 +137,10 @@ def test_a_refitted_atlas_stores_the_calls_that_annotating_its_proteins_gives(re
     assert name == "planted"
     assert [(one.id, one.label) for one in stored.notable] == [(one.id, one.label) for one in live.notable]
     assert len(list((refitted / "findings").iterdir())) == 1
+
+
+def test_features_of_the_trunk_are_named_for_what_was_planted_too(refitted):
+    features = foldlens.open_atlas(refitted).features(track="single", limit=200).items
+    named = {feature.label.partition(":")[0] for feature in features if feature.label_origin == ANNOTATED}
+    assert named
+    assert named <= {"Aromatic motif", "Zinc-binding site"}

@@ -15,7 +15,7 @@ from foldlens.sites.calibration import calibrate
 from foldlens.sites.caller import grouped_by_ion, without_conflicts
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head
-from foldlens.sites.head_candidates import detector_candidates, region_candidates, site_candidates
+from foldlens.sites.head_candidates import Surroundings, detector_candidates, region_candidates, site_candidates
 from foldlens.sites.head_fits import fit_region_head, fit_site_head
 from foldlens.sites.head_records import Family
 from foldlens.sites.head_training_set import Reference
@@ -100,7 +100,8 @@ def test_a_site_that_is_mistaken_outside_regions_is_called_inside_them_alone(ref
 
     rows = reference.rows_of(1)
     for inside, expected in ((True, np.flatnonzero(truth[rows, ZINC] == YES).tolist()), (False, [])):
-        calls = detector_candidates(zinc, reference.proteins[1].sequence, logits[rows, ZINC], np.full(LENGTH, inside))
+        around = Surroundings(np.full(LENGTH, inside), exported=False)
+        calls = detector_candidates(zinc, reference.proteins[1].sequence, logits[rows, ZINC], around)
         assert calls.starts[zinc.probabilities(calls.logits) >= zinc.threshold].tolist() == expected
 
 

@@ -29,7 +29,7 @@ def _named_scores(heads: Heads) -> Iterator[tuple[str, Scores]]:
         title = _title(site.type, site.ligand)
         yield title, site.failed_anywhere or site.scores
         if site.failed_anywhere:
-            yield f"{title}, in a called region", site.scores
+            yield f"{title}, only where expected", site.scores
     for region in heads.regions:
         yield _title(region.type, region.source), region.scores
 

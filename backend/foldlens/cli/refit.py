@@ -17,6 +17,9 @@ def refit(
         list[Path] | None, typer.Option(help="Their Pfam matches, from InterProScan or HMMER; repeatable.")
     ] = None,
     tap: Annotated[str | None, typer.Option(help="The lm tap to read; by default, the largest.")] = None,
+    fold: Annotated[
+        int | None, typer.Option(min=1, help="Fold so many of the reference, to name the trunk's features too.")
+    ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Refit a copy of the atlas, made here.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Seeds the split and the training.")] = 0,
     model: MovedModel = None,
@@ -43,10 +46,11 @@ def refit(
 
     chosen = pipeline.head_tap(opened, tap)
     split = pipeline.annotated_reference(proteins, seed)
+    folded = pipeline.trunk_reference(opened, split.proteins, fold, seed) if fold else None
     encoder = Analyzer(opened, model, precision=precision, device=device).encoder
     files = [path.name for path in reference + (domains or [])]
     with progress_bars() as progress:
-        heads = pipeline.refit(growable(opened, output), encoder, chosen, split, files, seed, progress)
+        heads = pipeline.refit(growable(opened, output), encoder, chosen, split, files, seed, progress, folded)
     store_findings_if_few(output or opened.folder, encoder.model)
     typer.echo(printable(describe_heads(heads)))
     raise typer.Exit(REFUSED if reading.refused else 0)

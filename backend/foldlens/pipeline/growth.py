@@ -8,17 +8,17 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from rich.progress import Progress
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.saelens import load_dictionary, save_dictionary
 from foldlens.errors import Refusal
-from foldlens.files import claim_folder
+from foldlens.files import claim_folder, write_arrays
 from foldlens.models.model import FoldingModel
 from foldlens.pipeline import joined_atlases, refit
 from foldlens.pipeline.build import Source, build_atlas, check_destination, index_again, working_in
-from foldlens.pipeline.language_dictionary import train_language_dictionary
+from foldlens.pipeline.language_dictionary import TrainedDictionary, train_language_dictionary
 from foldlens.pipeline.plan import WORK
 from foldlens.pipeline.runners import IN_THIS_PROCESS, RunnerFactory
 from foldlens.proteins.sequences import Protein, corpus_checksum
@@ -66,13 +66,16 @@ def add_proteins(
 
 def _language_dictionary(
     folder: Path, model: FoldingModel, tap: Tap, sequences: Sequence[str], options: Options, progress: Progress
-) -> Dictionary:
+) -> TrainedDictionary:
     """A resumed run reads the one that it has trained. The states lie where `refit` looks for them."""
     saved = folder / WORK / "dictionary"
     if not (saved / layout.DICTIONARY_CONFIG).exists():
         states = refit.states_folder(folder, tap)
-        save_dictionary(train_language_dictionary(states, model, tap, sequences, options, progress), saved)
-    return load_dictionary(saved)
+        dictionary, peaks = train_language_dictionary(states, model, tap, sequences, options, progress)
+        write_arrays(saved / "peaks.npz", {"peaks": peaks})
+        save_dictionary(dictionary, saved)
+    with np.load(saved / "peaks.npz") as arrays:
+        return TrainedDictionary(load_dictionary(saved), arrays["peaks"])
 
 
 def add_tap(
@@ -102,13 +105,13 @@ def add_tap(
     as_before = {"recycles": old.provenance.recycles, "examples": old.options.examples}
     options = options.model_copy(update={"taps": [str(tap)], "edge_minutes": 0, **as_before})
     corpus = Source([Protein(*row) for row in source.proteins.sequences()], old.corpus.files)
-    sequences = [protein.sequence for protein in fit_on]
+    sequences = list(dict.fromkeys(protein.sequence for protein in fit_on))
     work = folder / WORK
 
     with working_in(folder):
         claim_folder(work, {"atlas": old.key, "fit_on": corpus_checksum(fit_on), **options.model_dump()})
         trained = _language_dictionary(folder, model, tap, sequences, options, progress) if fit_on else None
-        imported = {tap: trained} if trained else {}
+        imported = {tap: trained.dictionary} if trained else {}
         added = work / "added"
         build_atlas(
             added,

@@ -13,17 +13,17 @@ import pyarrow.parquet as pq
 from foldlens.atlas.atlas import Atlas
 from foldlens.atlas.fitted_proteins import read_fitted, sketches_of, write_sketches
 from foldlens.atlas.neighbours import pooling_tap
-from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.saelens import load_dictionary, save_dictionary
 from foldlens.features.feature_map import write_map
 from foldlens.files import copy_file
+from foldlens.pipeline.language_dictionary import TrainedDictionary
 from foldlens.pipeline.plan import WORK
 from foldlens.pipeline.protein_index import write_strongest_examples
 from foldlens.pipeline.reuse import copy_fitted
 from foldlens.storage import layout
 from foldlens.storage.manifest import FORMAT_VERSION, Corpus, DictionaryInfo, Manifest
 from foldlens.storage.stored_atoms import pack_atoms
-from foldlens.taps import Tap
+from foldlens.taps import Tap, parse_feature
 
 
 def _shards(atlas: Atlas) -> Iterator[pa.Table]:
@@ -94,12 +94,22 @@ def _rows_of_both(one: Path, other: Path) -> pa.Table:
     return pa.concat_tables([pq.read_table(one), pq.read_table(other)], promote_options="permissive")
 
 
-def _join_feature_tables(old: Atlas, added: Atlas, folder: Path) -> None:
+def _with_peaks(features: pa.Table, peaks: np.ndarray) -> pa.Table:
+    indices = [parse_feature(name)[1] for name in features["id"].to_pylist()]
+    highest = np.maximum(features["max"], peaks[indices])
+    return features.set_column(features.schema.get_field_index("max"), "max", pa.array(highest))
+
+
+def _join_feature_tables(old: Atlas, added: Atlas, folder: Path, trained: TrainedDictionary | None) -> None:
     def both(name: str | Path) -> pa.Table:
         return _rows_of_both(old.folder / name, added.folder / name)
 
     measured = layout.label_set(Path(), 0)
-    layout.write_table(folder / layout.FEATURES, both(layout.FEATURES))
+    features = pq.read_table(added.folder / layout.FEATURES)
+    if trained:
+        features = _with_peaks(features, trained.peaks)
+    old_features = pq.read_table(old.folder / layout.FEATURES)
+    layout.write_table(folder / layout.FEATURES, pa.concat_tables([old_features, features]))
     layout.write_table(folder / measured, both(measured).sort_by("id"))
     layout.write_table(folder / layout.EVIDENCE, both(layout.EVIDENCE).sort_by("id"), layout.ROWS_A_GROUP)
     for number in range(len(old.manifest.label_sets)):
@@ -116,12 +126,14 @@ def _write_pooled_anew(old: Atlas, added: Atlas, folder: Path) -> None:
         layout.write_proteins(folder, number, table.set_column(table.schema.get_field_index("pooled"), "pooled", codes))
 
 
-def join_tap(old: Atlas, added: Atlas, folder: Path, trained: Dictionary | None, trained_on: Sequence[str]) -> Manifest:
+def join_tap(
+    old: Atlas, added: Atlas, folder: Path, trained: TrainedDictionary | None, trained_on: Sequence[str]
+) -> Manifest:
     """`trained` is the added dictionary if it was trained before its atlas was built, and so knows its own history."""
     (tap,) = map(Tap.parse, added.manifest.dictionaries)
     taps = [*map(Tap.parse, old.manifest.dictionaries), tap]
     _write_shared_parts(old, added, folder)
-    _join_feature_tables(old, added, folder)
+    _join_feature_tables(old, added, folder, trained)
     if pooling_tap(taps) == tap:
         _write_pooled_anew(old, added, folder)
     else:
@@ -130,7 +142,8 @@ def join_tap(old: Atlas, added: Atlas, folder: Path, trained: Dictionary | None,
 
     dictionary = load_dictionary(layout.dictionary_folder(added.folder, tap))
     if trained:
-        dictionary = replace(dictionary, metadata={**dictionary.metadata, "foldlens": trained.metadata["foldlens"]})
+        history = trained.dictionary.metadata["foldlens"]
+        dictionary = replace(dictionary, metadata=dictionary.metadata | {"foldlens": history})
     save_dictionary(dictionary, layout.dictionary_folder(folder, tap))
     write_map(folder, {one: load_dictionary(layout.dictionary_folder(folder, one)) for one in taps})
     # Without the old sketches, a table of the new ones alone would pass for the whole.

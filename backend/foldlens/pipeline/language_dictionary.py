@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from rich.progress import Progress
+from torch import Tensor
 
+from foldlens.dictionaries.activations import Firing
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.samples import Samples
 from foldlens.dictionaries.training import measure, train_dictionary
@@ -20,9 +23,22 @@ from foldlens.taps import Tap
 
 _HELD_OUT = 0.02  # Only the explained variance is read from them.
 _MOST_ACTIVE = 32  # A language model's state holds more than a trunk's does.
-_ROWS_A_FEATURE = 1000
+_ROWS_A_FEATURE = 750
+_PEAK_ROWS = 1_000_000
 _FEWEST_EPOCHS = 2
 _LEARNING_RATE = 1e-3
+
+
+class TrainedDictionary(NamedTuple):
+    dictionary: Dictionary
+    peaks: np.ndarray
+    """Each feature's strongest activation on the proteins that it was trained on, whose families an atlas may lack."""
+
+
+def _peaks(dictionary: Dictionary, states: Tensor) -> np.ndarray:
+    evenly_spaced = states[:: max(1, len(states) // _PEAK_ROWS)]
+    firings = (Firing(dictionary.encode(part), dictionary.features) for part in evenly_spaced.split(65_536))
+    return np.asarray(np.max([firing.peaks for firing in firings], 0))
 
 
 def _plan(model: FoldingModel, tap: Tap, rows: int, options: Options) -> DictionaryPlan:
@@ -39,7 +55,7 @@ def _plan(model: FoldingModel, tap: Tap, rows: int, options: Options) -> Diction
 
 def train_language_dictionary(
     states_folder: Path, model: FoldingModel, tap: Tap, sequences: Sequence[str], options: Options, progress: Progress
-) -> Dictionary:
+) -> TrainedDictionary:
     """Its metadata records the training, and the variance that it explains on held-out homology clusters."""
     held = hold_out(clusters(sequences), _HELD_OUT, np.random.default_rng(options.seed))
     held_last = [sequences[index] for index in np.argsort(held, kind="stable")]
@@ -56,4 +72,5 @@ def train_language_dictionary(
         on_step=partial(progress.advance, progress.add_task("Training the dictionary", total=wanted.steps)),
     ).rounded()
     variance = measure(dictionary, Samples.in_memory(states[rows:])).explained_variance if held.any() else None
-    return replace(dictionary, metadata={"foldlens": wanted.describe(dictionary, variance).model_dump()})
+    described = replace(dictionary, metadata={"foldlens": wanted.describe(dictionary, variance).model_dump()})
+    return TrainedDictionary(described, _peaks(dictionary, states))

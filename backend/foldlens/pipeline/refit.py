@@ -1,4 +1,4 @@
-"""Fit an atlas's heads to annotated proteins, and name its language-model features for what they mark there."""
+"""Fit an atlas's heads to annotated proteins, and name its features for what they mark there."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -10,17 +10,15 @@ import numpy as np
 import torch
 from filelock import FileLock
 from rich.progress import Progress
-from scipy import sparse
 
 from foldlens.atlas.added_tables import add_label_set
 from foldlens.atlas.atlas import Atlas
-from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.errors import Refusal
 from foldlens.files import checksum, write_text
+from foldlens.pipeline.annotation_labels import annotation_labels, trunk_labels
 from foldlens.pipeline.language_states import language_states
 from foldlens.proteins.sequences import Protein
-from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head, save_heads
 from foldlens.sites.head_comparisons import SCORED_FOLDS, HeadComparer
 from foldlens.sites.head_fits import fit_region_head, fit_site_head, in_called_regions
@@ -30,7 +28,7 @@ from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import site_truth
 from foldlens.storage import layout
 from foldlens.storage.manifest import read_manifest
-from foldlens.taps import Tap, parse_feature
+from foldlens.taps import Tap
 
 WORK = ".foldlens-refit"
 """The folder, inside the atlas, that holds the states until the heads are written."""
@@ -66,15 +64,6 @@ def annotated_reference(proteins: Sequence[Protein], seed: int) -> Reference:
     return reference
 
 
-def _strengths(atlas: Atlas, tap: Tap, dictionary: Dictionary, codes: Sequence[Code]) -> sparse.csr_array:
-    """The code, with each activation as a share of its feature's maximum. One that the atlas lacks is silent."""
-    scales = np.zeros(dictionary.features, np.float32)
-    for feature in atlas.features.by_id(map(tap.feature, range(dictionary.features))).values():
-        scales[parse_feature(feature.id)[1]] = 1 / feature.max
-    code = sparse.vstack([part.matrix(dictionary.features) for part in codes], "csr")
-    return (code * scales).tocsr()
-
-
 def _add_heads(folder: Path, weights: Mapping[str, Head], fields: dict[str, Any]) -> Heads:
     """The atlas changes only when its manifest is swapped, after the new files are whole."""
     with FileLock(folder / layout.LOCK):
@@ -88,9 +77,26 @@ def _add_heads(folder: Path, weights: Mapping[str, Head], fields: dict[str, Any]
     return heads
 
 
+def trunk_reference(atlas: Atlas, proteins: Sequence[Protein], most: int, seed: int) -> Reference:
+    """A random part of the reference, of proteins that the model can fold."""
+    if not any(Tap.parse(name).track == "single" for name in atlas.manifest.dictionaries):
+        raise Refusal("This atlas has no single tap, so it has no trunk features to name.")
+    short = [protein for protein in proteins if len(protein.sequence) <= atlas.model.max_length]
+    chosen = np.random.default_rng(seed).permutation(len(short))[:most]
+    return annotated_reference([short[index] for index in chosen], seed)
+
+
 def refit(
-    atlas: Atlas, encoder: Encoder, tap: Tap, reference: Reference, files: list[str], seed: int, progress: Progress
+    atlas: Atlas,
+    encoder: Encoder,
+    tap: Tap,
+    reference: Reference,
+    files: list[str],
+    seed: int,
+    progress: Progress,
+    folded: Reference | None = None,
 ) -> Heads:
+    """The trunk's residue features are named too, on the `folded` proteins, if there are any."""
     dictionary = encoder.dictionaries[tap]
     owner = atlas.manifest.provenance.dictionaries[str(tap)]
     kept = states_folder(atlas.folder, tap)
@@ -119,8 +125,9 @@ def refit(
     weights["sites"], sites, logits = fit_site_head(reference, states, truth, seed, advance, in_region)
     comparisons += comparer.sites(truth, sites, logits)
 
-    named = name_features(reference, known, truth, _strengths(atlas, tap, dictionary, codes))
-    rows = [label | {"id": tap.feature(index), "dictionary": owner} for index, label in named.labels.items()]
+    rows, named = annotation_labels(atlas, tap, reference, known, truth, codes)
+    if folded:
+        rows += trunk_labels(atlas, encoder, folded, progress)
     if rows:
         add_label_set(atlas, rows)
     fields = {

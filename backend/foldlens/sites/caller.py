@@ -116,7 +116,7 @@ class SiteCaller:
         silent = ", ".join(one.type.replace("_", " ") for one in self.coverage if not one.called)
         self.notes = [f"Not looked for, as this atlas cannot call them precisely: {silent}."] if silent else []
         if confined := ", ".join(one.type.replace("_", " ") for one in self.coverage if one.only_in_regions):
-            self.notes.append(f"Looked for only inside a called domain or other region: {confined}.")
+            self.notes.append(f"Looked for only where expected, such as inside a called domain: {confined}.")
         self.notes += [
             f"Of {one.type.replace('_', '-')} sites, only these were looked for: {', '.join(one.ligands)}."
             for one in self.coverage

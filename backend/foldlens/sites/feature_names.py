@@ -4,6 +4,7 @@ A feature often marks only one part of a domain, so it is scored as InterPLM doe
 recall counts the regions that it fires in at all. The name and the threshold are chosen on one side of the split.
 """
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ _FEWEST_CLUSTERS = 2
 _GOOD_F1 = 0.5
 _MOSTLY = 0.7
 _NAMED_LIGAND_BONUS = 1.2  # "Zinc-binding" says more than "metal-binding", so it wins where the two are close.
+_P_LOOP = re.compile("[AG]....GK[ST].")  # The Walker A motif, and the residue after it, which holds a phosphate too.
 _RESIDUE_NAMES = {letter: name for name, letter in TYPES.items()}
 _SITE_NAMES: dict[SiteType, str] = {
     "disulfide": "Disulfide bond",
@@ -106,11 +108,16 @@ class _Namer:
         # A protein that has a copy of a family can be judged for it, whatever else its source covers.
         by_protein = _indicator(reference.protein_of, len(reference.proteins))
         self._judged = known.covered | ((by_protein @ known.inside).toarray() > 0)
+        self._in_p_loop = np.zeros(len(truth), bool)
+        for found in _P_LOOP.finditer("".join(protein.sequence for protein in reference.proteins)):
+            self._in_p_loop[slice(*found.span())] = True
 
     def counts(self, side: np.ndarray, threshold: float) -> Counts:
         reference = self._reference
         names, inside, instances, instance_of = self._annotations
-        fires = ((self._strengths > threshold) * side[:, None]).astype(np.float32).tocsr()
+        fires = self._strengths.copy()
+        fires.data = ((fires.data > threshold) & side.repeat(np.diff(fires.indptr))).astype(np.float32)
+        fires.eliminate_zeros()
         by_protein = (_indicator(reference.protein_of, len(reference.proteins)) @ fires).toarray()
         judged = np.vstack([self._judged.T @ by_protein, (fires.T @ (self._truth != UNKNOWN).astype(np.float32)).T])
         right = (inside.T @ fires).toarray()
@@ -131,7 +138,7 @@ class _Namer:
         return np.asarray(self._truth[:, annotation - families] != UNKNOWN)
 
     def _name(self, annotation: int, rows: np.ndarray) -> str:
-        """With the part that the feature marks, if its `rows` in the annotation are mostly one site or one residue."""
+        """With the part that the feature marks, if its `rows` there are mostly one site, loop or residue."""
         parts = []
         if annotation < len(self._known.families):
             truth = self._truth[rows]
@@ -141,7 +148,9 @@ class _Namer:
                 site = _site_name(SITE_KINDS[marked[-1]])
                 parts.append(site if site[:2].isupper() else site[0].lower() + site[1:])
         letters = np.bincount(self._reference.letters[rows], minlength=len(ALPHABET))
-        if letters.max() >= _MOSTLY * len(rows) and ALPHABET[letters.argmax()] in _RESIDUE_NAMES:
+        if self._in_p_loop[rows].mean() >= _MOSTLY:
+            parts.append("the P-loop")
+        elif letters.max() >= _MOSTLY * len(rows) and ALPHABET[letters.argmax()] in _RESIDUE_NAMES:
             parts.append(f"the {_RESIDUE_NAMES[ALPHABET[letters.argmax()]]}s")
         name = self._annotations.names[annotation]
         return f"{name}: {', '.join(parts)}" if parts else name

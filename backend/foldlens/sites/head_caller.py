@@ -13,10 +13,12 @@ from foldlens.features.store import FeatureStore
 from foldlens.sites.candidates import Calls, SiteCandidates, strongest_causes
 from foldlens.sites.head import Head, load_head
 from foldlens.sites.head_candidates import (
+    Surroundings,
     called_regions,
     covered_by,
     detector_candidates,
     region_candidates,
+    seems_exported,
 )
 from foldlens.sites.head_records import Heads
 from foldlens.sites.records import Region
@@ -53,9 +55,10 @@ class HeadCaller:
         sequence = encoded.fold.sequence
         in_region = covered_by(len(sequence), ((region.start - 1, region.end) for region in regions))
         logits = self._site_head.logits(encoded.fold.states[str(self._tap)])
+        around = Surroundings(in_region, seems_exported(logits))
         for output, detector in enumerate(self._heads.sites):
             if detector.called:
-                calls = detector_candidates(detector, sequence, logits[:, output], in_region)
+                calls = detector_candidates(detector, sequence, logits[:, output], around)
                 made = calls.where(detector.probabilities(calls.logits) >= detector.threshold)
                 yield SiteCandidates(
                     type=detector.type,

@@ -11,12 +11,14 @@ from scipy import ndimage
 from foldlens.proteins.known_sites import SiteType
 from foldlens.sites.candidates import WINDOWS, Calls, candidates
 from foldlens.sites.head_records import Family, RegionDetector, SiteDetector
+from foldlens.sites.site_truth import SITE_KINDS
 
 _REGION_WINDOW = 5
 _INSIDE = -1.0  # A head is unsure of the families that it has few examples of, so a region starts below even odds.
 _SHORTEST_SHARE = 0.4  # Of the family's usual length.
 _LONGEST_GAP = 30
 _RIVAL_OVERLAP = 0.5
+_EXPORT_RESIDUES = 10
 
 
 class RegionCall(NamedTuple):
@@ -94,7 +96,24 @@ def covered_by(length: int, spans: Iterable[tuple[int, int]]) -> Bool[np.ndarray
     return inside
 
 
-def detector_candidates(detector: SiteDetector, sequence: str, logits: np.ndarray, in_region: np.ndarray) -> Calls:
-    if detector.failed_anywhere:
-        logits = np.where(in_region, logits, -np.inf)
+def seems_exported(logits: Float[np.ndarray, "residues kinds"]) -> bool:
+    """Whether the site head sees a signal peptide or a membrane span anywhere in one protein."""
+    spans = [column for column, kind in enumerate(SITE_KINDS) if kind.type in WINDOWS]
+    return bool((logits[:, spans] > 0).sum() >= _EXPORT_RESIDUES)
+
+
+class Surroundings(NamedTuple):
+    """For each residue, what the heads make of the rest of its protein."""
+
+    in_region: np.ndarray
+    exported: np.ndarray | bool
+
+    def expecting(self, kind: SiteType) -> np.ndarray:
+        """Any site is expected in a called region, and a disulfide also in a protein that leaves the cytoplasm."""
+        return self.in_region | self.exported if kind == "disulfide" else self.in_region
+
+
+def detector_candidates(detector: SiteDetector, sequence: str, logits: np.ndarray, around: Surroundings) -> Calls:
+    penalty = np.inf if detector.failed_anywhere else detector.penalty
+    logits = np.where(around.expecting(detector.type), logits, logits - penalty)
     return site_candidates(detector.type, detector.letters, sequence, logits)

@@ -4,7 +4,7 @@
    other three.
 2. The calls on two folds calibrate the probabilities and set the thresholds.
 3. The calls on the other two are scored, and can only veto a detector.
-4. A type of site that is vetoed gets one more try, inside the regions that are called.
+4. A type of site that is vetoed gets one more try, only where it is expected, such as inside a called domain.
 5. The head that is kept is fitted on all four, so that no large family is missing from it.
 """
 
@@ -19,21 +19,32 @@ from foldlens.proteins.sequences import ALPHABET
 from foldlens.sites.calibration import calibrate, outcome
 from foldlens.sites.candidates import WINDOWS
 from foldlens.sites.head import Examples, Head, fit_head
-from foldlens.sites.head_candidates import RegionCall, called_regions, covered_by, region_candidates
+from foldlens.sites.head_candidates import (
+    RegionCall,
+    Surroundings,
+    called_regions,
+    covered_by,
+    region_candidates,
+    seems_exported,
+)
 from foldlens.sites.head_judging import JudgedCalls, judged_regions, judged_sites
 from foldlens.sites.head_records import RegionDetector, SiteDetector
 from foldlens.sites.head_training_set import FOLDS, Reference
-from foldlens.sites.records import Outcome, Scores
+from foldlens.sites.records import Calibration, Outcome, Scores
 from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, UNKNOWN, YES, SiteKind
 
-_SITE_HIDDEN = 256
+_SITE_HIDDEN = 384
 _REGION_HIDDEN = 384
-_SITE_EPOCHS = 12
-_REGION_EPOCHS = 14
+_SITE_EPOCHS = 7
+_REGION_EPOCHS = 7
 _RARE_RESIDUE = 0.01
 _SHORT_REGION = 60
 _NO_CALL = -10.0
+_PENALTIES = (0.0, 1.0, 2.0, 3.0, 5.0)
+
+# A span has twenty residues to teach with and is easily learned, where an active site has one or two and is not.
+_TYPE_WEIGHTS = {"active_site": 4, "transmembrane": 0.25, "signal_peptide": 0.25}
 
 # Most residues teach nothing, so only a share of each type is learned from. Those that sites are made of get more.
 _SITE_SHARES = np.array([1.0 if letter in "CH" else 0.3 if letter in "DENS" else 0.1 for letter in ALPHABET])
@@ -71,8 +82,10 @@ def site_lesson(reference: Reference, truth: np.ndarray, seed: int) -> Lesson:
     drawn = np.random.default_rng(seed).random(len(truth)) < _SITE_SHARES[reference.letters]
     rows = np.flatnonzero(drawn | (truth[:, is_point] == YES).any(1))
 
+    by_kind = np.array([_TYPE_WEIGHTS.get(kind.type, 1) for kind in SITE_KINDS], np.float32)
+
     def examples(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        weights = reference.weights[reference.protein_of[batch], None]
+        weights = reference.weights[reference.protein_of[batch], None] * by_kind
         return (truth[batch] == YES).astype(np.float32), weights * (truth[batch] != UNKNOWN)
 
     return Lesson(reference, rows, examples, _SITE_HIDDEN, _SITE_EPOCHS, seed)
@@ -104,13 +117,23 @@ def region_calls(known: KnownFamilies, by_protein: Iterable[tuple[int, np.ndarra
     return {protein: region_candidates(known.families, logits) for protein, logits in by_protein}
 
 
+def _calibration(reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls) -> Calibration:
+    choosing = ~reference.held[calls.proteins]
+    calls_by_kind = [kind[calls.proteins][choosing] for kind in kinds.values()]
+    return calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing])
+
+
+def _right_on_the_choosing_side(reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls) -> int:
+    calibration = _calibration(reference, kinds, calls)
+    made = calibration.probabilities(calls.logits) >= calibration.threshold
+    return int((made & calls.right & ~reference.held[calls.proteins]).sum())
+
+
 def _calibrate_and_score(
     reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls, known: np.ndarray
 ) -> dict[str, Any]:
     """The fields of a detector. `known` counts each protein's known sites."""
-    choosing = ~reference.held[calls.proteins]
-    calls_by_kind = [kind[calls.proteins][choosing] for kind in kinds.values()]
-    calibration = calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing])
+    calibration = _calibration(reference, kinds, calls)
 
     def on(proteins: np.ndarray) -> Outcome:
         own = proteins[calls.proteins]
@@ -132,22 +155,28 @@ def _possible_letters(kind: SiteType, letters: np.ndarray) -> str:
 
 
 def _site_detector(
-    reference: Reference, kind: SiteKind, logits: np.ndarray, truth: np.ndarray, in_region: np.ndarray | None
+    reference: Reference, kind: SiteKind, logits: np.ndarray, truth: np.ndarray, expected: np.ndarray
 ) -> SiteDetector:
-    """One that fails anywhere may still pass inside the regions that are called, where the head knows the fold."""
+    """A head is right more often where a site is `expected`, so elsewhere its logit may take a penalty."""
     letters = _possible_letters(kind.type, reference.letters[truth == YES])
     # A protein's location is told by its signal peptide and membrane spans, so it cannot judge those.
     kinds = reference.origins | ({} if kind.type in WINDOWS else reference.locations)
 
-    def scored(logits: np.ndarray) -> SiteDetector:
-        fields = _calibrate_and_score(reference, kinds, *judged_sites(reference, kind.type, letters, logits, truth))
+    def judged(penalty: float) -> tuple[JudgedCalls, np.ndarray]:
+        return judged_sites(reference, kind.type, letters, np.where(expected, logits, logits - penalty), truth)
+
+    def scored(penalty: float) -> SiteDetector:
+        fields = _calibrate_and_score(reference, kinds, *judged(penalty))
         return SiteDetector(type=kind.type, ligand=kind.ligand, letters=letters, **fields)
 
-    anywhere = scored(logits)
-    if anywhere.called or in_region is None or kind.type in WINDOWS:
+    if kind.type in WINDOWS or not expected.any():
+        return scored(0)
+    best = max(_PENALTIES, key=lambda penalty: _right_on_the_choosing_side(reference, kinds, judged(penalty)[0]))
+    anywhere = scored(best).model_copy(update={"penalty": best})
+    if anywhere.called:
         return anywhere
-    inside = scored(np.where(in_region, logits, -np.inf))
-    return inside.model_copy(update={"failed_anywhere": anywhere.scores}) if inside.called else anywhere
+    confined = scored(np.inf).model_copy(update={"failed_anywhere": anywhere.scores})
+    return confined if confined.called else anywhere
 
 
 def in_called_regions(
@@ -175,8 +204,11 @@ def fit_site_head(
     """The head, a detector for each of its outputs, and every residue's logits from a head that had not seen it."""
     lesson = site_lesson(reference, truth, seed)
     unseen = site_logits(reference, lesson.unseen_logits(states, range(FOLDS), advance))
+    in_region = np.zeros(len(truth), bool) if in_region is None else in_region
+    exported = [seems_exported(unseen[reference.rows_of(protein)]) for protein in range(len(reference.proteins))]
+    surroundings = Surroundings(in_region, np.array(exported)[reference.protein_of])
     detectors = [
-        _site_detector(reference, kind, unseen[:, column], truth[:, column], in_region)
+        _site_detector(reference, kind, unseen[:, column], truth[:, column], surroundings.expecting(kind.type))
         for column, kind in enumerate(SITE_KINDS)
     ]
     head = lesson.fit(states)

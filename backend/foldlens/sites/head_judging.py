@@ -25,24 +25,28 @@ class JudgedCalls(NamedTuple):
     proteins: np.ndarray
 
 
+_NO_CALLS = JudgedCalls(np.zeros(0), np.zeros(0, bool), np.zeros(0, int))
+
+
 def judged_sites(
     reference: Reference, kind: SiteType, letters: str, logits: np.ndarray, truth: np.ndarray
 ) -> tuple[JudgedCalls, np.ndarray]:
     """The calls whose truth is known, and how many known sites each protein has."""
-    parts = []
-    known = np.zeros(len(reference.proteins), int)
-    for number, protein in enumerate(reference.proteins):
+    known = np.bincount(reference.protein_of[truth == YES], minlength=len(reference.proteins))
+    if kind in WINDOWS:
+        known = np.array([sum(site.type == kind for site in protein.known.sites) for protein in reference.proteins])
+    parts = [_NO_CALLS]
+    for number in np.unique(reference.protein_of[(logits > _LEAST_LOGIT) & (truth != UNKNOWN)]).tolist():
+        protein = reference.proteins[number]
         rows = reference.rows_of(number)
         calls = site_candidates(kind, letters, protein.sequence, logits[rows])
         calls = calls.where((truth[rows][calls.starts] != UNKNOWN) & (calls.logits > _LEAST_LOGIT))
         if kind in WINDOWS:
             spans = np.array([(site.start - 1, site.end) for site in protein.known.sites if site.type == kind])
             right = right_spans(calls, spans)
-            known[number] = len(spans)
         else:
             right = truth[rows][calls.starts] == YES
-            known[number] = (truth[rows] == YES).sum()
-        parts.append((calls.logits, right, np.full(len(right), number)))
+        parts.append(JudgedCalls(calls.logits, right, np.full(len(right), number)))
     return JudgedCalls(*map(np.concatenate, zip(*parts, strict=True))), known
 
 
@@ -56,8 +60,9 @@ def judged_regions(
             first = reference.firsts[protein]
             if known.covered[protein, family] and known.unnamed[first + start : first + stop].mean() < 0.5:
                 by_family[family].append((first + start, first + stop, logit))
-    parts = [(np.zeros(0), np.zeros(0, bool), np.zeros(0, int))]
+    parts = [_NO_CALLS]
     for family in by_family.keys() & set(families):
         spans = Calls(*map(np.array, zip(*by_family[family], strict=True)))
-        parts.append((spans.logits, right_spans(spans, known.spans[family]), reference.protein_of[spans.starts]))
+        right = right_spans(spans, known.spans[family])
+        parts.append(JudgedCalls(spans.logits, right, reference.protein_of[spans.starts]))
     return JudgedCalls(*map(np.concatenate, zip(*parts, strict=True)))

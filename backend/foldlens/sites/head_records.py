@@ -36,8 +36,10 @@ class SiteDetector(HeadDetector):
     ligand: str | None
     letters: str
     """The residue types that may be called."""
+    penalty: float = 0
+    """What is taken from the logit of a residue where no such site is expected, such as outside any called region."""
     failed_anywhere: Scores | None = None
-    """If it calls only inside a called region, the scores that it failed with when it called anywhere."""
+    """If it calls only where such a site is expected, the scores that it failed with when it called anywhere."""
 
 
 class RegionDetector(HeadDetector):
