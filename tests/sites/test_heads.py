@@ -88,14 +88,19 @@ def test_a_planted_site_is_called_and_one_with_no_signal_is_not(reference, state
     assert min(zinc.scores.held_out.precision, zinc.scores.held_out.recall) > 0.9
 
 
-def test_a_site_that_is_mistaken_outside_regions_is_called_inside_them_alone(reference, states, truth):
+@pytest.mark.parametrize("seen_when_choosing", [True, False])
+def test_a_site_that_is_mistaken_outside_regions_is_called_inside_them_alone(
+    reference, states, truth, seen_when_choosing
+):
+    """A mistake that the choosing side shows earns a penalty, and one that only the scored side shows a veto."""
     in_region = reference.protein_of % 2 == 1
+    misled = ~in_region & (seen_when_choosing | reference.held[reference.protein_of])
     misleading = states.clone()
-    misleading[~in_region & (reference.letters == ALPHABET.index("H")), :4] = 6
+    misleading[misled & (reference.letters == ALPHABET.index("H")), :4] = 6
     misleading[in_region & (truth[:, ZINC] == YES), :4] = 6
     _, detectors, logits = fit_site_head(reference, misleading, truth, 0, lambda: None, in_region)
     zinc = detectors[ZINC]
-    assert zinc.failed_anywhere.shortfall()
+    assert zinc.penalty > 0 if seen_when_choosing else zinc.failed_anywhere.shortfall()
     assert (zinc.scores.held_out.precision, zinc.scores.held_out.recall) == pytest.approx((1, 0.5), abs=0.12)
 
     rows = reference.rows_of(1)
