@@ -258,6 +258,7 @@ class AtlasFacade:
         contacts: Sequence[Ends] | None = None,
         segments: tuple[Ends, Ends] | None = None,
         around: Sequence[int] | None = None,
+        call: tuple[str, int] | None = None,
         feature: str | None = None,
         site: Place | None = None,
         nodes: int = DEFAULT_NODES,
@@ -266,10 +267,18 @@ class AtlasFacade:
         on_nodes: Callable[[AttributionGraph], None] | None = None,
         on_progress: OnProgress = ignore_progress,
     ) -> AttributionGraph:
-        """The features, heads and residues behind a contact, a set of contacts, or a feature at a site."""
+        """The features, heads and residues behind a contact, some contacts, a call (type, position) or a feature."""
         target = {"contact": contact, "contacts": contacts, "segments": segments, "around": around}
+        called = {"type": call[0], "position": call[1]} if call else None
         question = asked(
-            GraphQuestion, **target, feature=feature, site=site, nodes=nodes, checks=checks, nodes_only=nodes_only
+            GraphQuestion,
+            **target,
+            call=called,
+            feature=feature,
+            site=site,
+            nodes=nodes,
+            checks=checks,
+            nodes_only=nodes_only,
         )
         return self.analyzer.why(self.one(protein), question, on_progress, on_nodes)
 

@@ -202,6 +202,7 @@ def test_splicing_an_early_layer_changes_the_later_ones_and_an_unchanged_state_c
         ({"contacts": [(1, 5), (2, 15)]}, "run from 1 to 14"),
         ({"contact": (1, 2, 3)}, "contact: "),
         ({}, "one target"),
+        ({"call": ("disulfide", 3)}, "No head of this atlas"),
         ({"contact": CONTACT, "feature": "pair.2.1"}, "one target"),
         ({"contact": CONTACT, "site": (3,)}, "give the feature"),
         ({"contact": CONTACT, "nodes": 0}, "1 to 400 nodes"),
@@ -281,3 +282,21 @@ def test_saplings_graph_reaches_its_heads_and_says_why_not(sapling):
     apart = atlas.why(WW_DOMAIN, (12, 33), nodes_only=True)
     assert "does not make the contact R12-S33" in apart.summary
     assert sum(node.attribution for node in apart.nodes if node.feature) < 0
+
+
+def test_a_calls_graph_ends_at_its_head_and_a_mutation_is_measured_as_the_call_changes(sapling):
+    atlas = foldlens.open_atlas(precision="float32", device="cpu")
+    finger = "MERPYACPVESCDRRFSRSDELTRHIRIHTGQKP"
+    protein = atlas.annotate(finger).proteins[0]
+    ligand = min((site for site in protein.sites if site.type == "metal_binding"), key=lambda site: site.score)
+    graph = atlas.why(finger, call=("metal_binding", ligand.start), nodes=10, checks=4)
+    assert graph.target.probability == pytest.approx(ligand.score, abs=2e-3)
+    assert graph.taps[-1] == atlas.stores.sites.heads.tap
+    assert {node.id for node in graph.nodes} & {feature.id for feature in ligand.features}
+    assert next(node for node in graph.nodes if node.id == f"residue.{ligand.start}").measured > graph.value
+
+    region = protein.regions[0]
+    graph = atlas.why(finger, call=(region.type, region.end), nodes_only=True)
+    assert graph.target.probability == pytest.approx(region.score, abs=0.05)
+    with pytest.raises(foldlens.Refusal, match="calls no metal binding at position 1 "):
+        atlas.why(finger, call=("metal_binding", 1))

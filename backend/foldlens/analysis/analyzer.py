@@ -145,7 +145,8 @@ class Analyzer:
         on_nodes: Callable[[AttributionGraph], None] | None = None,
     ) -> AttributionGraph:
         questions.check_graph(self.atlas, question, protein)
-        return attribution_graph(self.encoder, self.atlas.features, protein, question, on_progress, on_nodes)
+        atlas = self.atlas
+        return attribution_graph(self.encoder, atlas.features, atlas.sites, protein, question, on_progress, on_nodes)
 
     def dose_response(
         self, protein: Protein, question: DoseQuestion, on_progress: OnProgress = ignore_progress

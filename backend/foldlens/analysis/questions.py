@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from foldlens.analysis.request_checks import check_folds_itself, check_place, check_scalings, feature_tap
 from foldlens.atlas.atlas import Atlas
-from foldlens.circuits.graph.records import MOST_NODES, Ends, GraphQuestion
+from foldlens.circuits.graph.records import MOST_NODES, CallQuestion, Ends, GraphQuestion
 from foldlens.errors import Refusal
 from foldlens.mutations.experiment_records import DonorQuestion, DoseQuestion, PatchQuestion, SweepQuestion
 from foldlens.proteins.alignment import Aligned, align
@@ -53,18 +53,29 @@ def _check_segments(segments: Iterable[Ends], protein: Protein) -> None:
             raise Refusal(f"A segment runs from its first position to its last, not from {start} to {end}.")
 
 
+def _check_call(atlas: Atlas, call: CallQuestion, protein: Protein) -> None:
+    _check_positions([call.position], protein)
+    heads = atlas.sites.heads
+    if not (heads and any(one.called and one.type == call.type for one in (*heads.sites, *heads.regions))):
+        raise Refusal(
+            f"No head of this atlas calls the type {call.type}. Ask about the contacts around the site instead."
+        )
+
+
 def check_graph(atlas: Atlas, question: GraphQuestion, protein: Protein) -> None:
     check_folds_itself(atlas)
-    targets = (question.contact, question.contacts, question.segments, question.around, question.feature)
+    targets = (question.contact, question.contacts, question.segments, question.around, question.call, question.feature)
     if sum(map(bool, targets)) != 1:
         raise Refusal(
-            "Give one target: a contact, several contacts, two segments, residues to look around, or a feature."
+            "Give one target: a contact, several contacts, two segments, residues to look around, a call, or a feature."
         )
     if not 1 <= question.nodes <= MOST_NODES or not 0 <= question.checks <= MOST_NODES:
         raise Refusal(f"A graph has 1 to {MOST_NODES} nodes, and 0 to {MOST_NODES} checks.")
     for contact in (question.contact, *(question.contacts or ())):
         _check_contact(contact, protein)
     _check_positions(question.around or (), protein)
+    if question.call:
+        _check_call(atlas, question.call, protein)
     if question.segments:
         _check_segments(question.segments, protein)
         (_, end), (start, _) = sorted(question.segments)

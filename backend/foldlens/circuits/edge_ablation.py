@@ -13,7 +13,6 @@ from foldlens import bootstrap
 from foldlens.bootstrap import Estimate
 from foldlens.circuits.attribution import Target
 from foldlens.circuits.records import Ablation, Case, EdgeTest
-from foldlens.circuits.records import mean_ablation as mean_ablation
 from foldlens.dictionaries.dictionary import Code, Dictionary
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.errors import Refusal

@@ -34,6 +34,9 @@ def why(
         tuple[str, str] | None, typer.Option(metavar="A-B C-D", help="Explain the contacts between two segments.")
     ] = None,
     around: Annotated[list[int] | None, typer.Option(help="Explain this residue's contacts; repeatable.")] = None,
+    call: Annotated[
+        tuple[str, int] | None, typer.Option(metavar="TYPE POSITION", help="Explain a called site or region.")
+    ] = None,
     feature: Annotated[str | None, typer.Option(help="Explain this feature.")] = None,
     site: Annotated[str | None, typer.Option(help="Where the feature is read, such as 52 or 5,52.")] = None,
     nodes: Annotated[int, typer.Option(help="How many nodes to show.")] = 40,
@@ -58,6 +61,7 @@ def why(
             contact,
             segments=(parse_segment(segments[0]), parse_segment(segments[1])) if segments else None,
             around=around,
+            call=call,
             feature=feature,
             site=parse_site(site) if site else None,
             nodes=nodes,

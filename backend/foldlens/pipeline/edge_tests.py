@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from foldlens.circuits.biochemistry import judge_edge, read_edge_ends
-from foldlens.circuits.edge_ablation import ablate, control_ratios, mean_ablation, rank_agreement
-from foldlens.circuits.records import Ablation
+from foldlens.circuits.edge_ablation import ablate, control_ratios, rank_agreement
+from foldlens.circuits.records import Ablation, mean_ablation
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.files import write_text
 from foldlens.models.model import FoldingModel

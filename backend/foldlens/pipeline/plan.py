@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from foldlens.atlas.atlas import Atlas
+from foldlens.circuits.records import TRACED_LENGTHS
 from foldlens.dictionaries.dictionary import Dictionary
 from foldlens.dictionaries.training import count_steps, learning_rate_for
 from foldlens.errors import Refusal
@@ -31,7 +32,6 @@ _SHARD_PROTEINS = 128
 _SHARD_PAIRS = 600_000
 _TRACED_PER_MINUTE = 4
 _MOST_TRACED = 300
-_TRACED_LENGTHS = (40, 52)  # Long enough to have a fold; attribution's cost grows with the square of the length.
 _TRACED_PER_SHOWN = 6
 _ROWS_PER_FEATURE = 24
 
@@ -171,7 +171,7 @@ def plan_dictionary(model: FoldingModel, tap: Tap, rows: int, options: Options) 
 
 
 def _distance_from_traced_lengths(protein: Protein) -> int:
-    shortest, longest = _TRACED_LENGTHS
+    shortest, longest = TRACED_LENGTHS
     return max(0, shortest - len(protein.sequence), len(protein.sequence) - longest)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from foldlens.circuits.graph import nodes
+from foldlens.circuits.graph.calls import call_readout
 from foldlens.circuits.graph.descriptions import SiteDescriber
 from foldlens.circuits.graph.gradients import gradients, substitute
 from foldlens.circuits.graph.interventions import Interventions, Outcome, remainder_id
@@ -24,6 +25,7 @@ from foldlens.features.concepts import OTHER
 from foldlens.features.label_records import UNEXPLAINED
 from foldlens.features.store import FeatureStore
 from foldlens.proteins.sequences import Protein
+from foldlens.sites.store import SiteStore
 
 _FEATURES_PER_HEAD_CHECKED = 10  # A head costs a whole pass to check, so fewer of them are.
 _TRUNK_DONE = 0.2
@@ -106,6 +108,7 @@ def _summarised(graph: AttributionGraph) -> AttributionGraph:
 def attribution_graph(
     encoder: Encoder,
     features: FeatureStore,
+    sites: SiteStore,
     protein: Protein,
     question: GraphQuestion,
     on_progress: Callable[[float], None],
@@ -113,7 +116,7 @@ def attribution_graph(
 ) -> AttributionGraph:
     """`on_nodes` is given the graph as soon as it has its nodes."""
     replay = Replay(encoder, protein)
-    target = readout_for(replay, question)
+    target = call_readout(replay, sites, features, question.call) if question.call else readout_for(replay, question)
     heads = HeadCollector(nodes.reserved(HEADS, question.nodes))
     found = gradients(replay, target, heads.read, lambda share: on_progress(_TRUNK_DONE * share))
 

@@ -171,8 +171,10 @@ def gradients(
 
         by_layer = _through_language(replay, read, channels, read_heads)
 
+    # A head is read from its tap's features, but a feature is not read from the others at its own tap.
+    deepest = target.tap.block - (target.record.kind == "feature")
     for tap in replay.dictionaries:
-        if tap.track == "lm" and (target.tap.track != "lm" or tap.block < target.tap.block):
+        if tap.track == "lm" and (target.tap.track != "lm" or tap.block <= deepest):
             states[tap] = by_layer[tap.block]
     sequence = replay.encoded.fold.sequence
     change = replay.model.language.embedding(sequence) - replay.model.language.embedding(substitute(sequence))

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from foldlens.proteins.known_regions import RegionType
+from foldlens.proteins.known_sites import SiteType
 from foldlens.provenance import Provenance
 from foldlens.records import Body, Record, Text
 from foldlens.taps import Place
@@ -20,8 +22,15 @@ HEADS = "heads"
 """Like `RESIDUES`, what stands in a node's `tap` where it is at none."""
 
 
+class CallQuestion(Body):
+    """A site or region that one of the atlas's heads calls, by any of its positions."""
+
+    type: SiteType | RegionType
+    position: int
+
+
 class GraphQuestion(Body):
-    """Give one target: `contact`, `contacts`, `segments`, `around` or `feature`. Positions count from 1."""
+    """Give one target: `contact`, `contacts`, `segments`, `around`, `call` or `feature`. Positions count from 1."""
 
     contact: Ends | None = None
     contacts: Annotated[list[Ends], Field(max_length=10_000)] | None = None
@@ -29,6 +38,7 @@ class GraphQuestion(Body):
     """The first and last position of each of two segments, for the contacts between them."""
     around: Annotated[list[int], Field(max_length=10_000)] | None = None
     """Some residues, such as those of a called site, for the contacts that they make."""
+    call: CallQuestion | None = None
     feature: Text | None = None
     site: Place | None = None
     """Where the feature is read. By default, wherever it fires."""
@@ -41,13 +51,13 @@ class GraphQuestion(Body):
 
 
 class GraphTarget(Record):
-    kind: Literal["contact", "contacts", "feature"]
+    kind: Literal["contact", "contacts", "call", "feature"]
     description: str
     feature: str | None
     sites: list[Place]
-    """The contacts, or the sites where the feature is read."""
+    """The contacts, the call's residues, or the sites where the feature is read."""
     probability: float | None
-    """Of the contact, or its mean over the contacts."""
+    """Of the contact or the call, or its mean over the contacts."""
 
 
 class GraphNode(Record):
@@ -114,7 +124,7 @@ class AttributionGraph(Record):
     question: GraphQuestion
     target: GraphTarget
     value: float
-    """A contact's log-odds, their mean over a set of contacts, or a feature's summed pre-activation."""
+    """A contact's or a call's log-odds, their mean over a set of contacts, or a feature's summed pre-activation."""
     answer: list[Step]
     """The outcome, and then the steps from the sequence to it."""
     summary: str

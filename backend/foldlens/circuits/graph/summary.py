@@ -63,11 +63,13 @@ def _outcome(graph: AttributionGraph) -> Step:
     model = graph.provenance.model.name
     if target.probability is None:
         return Step(stage="", text=f"In {model}, {target.description} has a pre-activation of {graph.value:+.2f}.")
-    verb = "makes" if graph.value >= 0 else "does not make"
     if target.kind == "contacts":
         chance = f"a mean probability of {target.probability:.2f} (mean log-odds {graph.value:+.2f})"
     else:
         chance = f"a probability of {_shown_probability(graph.value)} (log-odds {graph.value:+.2f})"
+    if target.kind == "call":
+        return Step(stage="", text=f"The atlas's head on {model} reads {target.description}, with {chance}.")
+    verb = "makes" if graph.value >= 0 else "does not make"
     return Step(stage="", text=f"The model ({model}) {verb} {target.description}, with {chance}.")
 
 

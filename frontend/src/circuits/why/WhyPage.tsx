@@ -10,7 +10,16 @@ import { probability, spaced } from "../../format";
 import { JobStatus } from "../../jobs/JobStatus";
 import { paintConfidence } from "../../proteins/painting";
 import { SavedViews } from "../SavedViews";
-import { asksSomething, callAt, readAddress, targetOf, type Address, type Call, type Target } from "./address";
+import {
+  asksSomething,
+  callAt,
+  contactsOf,
+  readAddress,
+  targetOf,
+  type Address,
+  type Call,
+  type Target,
+} from "./address";
 import { Attribution } from "./Attribution";
 import { BesideProtein } from "./BesideProtein";
 import { ContactChooser } from "./ContactChooser";
@@ -20,8 +29,12 @@ import "./why.css";
 
 const spanName = (sequence: string, start: number, end: number) => siteName(sequence, [...new Set([start, end])]);
 
-function questionOf(protein: Protein, { contact, feature, site, around }: Target) {
+const callName = (call: Call) =>
+  "name" in call ? call.name : [spaced(call.type), call.ligand].filter(Boolean).join(": ");
+
+function questionOf(protein: Protein, { contact, feature, site, around, call: ofCall }: Target, call?: Call) {
   const { sequence } = protein;
+  if (ofCall && call) return `Why is ${spanName(sequence, call.start, call.end)} called “${callName(call)}”?`;
   if (contact) {
     const residues = contact.map((at) => siteName(sequence, [at])).join(" and ");
     return `Why are ${residues} ${(chanceOf(protein, contact) ?? 0) >= 0.5 ? "" : "not "}in contact?`;
@@ -30,14 +43,21 @@ function questionOf(protein: Protein, { contact, feature, site, around }: Target
   return `Why does ${spanName(sequence, around?.[0] ?? 1, around?.at(-1) ?? 1)} make its contacts?`;
 }
 
-/** A call is not read from the fold, so its own reasons are given apart from the graph of its contacts. */
+/** How the graph bears on the call. Where it is of the call's contacts, the call's own reasons are given here. */
 function CallReasons({ call, sequence, address }: { call: Call; sequence: string; address: Address }) {
   const { to } = useView();
   const about = { protein: address.protein, submission: address.submission ?? undefined };
-  const name = "name" in call ? call.name : [call.ligand, spaced(call.type)].filter(Boolean).join(": ");
+  if (call.remainder !== null)
+    return (
+      <p className="muted">
+        The call, with a probability of {probability(call.score)}, is read from the model's state and not from the
+        fold's shape. You can also ask{" "}
+        <Link to={to("/why", { ...about, ...contactsOf(call) })}>why it makes its contacts</Link>.
+      </p>
+    );
   return (
     <p className="notice">
-      The atlas calls {spanName(sequence, call.start, call.end)} “{name}”, with a probability of{" "}
+      The atlas calls {spanName(sequence, call.start, call.end)} “{callName(call)}”, with a probability of{" "}
       {probability(call.score)}. The graph below is of its contacts. The call itself rests most on{" "}
       {call.features.map(({ id, label }, at) => (
         <span key={id}>
@@ -112,7 +132,7 @@ function Question({ studied, address }: Props) {
   } catch (error) {
     fault = error as Error;
   }
-  const question = target ? questionOf(studied.protein, target) : "Why does it fold this way?";
+  const question = target ? questionOf(studied.protein, target, call) : "Why does it fold this way?";
   return (
     <>
       <Heading studied={studied} address={address} question={question} />

@@ -36,3 +36,9 @@ test("a site that a sparse detector calls is asked about through its contacts", 
   expect(target("disulfide")).toEqual({ contact: [4, 20] });
   expect(target("transmembrane")).toEqual({ around: [3, 4, 5] });
 });
+
+test("a head's call is one question, at whichever of its positions it is asked", () => {
+  const call = { type: "zinc_finger", start: 3, end: 25, remainder: 0 } as Call;
+  const address = { protein: "P", site: "9", type: "zinc_finger" };
+  expect(targetOf(address, 30, callAt(address, [call]))).toEqual({ call: { type: "zinc_finger", position: 3 } });
+});

@@ -2,7 +2,7 @@
 import type { Schemas } from "../../api/client";
 
 export type Address = Schemas["WhyAddress"];
-export type Target = Partial<Pick<Schemas["GraphQuestion"], "contact" | "around" | "feature" | "site">>;
+export type Target = Partial<Pick<Schemas["GraphQuestion"], "contact" | "around" | "call" | "feature" | "site">>;
 export type Call = Schemas["Site"] | Schemas["Region"];
 
 const NAMES = ["submission", "contact", "site", "type", "around", "feature", "at"] as const;
@@ -30,7 +30,7 @@ export function callAt({ site, type }: Address, calls: Call[]) {
 }
 
 /** The part of an address that asks about the contacts that a call makes. */
-export function contactsOf(call: Call): Pick<Address, "contact" | "around"> {
+export function contactsOf(call: Call): { contact?: string; around?: string } {
   if ("partner" in call && call.partner) return { contact: `${call.start}-${call.partner}` };
   return { around: `${call.start}-${call.end}` };
 }
@@ -40,6 +40,8 @@ export function targetOf(address: Omit<Address, "protein">, length: number, call
   const { contact, site, around, feature, at } = address;
   if (contact) return { contact: positions(contact, [2], length, "contact=7-20") as [number, number] };
   if (feature) return { feature, ...(at && { site: positions(at, [1, 2], length, "at=7 or at=7-20") as [number] }) };
+  // Only a head's call has a remainder. A sparse detector's is the sum of its features, which leaves nothing to trace.
+  if (call && call.remainder !== null) return { call: { type: call.type, position: call.start } };
   if (call) return targetOf(contactsOf(call), length);
   const [start = 1, end = start] = positions(
     site ?? around ?? "",
@@ -53,5 +55,5 @@ export function targetOf(address: Omit<Address, "protein">, length: number, call
 /** Whether a graph is the answer to this target on this sequence. */
 export function answers(graph: Schemas["AttributionGraph"], sequence: string, target: Target) {
   const same = (name: keyof Target) => JSON.stringify(graph.question[name]) === JSON.stringify(target[name] ?? null);
-  return graph.sequence === sequence && (["contact", "around", "feature", "site"] as const).every(same);
+  return graph.sequence === sequence && (["contact", "around", "call", "feature", "site"] as const).every(same);
 }
