@@ -114,7 +114,7 @@ class AtlasFacade:
         min_frequency: float | None = None,
         max_frequency: float | None = None,
     ) -> Page[Feature]:
-        """Features whose id, labels, concept and category hold every word of `query`. An exact id comes first."""
+        """The best match first. Each word of `query` must start a word of an id, label, concept or category."""
         search = Search(
             q=query,
             track=track,
@@ -165,7 +165,7 @@ class AtlasFacade:
         return self.stores.proteins.folded(protein)
 
     def features_of(self, protein: str) -> list[RankedFeature]:
-        """At each tap, the strongest few of the features that have this protein among their examples."""
+        """The features that have this protein among their examples."""
         return self.stores.examples.of_protein(protein)
 
     def similar(self, protein: str, limit: int = 10) -> list[Neighbour]:

@@ -7,7 +7,6 @@ import pytest
 
 import foldlens
 from foldlens.proteins.input_files import read_corpus
-from foldlens.proteins.sequences import corpus_checksum
 
 CORPUS = Path(__file__).parents[2] / "corpus"
 UNSOURCED = " (name written by a language model)"
@@ -18,10 +17,11 @@ def atlas():
     return foldlens.open_atlas()
 
 
-def test_the_atlas_has_the_names_and_the_checksum_of_its_corpus(atlas):
+def test_the_atlas_has_the_names_and_sequences_of_its_corpus(atlas):
     proteins = read_corpus([CORPUS / name for name in atlas.manifest.corpus.files]).proteins
-    assert {one.id: one.name for one in atlas.proteins(limit=1000).items} == {one.id: one.name for one in proteins}
-    assert atlas.manifest.corpus.checksum == corpus_checksum(proteins)
+    assert len(proteins) >= 2000
+    assert {one.id: one.name for one in atlas.proteins(limit=10_000).items} == {one.id: one.name for one in proteins}
+    assert dict(atlas.stores.proteins.sequences()) == {one.id: one.sequence for one in proteins}
 
 
 def test_a_well_known_name_comes_from_a_source_or_says_that_it_does_not():

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from foldlens.analysis.request_checks import check_folds_itself, check_place, check_scalings, feature_tap
 from foldlens.atlas.atlas import Atlas
 from foldlens.circuits.graph.records import MOST_NODES, CallQuestion, Ends, GraphQuestion
-from foldlens.errors import Refusal
+from foldlens.errors import Refusal, remedy
 from foldlens.mutations.experiment_records import DonorQuestion, DoseQuestion, PatchQuestion, SweepQuestion
 from foldlens.proteins.alignment import Aligned, align
 from foldlens.proteins.sequences import Protein
@@ -118,7 +118,8 @@ def _donor_alignment(atlas: Atlas, question: DonorQuestion, protein: Protein, do
     else:
         raise Refusal(
             f"The donor has {len(donor.sequence)} residues and {protein.id} has {len(protein.sequence)}. "
-            'A donor of another length needs an alignment: use --align, or alignment="auto".'
+            'A donor of another length needs an alignment: set the alignment to "auto"'
+            + remedy(here=", as --align does.", in_request=".")
         )
     _check_aligned(question.contact or (), aligned, donor)
     return aligned

@@ -74,7 +74,8 @@ class Atlas:
         self.showcase.opening()
         self.showcase.gallery()
         self.highlights()
-        for feature in self.features.search(Search(), limit=1).items:
+        for feature in self.features.search(Search(q="a"), limit=1).items:
             self.feature_detail(feature.id)
+        self.proteins.search("a")
         self.proteins.similar_to("", {})
         pa.default_memory_pool().release_unused()

@@ -67,6 +67,7 @@ def explain(
         provenance=encoder.provenance,
         protein=protein.id,
         feature=feature,
+        site=site,
         sites=int(target.sites.sum()),
         activation=activation,
         legs=legs,

@@ -173,6 +173,8 @@ class Explanation(Record):
     provenance: Provenance
     protein: str
     feature: str
+    site: Place | None = None
+    """The one that was asked about, if any."""
     sites: int
     activation: float
     """Summed over those sites."""
