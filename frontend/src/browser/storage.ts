@@ -1,7 +1,7 @@
 /** What this browser remembers. None of it is sent anywhere, but for the token. */
 import { useMemo, useSyncExternalStore } from "react";
 
-function remembered<Value>(area: "localStorage" | "sessionStorage", name: string, empty: Value) {
+export function remembered<Value>(area: "localStorage" | "sessionStorage", name: string, empty: Value) {
   const key = `foldlens.${name}`;
   // A browser may forbid storage, or run out of it. This tab then remembers by itself.
   let unsaved: string | null = null;
