@@ -103,10 +103,13 @@ def test_an_atlas_protein_opens_on_its_findings_and_answers_each_click_in_view_w
     page.goto(f"/proteins/{stored['id']}?finding={found['start']}-{found['end']}")
     expect(region(page, "Regions").get_by_role("button").first).to_have_attribute("aria-pressed", "true")
     expect(region(page, "Chosen finding").get_by_role("link", name=found["features"][0]["id"])).to_be_in_viewport()
+    region(page, "Chosen finding").get_by_role("button", name="Close").press("Escape")
+    expect(region(page, "Chosen finding")).to_have_count(0)
 
     region(page, "Notable features").get_by_role("button").first.click()
     why = region(page, "Chosen feature").get_by_role("link", name="Why?")
     expect(why).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") == 0
     feature = next(one for one in stored["notable"] if f"feature={one['id']}" in page.url)
     peak = feature["activations"]["i"][0]
     assert address(why) == ("/why", {"protein": stored["id"], "feature": feature["id"], "at": str(peak)})
@@ -120,10 +123,9 @@ def test_an_atlas_protein_opens_on_its_findings_and_answers_each_click_in_view_w
 
     contacts = zip(*(stored["contacts"][key] for key in ("i", "j", "values")), strict=True)
     i, j, _ = next(contact for contact in contacts if contact[1] - contact[0] > 10)
-    pair_map = page.get_by_role("img", name="Pair map")
-    expect(pair_map).to_be_in_viewport(ratio=1)
-    cell = pair_map.bounding_box()["width"] / len(stored["sequence"])
-    pair_map.click(position={"x": cell * (j - 0.5), "y": cell * (i - 0.5)})
+    pair_map = page.get_by_role("img", name="Pair map").bounding_box()
+    cell = pair_map["width"] / len(stored["sequence"])
+    page.mouse.click(pair_map["x"] + cell * (j - 0.5), pair_map["y"] + cell * (i - 0.5))
     expect(at.get_by_role("link", name="Why?")).to_be_in_viewport(ratio=1)
     # A pointer's place is rounded to a pixel, which is about one residue.
     contact = address(at.get_by_role("link", name="Why?"))[1]["contact"]

@@ -11,7 +11,7 @@ import "./proteins.css";
 
 const SIZE = 300;
 /** The room for an axis, and for a side without one. */
-const AXIS = 42;
+const AXIS = 50;
 const EDGE = 10;
 const WIDTH = AXIS + SIZE + EDGE;
 const PIXELS = 900;
@@ -70,7 +70,7 @@ function Axes({ length, rulers: [positions, authors] }: { length: number; rulers
           {label}
         </text>
       ))}
-      <text transform={`translate(${11 - AXIS} ${SIZE / 2}) rotate(-90)`} textAnchor="middle">
+      <text transform={`translate(${13 - AXIS} ${SIZE / 2}) rotate(-90)`} textAnchor="middle">
         Position i
       </text>
     </>

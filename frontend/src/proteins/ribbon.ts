@@ -16,6 +16,9 @@ import { Color } from "molstar/lib/mol-util/color";
 
 import { SILENT, type Painting } from "./painting";
 
+/** In residues. A longer chain is drawn too small for its facets to show. */
+const MOST_FINELY_DRAWN = 150;
+
 export function toColor(css: string): Color {
   const [red = 0, green = 0, blue = 0] = (css.match(/[\d.]+/g) ?? []).map(Number);
   return Color.fromRgb(red, green, blue);
@@ -47,6 +50,7 @@ const paintedTheme = (colours: Color[]): Theme["color"] => ({
 
 export async function createRibbon(webgl: WebGLContext, mmcif: string) {
   const structure = await readStructure(mmcif);
+  const quality = structure.polymerResidueCount > MOST_FINELY_DRAWN ? "medium" : "high";
   const themes = { colorThemeRegistry: ColorTheme.createRegistry(), sizeThemeRegistry: SizeTheme.createRegistry() };
   const representation = CartoonRepresentation({ webgl, ...themes }, getCartoonParams);
   return {
@@ -59,7 +63,7 @@ export async function createRibbon(webgl: WebGLContext, mmcif: string) {
         color: paintedTheme(colours.map((css) => toColor(css ?? SILENT))),
         size: UniformSizeTheme({}, { value: 1 }),
       });
-      return representation.createOrUpdate({}, structure).run();
+      return representation.createOrUpdate({ quality }, structure).run();
     },
   };
 }

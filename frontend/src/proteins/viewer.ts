@@ -110,9 +110,12 @@ export function createViewer(element: HTMLElement, on: Listeners): Viewer {
   const surface = element.appendChild(document.createElement("canvas"));
   const { context, canvas } = createCanvas(surface);
 
+  let fitted = "";
   function fit(scale = context.pixelScale) {
+    const size = [element.offsetWidth, element.offsetHeight, scale * devicePixelRatio].join();
     // A canvas with no area cannot be drawn on, and a hidden one is fitted when it is shown.
-    if (!element.offsetWidth || !element.offsetHeight) return;
+    if (size === fitted || !element.offsetWidth || !element.offsetHeight) return;
+    fitted = size;
     resizeCanvas(surface, element, scale);
     canvas.handleResize();
   }
@@ -155,8 +158,6 @@ export function createViewer(element: HTMLElement, on: Listeners): Viewer {
     canvas.add(nextSolids);
     ribbon = nextRibbon;
     solids = nextSolids;
-    canvas.commit(true);
-    canvas.animate();
   }
 
   return {
@@ -166,8 +167,11 @@ export function createViewer(element: HTMLElement, on: Listeners): Viewer {
       queue = turn.catch(() => undefined);
       await turn;
       if (latest !== scene) return;
-      canvas.requestDraw();
-      await new Promise<void>((resolve) => waiting.push(resolve));
+      // Committing draws at once if the shader is ready, and a second frame would be slow under software WebGL.
+      const drawn = new Promise<void>((resolve) => waiting.push(resolve));
+      canvas.commit(true);
+      canvas.animate();
+      await drawn;
     },
     highlight(residues) {
       canvas.mark({ loci: EveryLoci }, MarkerAction.RemoveHighlight);
