@@ -2,12 +2,14 @@
 
 import io
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+BOX = "Search, or paste a sequence"  # The home page's.
 
 
 def colours(locator):
@@ -32,8 +34,12 @@ def serious_violations(page):
     return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
 
 
-def exported(page, kind):
-    """The text of the file that an Export button gives."""
+def exported(page, kind, within=None):
+    """The text of the file that the first such Download button gives."""
     with page.expect_download() as download:
-        page.get_by_role("button", name=f"Export {kind}").click()
-    return download.value.path().read_text()
+        (within or page).get_by_role("button", name=f"Download {kind}", exact=True).first.click()
+    return download.value.path().read_text(encoding="utf-8")
+
+
+def words_of(svg):
+    return " ".join(ElementTree.fromstring(svg).itertext())

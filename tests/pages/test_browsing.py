@@ -2,28 +2,17 @@
 
 import re
 from urllib.parse import parse_qsl, urlsplit
-from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.looking import colours, serious_violations
+from tests.pages.looking import colours, exported, serious_violations, words_of
 from tests.samples import UBIQUITIN
 
 
-@pytest.fixture(scope="module")
-def plain_browser(launch):
-    browser = launch("--disable-3d-apis")
-    yield browser
-    browser.close()
-
-
 @pytest.fixture
-def page(watched, plain_browser, client):
-    """Without WebGL, which is slow in software. Other tests look at the drawn structure."""
-    with watched(plain_browser, client, "WebGL") as page:
-        page.set_default_timeout(120_000)
-        yield page
+def page(plain_page):
+    return plain_page
 
 
 @pytest.fixture
@@ -42,12 +31,6 @@ def listed(client, path, **params):
 def settled(page):
     expect(page.locator(".results[aria-busy=true]")).to_have_count(0)
     return page
-
-
-def svg_text(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return " ".join(ElementTree.fromstring(download.value.path().read_text()).itertext())
 
 
 def test_results_follow_typing_and_a_proteins_name_is_its_link(page, client):
@@ -69,9 +52,11 @@ def test_results_follow_typing_and_a_proteins_name_is_its_link(page, client):
     page.get_by_role("link", name=re.compile(r"Also \d+ proteins")).click()
     expect(page.get_by_label("Search proteins")).to_have_value("haemoglobin")
 
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
     page.get_by_role("searchbox").fill(UBIQUITIN)
     expect(page.get_by_role("textbox", name="Sequence")).to_have_value(UBIQUITIN)
-    assert UBIQUITIN[:8] not in page.url
+    assert not any(UBIQUITIN[:8] in address for address in [*addresses, page.url])
 
 
 def test_next_goes_to_the_top_and_a_page_past_the_end_is_the_last(page, client):
@@ -107,6 +92,21 @@ def test_a_blank_label_keeps_an_edit_and_the_edit_stays_in_the_score_filter(page
     expect(page.get_by_role("region", name="How sure we are")).to_contain_text("homology clusters")
 
 
+def test_edit_a_label_find_it_and_take_it_back(page, client):
+    feature = listed(client, "features", category="burial")["items"][0]
+    page.goto(f"/features/{feature['id']}")
+    labels = page.get_by_role("region", name="Labels")
+    expect(labels).to_contain_text("held-out clusters, each from an experimental structure")
+    page.get_by_label("Your label").fill("<i>core</i> keystone")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("<i>core</i> keystone")
+    expect(labels).to_contain_text(feature["label"])
+    page.goto("/features?q=keystone")
+    page.get_by_role("link", name="<i>core</i> keystone").click()
+    page.get_by_role("button", name="Revert").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"{feature['label']} {feature['id']}")
+
+
 def test_a_feature_leads_with_its_meaning_its_proteins_and_how_sure_we_are(page, client):
     first = next(one for one in listed(client, "features")["items"] if one["proteins"] > 1)
     feature = listed(client, f"features/{first['id']}")
@@ -128,7 +128,7 @@ def test_a_feature_leads_with_its_meaning_its_proteins_and_how_sure_we_are(page,
     assert dict(parse_qsl(why.query)) == {"protein": example["protein"], "feature": feature["id"], "at": site}
     assert serious_violations(settled(page)) == []
 
-    figure = svg_text(page, grid.get_by_role("button", name="Download SVG"))
+    figure = words_of(exported(page, "SVG", grid))
     assert [word for word in (example["protein"], "Activation", "sapling") if word not in figure] == []
-    plot = svg_text(page, page.get_by_role("region", name="Where it fires", exact=True).get_by_role("button").first)
+    plot = words_of(exported(page, "SVG", page.get_by_role("region", name="Where it fires", exact=True)))
     assert [word for word in ("residue type", feature["id"], "sapling") if word not in plot] == []

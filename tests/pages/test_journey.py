@@ -14,15 +14,18 @@ from tests.pages.looking import colours, exported, pixels, serious_violations
 from tests.samples import PEPTIDES, UBIQUITIN
 
 
+def show_every_feature(answer):
+    """An answer lists only its first ten at first."""
+    expect(answer.get_by_role("columnheader", name="Activation")).to_be_visible()
+    for button in answer.get_by_role("button", name=re.compile(r"^Show \d+ more")).all():
+        button.click()
+
+
 def test_find_a_disulfide_feature_and_see_it_on_bonded_cysteines(page, client):
-    page.goto("/")
-    expect(page.get_by_role("main")).to_contain_text("The open model is sapling")
-    expect(page.get_by_role("region", name="Proteins to start with")).to_be_visible()
-    assert serious_violations(page) == []
+    page.goto("/search")
     page.get_by_role("searchbox").press_sequentially("disulfide")
-    expect(page.get_by_role("button", name="Annotate “disulfide”")).to_be_visible()
     found = page.get_by_role("region", name="Features found")
-    found.get_by_role("row").filter(has_text="Residue in a disulfide").get_by_role("link").first.click()
+    found.get_by_role("link", name="Residue in a disulfide").first.click()
 
     assert pixels(page)["warm"] > 100
     example = client.get(f"/api{urlsplit(page.url).path}").json()["examples"][0]
@@ -49,7 +52,7 @@ def test_browse_to_a_pair_feature_and_follow_an_edge(page, client):
     page.get_by_role("button", name="Map by similarity").click()
     expect(page.get_by_role("region", name="Map")).to_contain_text(f"pair {found['total']:,} of")
     assert serious_violations(page) == []
-    feature = found["items"][0]["id"]
+    feature = next(one["id"] for one in found["items"] if one["edges"] and one["proteins"] > 1)
     page.get_by_role("link", name=feature, exact=True).click()
 
     expect(page.get_by_role("heading", level=1)).to_contain_text(feature)
@@ -62,9 +65,9 @@ def test_browse_to_a_pair_feature_and_follow_an_edge(page, client):
     expect(page.get_by_role("img", name=f"Structure of {examples[1]['protein']}")).to_be_visible()
     assert pixels(page) != drawn
 
-    link = page.get_by_role("region", name=re.compile("^Edges")).get_by_role("link").first
-    neighbour = link.inner_text()
-    link.click()
+    edges = page.get_by_role("region", name=re.compile("^Edges"))
+    neighbour = edges.get_by_role("link").first.inner_text()
+    edges.get_by_role("link", name=neighbour, exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_contain_text(neighbour)
     page.go_back()
     expect(page.get_by_role("img", name=f"Structure of {examples[1]['protein']}")).to_be_visible()
@@ -84,8 +87,9 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     page.goto(f"{page.url}?colour=confidence")
     assert pixels(page)["blue"] > 3000
 
-    page.get_by_label("Track").select_option("single")
-    ranked = page.get_by_role("region", name="Ranked features").get_by_role("button", name=re.compile(r"^single\.7"))
+    by_tap = page.get_by_role("region", name="Ranked features")
+    by_tap.get_by_label("Track").select_option("single")
+    ranked = by_tap.get_by_role("button", name=re.compile(r"^single\.7"))
     expect(ranked).to_have_count(10)
     ranked.first.click()
     expect(page.locator(".legend")).to_contain_text("Activation")
@@ -99,24 +103,29 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     at = page.get_by_role("region", name="At the site")
     for key in ("PageDown", "ArrowRight", "ArrowRight", "Enter"):
         tracks.press(key)
+    show_every_feature(at)
     expect(at).to_contain_text(re.compile(r"At I13.*single\.7\."))
     assert pixels(page)["blue"] > 0
     structure = page.locator(".structure canvas")
-    for x in range(300, 560, 20):  # Until a click lands on the chain.
-        structure.click(position={"x": x, "y": 220})
+    box = structure.bounding_box()
+    for x in range(0, 260, 20):  # Until a click lands on the chain.
+        structure.click(position={"x": box["width"] / 2 - 100 + x, "y": box["height"] / 2})
         page.wait_for_timeout(300)
         if "at=13" not in page.url:
             break
     expect(at).not_to_contain_text("At I13")
     page.wait_for_timeout(1000)
     pair_map = page.get_by_role("img", name="Pair map")
-    pair_map.click(position={"x": 40, "y": 300})
-    expect(at).to_contain_text(re.compile(r" – .*pair\.7\."))
+    side = pair_map.bounding_box()["width"]
+    pair_map.click(position={"x": 0.1 * side, "y": 0.9 * side})
+    expect(at.get_by_role("heading")).to_contain_text("–")
+    show_every_feature(at)
+    expect(at).to_contain_text("pair.7.")
     last = colours(pair_map)
-    with page.expect_response(
-        lambda reply: "/api/inspections/" in reply.url and '"block":0' in reply.text(), timeout=120_000
-    ):
-        page.get_by_role("slider", name="Depth").fill("1")
+    taps = client.get("/api/atlases").json()["items"][0]["manifest"]["dictionaries"]
+    first_block = sum(tap.startswith("lm.") for tap in taps)
+    with page.expect_response(lambda reply: "/api/inspections/" in reply.url and '"block":0' in reply.text()):
+        page.get_by_role("slider", name="Depth").fill(str(first_block))
     expect(at).to_contain_text("pair.0.")
     expect(page.get_by_role("progressbar")).to_have_count(0)
     assert 0 < colours(pair_map)["grey"] != last["grey"]
@@ -128,21 +137,6 @@ def test_submit_ubiquitin_look_into_it_and_delete_it(page, client):
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("None yet")).to_be_visible()
     assert client.get(address).status_code == 404
-
-
-def test_edit_a_label_find_it_and_take_it_back(page, client):
-    feature = client.get("/api/features", params={"category": "burial"}).json()["items"][0]
-    page.goto(f"/features/{feature['id']}")
-    labels = page.get_by_role("region", name="Labels")
-    expect(labels).to_contain_text("held-out clusters, each from an experimental structure")
-    page.get_by_label("Your label").fill("<i>core</i> anchor")
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text("<i>core</i> anchor")
-    expect(labels).to_contain_text(feature["label"])
-    page.goto("/features?q=anchor")
-    page.get_by_role("link", name=feature["id"], exact=True).click()
-    page.get_by_role("button", name="Revert").click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text(feature["label"])
 
 
 def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
@@ -167,8 +161,11 @@ def test_go_from_a_pair_concept_to_an_edge_and_test_it(page, client):
     assert serious_violations(page) == []
 
 
-def test_grow_a_graph_arrange_it_save_it_and_export_it(page, client):
-    feature = client.get("/api/features", params={"track": "pair", "block": 4}).json()["items"][0]["id"]
+def test_grow_a_graph_arrange_it_save_it_and_export_it(plain_page, client):
+    page = plain_page
+    feature = client.get("/api/features", params={"track": "pair", "block": 4, "sort": "edges"}).json()["items"][0][
+        "id"
+    ]
     page.goto(f"/graph?nodes={feature}&chosen={feature}")
     boxes = page.get_by_role("group", name="Feature graph").get_by_role("button")
     for direction, count in (("upstream", 6), ("downstream", 11)):
@@ -180,7 +177,7 @@ def test_grow_a_graph_arrange_it_save_it_and_export_it(page, client):
     boxes.nth(1).press("Shift+Enter")
     expect(boxes.nth(1)).to_have_attribute("aria-pressed", "true")
     page.get_by_label("Name in this view").fill("<b>in</b>: puts")
-    page.get_by_role("button", name="Group").click()
+    page.get_by_role("button", name="Group", exact=True).click()
     expect(boxes).to_have_count(10)
     page.get_by_label("The view's name").fill("a story")
     page.get_by_role("button", name="Save the view").click()
@@ -198,45 +195,25 @@ def test_grow_a_graph_arrange_it_save_it_and_export_it(page, client):
     expect(boxes.filter(has_text="<b>in</b>: puts")).to_be_visible()
 
 
-def test_trace_and_scale_a_feature_and_open_a_variant_from_the_heat_map(page, client):
-    job = finished(client, PEPTIDES["P02640"][1])
+def test_trace_and_scale_a_feature_and_open_a_variant_from_the_heat_map(plain_page, client):
+    page = plain_page
+
+    def changed_fold(title):
+        return page.get_by_role("article", name=title, exact=True).get_by_role("group", name="Changed fold")
+
+    villin = PEPTIDES["P02640"][1]
+    job = finished(client, villin)
     feature = next(one["id"] for one in job["result"]["proteins"][0]["features"] if one["tap"] == "pair.4")
     page.goto(f"/submissions/{job['id']}?feature={feature}")
     page.get_by_role("button", name="fire here?").click()
-    expect(page.get_by_role("region", name="Causes").get_by_role("link", name="pair.2.").first).to_be_visible()
+    expect(page.get_by_role("group", name="Causes").get_by_role("link", name="pair.2.").first).to_be_visible()
     page.get_by_role("button", name="Refold").click()
-    changed = page.get_by_role("region", name="Changed fold")
-    expect(changed).to_contain_text(f"Scaled {feature} by 0")
+    expect(changed_fold(f"Scaled {feature} by 0")).to_contain_text("TM-score")
 
     page.get_by_role("button", name="Score every substitution").click()
-    page.get_by_role("img", name="Substitution scores").click(position={"x": 12 * 5.5, "y": 6})
-    expect(page.get_by_role("heading", name="F6A: log-likelihood ratio")).to_be_visible()
+    cells = page.get_by_role("img", name="Substitution scores")
+    expect(cells).to_be_visible()
+    cells.click(position={"x": 5.5 * cells.bounding_box()["width"] / len(villin), "y": 6})
+    expect(page.get_by_role("article", name="F6A", exact=True)).to_contain_text("log-likelihood ratio")
     page.reload()
-    expect(changed).to_contain_text("F6A")
-
-
-def test_the_evidence_sets_our_figure_beside_the_papers_and_says_what_is_missing(page, client):
-    page.goto("/")
-    page.get_by_role("link", name="Evidence").click()
-    page.get_by_role("link", name="Where is distance held?").click()
-    figure = page.get_by_role("region", name="Cα distance")
-    expect(figure.get_by_role("row").first).to_contain_text(re.compile("sapling.*ESMFold, in the paper"))
-    rows = next(one for one in client.get("/api/studies").json()["items"] if one["name"] == "distance")["rows"]
-    expect(figure.locator("tbody tr")).to_have_count(len(rows))
-    for shown, row in zip(figure.locator("tbody tr").all(), rows, strict=True):
-        expect(shown).to_contain_text(f"{abs(row['value']):.3f}")
-        expect(shown.locator(".paper")).to_have_count(bool(row["paper"]) * 1)
-    places = [dot.bounding_box()["x"] for dot in figure.locator("tbody .ours circle").all()]
-    assert np.corrcoef(places, [row["value"] for row in rows])[0, 1] > 0.9999
-    assert serious_violations(page) == []
-    page.goto("/evidence?study=representations")
-    expect(page.get_by_role("region", name="One recycle against three")).to_contain_text("sapling folds in one pass")
-
-
-def test_a_sequence_in_the_search_box_never_enters_an_address(page):
-    addresses = []
-    page.on("request", lambda request: addresses.append(request.url))
-    page.goto("/")
-    page.get_by_role("searchbox").fill(UBIQUITIN)
-    expect(page.get_by_role("textbox", name="Sequence")).to_have_value(UBIQUITIN)
-    assert not any(UBIQUITIN[:8] in address for address in [*addresses, page.url])
+    expect(changed_fold("F6A")).to_contain_text("Marked: A6")

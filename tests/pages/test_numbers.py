@@ -12,6 +12,11 @@ from tests.pages.looking import exported, serious_violations
 from tests.samples import PEPTIDES
 
 
+@pytest.fixture
+def page(plain_page):
+    return plain_page
+
+
 def test_the_circuits_filters_reach_its_edges_its_shares_and_its_files(page, client):
     circuit = client.get("/api/atlases").json()["items"][0]["manifest"]["circuit"]
     page.goto("/circuit?route=pair+to+pair")
@@ -49,7 +54,7 @@ def test_weights_into_different_taps_are_neither_added_nor_ranked_together(page,
 
     targets = ",".join(edge["target"] for edge in heaviest)
     page.goto(f"/graph?nodes={source['id']},{targets}&groups={targets}:both&chosen={source['id']}")
-    titles = page.get_by_role("group", name="Feature graph").locator("a title")
+    titles = page.get_by_role("group", name="Feature graph").locator("a path title")
     expect(titles).to_have_count(2)
     shown = [re.search(r": .([\d,.]+) into (\w+)", text) for text in titles.all_text_contents()]
     sizes = {found[2]: float(found[1].replace(",", "")) for found in shown}
@@ -57,10 +62,10 @@ def test_weights_into_different_taps_are_neither_added_nor_ranked_together(page,
 
 
 def test_a_feature_tells_its_two_maxima_apart(page, client):
-    feature = client.get("/api/features/lm.30.1307").json()
-    assert feature["max"] > 2 * feature["example_max"]
-    page.goto("/features/lm.30.1307")
-    facts = page.locator(".facts").first
+    found = client.get("/api/features", params={"track": "lm", "sort": "id", "limit": 1000}).json()["items"]
+    feature = next(one for one in found if one["example_max"] and 2 * one["example_max"] < one["max"] < 999)
+    page.goto(f"/features/{feature['id']}")
+    facts = page.get_by_role("region", name="In numbers")
     expect(facts).to_contain_text(f"Atlas max {feature['example_max']:.3g}")
     expect(facts).to_contain_text(f"Overall max {feature['max']:.3g} with the reference proteins")
     expect(page.locator(".legend")).to_contain_text(f"{feature['max']:.3g} (Overall max)")
@@ -73,7 +78,7 @@ def test_a_feature_with_no_label_has_no_score(page, client):
     labels = page.get_by_role("region", name="Labels")
     expect(labels).to_contain_text("No short description held")
     expect(labels).not_to_contain_text("Fit")
-    expect(page.locator(".facts").first).not_to_contain_text("Score")
+    expect(page.get_by_role("region", name="In numbers")).not_to_contain_text("Score")
 
 
 def test_saplings_confidence_is_not_called_plddt_and_a_figure_without_rows_says_why(page, client):
@@ -97,7 +102,7 @@ def test_a_steering_that_cannot_reach_the_fold_says_so_first(page, client):
     feature = next(one["id"] for one in job["result"]["proteins"][0]["features"] if one["tap"] == "single.7")
     page.goto(f"/submissions/{job['id']}?feature={feature}")
     page.get_by_role("button", name="Refold").click()
-    changed = page.get_by_role("region", name="Changed fold")
+    changed = page.get_by_role("group", name="Changed fold")
     expect(changed).to_be_visible()
     change = client.get(f"/api/steerings/{re.search('steerings=([0-9a-f]+)', page.url)[1]}").json()["result"]
     assert change["notes"]

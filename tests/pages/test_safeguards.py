@@ -2,14 +2,21 @@
 
 import base64
 import re
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.commands import finished
+from tests.pages.looking import BOX
 from tests.samples import PEPTIDES
 
 VILLIN = PEPTIDES["P02640"][1]
+
+
+@pytest.fixture
+def page(plain_page):
+    return plain_page
 
 
 def writes_of(page):
@@ -35,21 +42,24 @@ def slow_double_click(page, target, **place):
     page.mouse.up(click_count=2)
 
 
-@pytest.mark.parametrize(("word", "protein"), [("Ras", "P01112"), ("insulin", "P01308"), ("lysozyme", "P00698")])
-def test_a_name_offers_its_protein_and_is_folded_only_on_request(page, word, protein):
+@pytest.mark.parametrize("word", ["Ras", "insulin", "lysozyme"])
+def test_a_name_offers_its_protein_and_is_folded_only_on_request(page, client, word):
+    best = client.get("/api/proteins", params={"q": word}).json()["items"][0]
+    assert word.lower() in best["name"].lower()
     sent = writes_of(page)
     refuse_submissions(page)
-    named = page.get_by_role("region", name="Proteins of that name")
     page.goto("/")
-    page.get_by_role("searchbox").fill(word)
-    expect(named.get_by_role("link", name=protein)).to_be_visible()
-    expect(page.get_by_role("region").first).to_have_accessible_name("Proteins of that name")
-    expect(named).not_to_contain_text("transferase")
+    page.get_by_label(BOX).fill(word)
+    page.get_by_label(BOX).press("Enter")
+    expect(page.get_by_role("region").first).to_have_accessible_name("Proteins found")
+    expect(page.get_by_role("region").first.get_by_role("row").nth(1)).to_contain_text(best["id"])
 
+    named = page.get_by_role("region", name="Proteins of that name")
     page.goto("/annotate")
     page.get_by_role("textbox", name="Sequence").fill(f"{word}\n")
     page.get_by_role("button", name="Fold and annotate").click()
-    expect(named.get_by_role("link", name=protein)).to_be_visible()
+    expect(named.get_by_role("link", name=best["id"])).to_be_visible()
+    expect(named).not_to_contain_text("transferase")
     assert sent == []
     named.get_by_role("button", name="as a peptide instead").click()
     expect(page.get_by_role("alert")).to_have_text("Not folded.")
@@ -60,16 +70,26 @@ def test_a_name_offers_its_protein_and_is_folded_only_on_request(page, word, pro
 
 def test_identifiers_and_peptides_go_to_the_server_as_typed(page):
     refuse_submissions(page)
-    for text in ("INS_HUMAN", "AF-P01308-F1", "1UBQ_A", "pdb_00001ubq", "P01308-2", "P01308", "YGGFM"):
-        page.goto("/")
-        page.get_by_role("searchbox").fill(text)
-        with page.expect_request("**/api/submissions") as from_home:
-            page.get_by_role("button", name=f"Annotate “{text}”").click()
-        page.get_by_role("link", name="Annotate", exact=True).click()
-        page.get_by_role("textbox", name="Sequence").fill(text)
-        with page.expect_request("**/api/submissions") as from_form:
-            page.get_by_role("button", name="Fold and annotate").click()
-        assert [request.value.post_data_json["input"] for request in (from_home, from_form)] == [text, text]
+
+    def send(box, text, button):
+        box.fill(text)
+        with page.expect_request("**/api/submissions") as request:
+            page.get_by_role("button", name=button, exact=True).click()
+        assert request.value.post_data_json["input"] == text
+        expect(page.get_by_role("alert")).to_have_text("Not folded.")
+
+    # The home page's box opens a protein that the atlas holds, so these name none of them.
+    page.goto("/")
+    for text in ("ZZZ9_HUMAN", "AF-P01308-F1", "1UBQ_A", "pdb_00001ubq", "P01308-2", "A0A000TST1"):
+        send(page.get_by_label(BOX), text, "Annotate")
+
+    page.get_by_label(BOX).fill("YGGFM")
+    page.get_by_label(BOX).press("Enter")
+    page.get_by_role("button", name="Annotate “YGGFM”").click()
+    form = page.get_by_role("textbox", name="Sequence", exact=True)
+    expect(form).to_have_value("YGGFM")
+    for text in ("YGGFM", "INS_HUMAN", "AF-P01308-F1", "1UBQ_A", "pdb_00001ubq", "P01308-2", "P01308"):
+        send(form, text, "Fold and annotate")
 
 
 def test_a_file_that_is_chosen_again_is_read_again(page, tmp_path):
@@ -136,7 +156,7 @@ def test_a_double_click_sends_one_request(page, client, double_click):
     job = finished(client, VILLIN)
     feature = next(one["id"] for one in job["result"]["proteins"][0]["features"] if one["tap"] == "single.4")
     page.goto(f"/submissions/{job['id']}?feature={feature}")
-    page.get_by_label("Variant").fill("F6A")
+    page.get_by_label("Variant", exact=True).fill("F6A")
     for button, path in (
         ("fire here?", "/api/explanations"),
         ("Refold", "/api/steerings"),
@@ -149,17 +169,20 @@ def test_a_double_click_sends_one_request(page, client, double_click):
     assert count("/api/variants") == 2
 
 
-@pytest.mark.parametrize("button", ["Show", "fire here?", "Refold", "Compare its fold", "Score every substitution"])
-def test_a_tab_on_a_deleted_submission_says_so_and_stores_nothing(watched, browser, client, button):
+def test_a_tab_on_a_deleted_submission_says_so_and_stores_nothing(watched, plain_browser, client):
     job = finished(client, VILLIN)
     feature = next(one["id"] for one in job["result"]["proteins"][0]["features"] if one["tap"] == "single.4")
-    with watched(browser, client, "404") as page:
-        page.goto(f"/submissions/{job['id']}?feature={feature}")
-        page.get_by_label("Position", exact=True).fill("6")
-        page.get_by_label("Variant").fill("F6A")
+    buttons = ["Show", f"Why does {feature} fire here?", "Refold", "Compare its fold", "Score every substitution"]
+    with ExitStack() as stack:
+        tabs = {button: stack.enter_context(watched(plain_browser, client, "404|WebGL")) for button in buttons}
+        for page in tabs.values():
+            page.goto(f"/submissions/{job['id']}?feature={feature}")
+            page.get_by_label("Position", exact=True).fill("6")
+            page.get_by_label("Variant", exact=True).fill("F6A")
         client.delete(f"/api/jobs/{job['id']}")
-        with page.expect_response(lambda reply: reply.request.method == "POST") as reply:
-            page.get_by_role("button", name=button).click()
-        assert f"parent={job['id']}" in reply.value.url
-        assert reply.value.status == 404
-        expect(page.get_by_role("alert")).to_contain_text("This submission was deleted")
+        for button, page in tabs.items():
+            with page.expect_response(lambda reply: reply.request.method == "POST") as reply:
+                page.get_by_role("button", name=button, exact=True).click()
+            assert f"parent={job['id']}" in reply.value.url
+            assert (button, reply.value.status) == (button, 404)
+            expect(page.get_by_role("alert")).to_contain_text(["This submission was deleted"])

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.lab import Server
-from tests.pages.looking import pixels, serious_violations
+from tests.pages.looking import BOX, pixels, serious_violations
 
 TOKEN = "a-token-of-some-length"
 
@@ -40,10 +40,10 @@ def test_an_esmfold_shaped_atlas_has_a_home_of_its_own_and_nothing_of_saplings(w
         assert "sapling" not in page.get_by_role("main").inner_text().lower()
 
 
-def test_every_link_stays_in_the_chosen_atlas(watched, launch, guarded):
+def test_every_link_stays_in_the_chosen_atlas(watched, plain_browser, guarded):
     _, bundled = (atlas["name"] for atlas in guarded.get("/api/atlases").json()["items"])
     opening = guarded.get("/api/opening", params={"atlas": bundled}).json()["opening"]
-    with watched(launch("--disable-3d-apis"), guarded, "WebGL") as page:
+    with watched(plain_browser, guarded, "WebGL") as page:
         page.goto("/")
         page.get_by_label("Atlas", exact=True).select_option(bundled)
         expect(page.get_by_role("banner")).to_contain_text("Model sapling")
@@ -59,13 +59,26 @@ def test_every_link_stays_in_the_chosen_atlas(watched, launch, guarded):
         expect(page.get_by_role("banner")).to_contain_text("Model sapling")
 
 
-def test_the_home_pages_box_asks_for_the_token_and_keeps_what_was_typed(watched, browser, guarded):
-    with watched(browser, guarded, "401") as page:
+def test_the_token_is_asked_for_once_and_what_was_typed_is_kept(watched, plain_browser, guarded):
+    with watched(plain_browser, guarded, "401|WebGL") as page:
         page.goto("/")
-        page.get_by_label("Search, or paste a sequence").fill(">mine\nMQIFVKTLTGKTITLEVEPS")
+        page.get_by_label(BOX).fill(">mine\nMQIFVKTLTGKTITLEVEPS")
         page.get_by_role("button", name="Annotate").click()
         page.get_by_label("Token").fill(TOKEN)
         page.get_by_role("button", name="Keep it").click()
         page.get_by_role("button", name="Annotate").click()
         expect(page).to_have_url(re.compile("/submissions/."))
         expect(page.get_by_role("img", name="Structure of mine")).to_be_visible()
+
+        page.goto("/features/pair.0.1")
+        page.get_by_label("Your label").fill("mine")
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("mine")
+
+        page.evaluate("localStorage.clear()")
+        page.get_by_label("Your label").fill("yours")
+        page.get_by_role("button", name="Save").click()
+        page.get_by_label("Token").fill(TOKEN)
+        page.get_by_role("button", name="Keep it").click()
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("yours")
