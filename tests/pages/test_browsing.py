@@ -77,9 +77,11 @@ def test_next_goes_to_the_top_and_a_page_past_the_end_is_the_last(page, client):
 
 
 @pytest.mark.usefixtures("edited")
-def test_a_blank_label_keeps_an_edit_and_the_edit_stays_in_the_score_filter(page):
+def test_a_blank_label_keeps_an_edit_and_the_edit_stays_in_the_score_filter(page, client):
     page.goto("/features?score=0.9")
     page.get_by_label("Track").select_option("lm")
+    total = listed(client, "features", track="lm", min_score=0.9)["total"]
+    expect(page.get_by_text(f"of {total:,} features")).to_be_attached()
     row = page.locator("tbody tr").first
     expect(row).to_contain_text("<i>my</i> motif edited")
     assert serious_violations(settled(page)) == []

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 from playwright.sync_api import expect
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist
 
 from tests.commands import finished
 from tests.pages.looking import colours, exported, pixels, serious_violations
@@ -27,13 +27,15 @@ def test_find_a_disulfide_feature_and_see_it_on_bonded_cysteines(page, client):
     found = page.get_by_role("region", name="Features found")
     found.get_by_role("link", name="Residue in a disulfide").first.click()
 
-    assert pixels(page)["warm"] > 100
+    assert pixels(page)["warm"] > 500
     example = client.get(f"/api{urlsplit(page.url).path}").json()["examples"][0]
     protein = client.get(f"/api/proteins/{example['protein']}").json()
     strongest = np.array(example["activations"]["i"][:6]) - 1
     assert {protein["sequence"][at] for at in strongest} == {"C"}
-    apart = squareform(pdist(np.array(protein["ca"])[strongest])) + 99 * np.eye(6)
-    assert np.median(apart.min(0)) < 7.5
+    ca = np.array(protein["ca"])
+    cysteines = [at for at, letter in enumerate(protein["sequence"]) if letter == "C"]
+    to_nearest_other = np.sort(cdist(ca[strongest], ca[cysteines]))[:, 1]
+    assert np.median(to_nearest_other) < 7.5
     tracks = page.get_by_role("slider", name="Position")
     tracks.hover(
         position={"x": tracks.bounding_box()["width"] * (strongest[0] + 0.5) / len(protein["sequence"]), "y": 35}

@@ -1,4 +1,5 @@
 import type { Protein, Schemas } from "../api/client";
+import { withLoneSites } from "../features/loneSites";
 import { featureScale, paintActivations, paintConfidence, type Painting } from "../proteins/painting";
 
 const MARK_COLOURS = ["rgb(230, 97, 0)", "rgb(62, 140, 220)"];
@@ -26,7 +27,7 @@ export function paintStep(
   const feature = painted && features[painted.id];
   if (!feature && marks.length === 0) return paintConfidence(protein);
   const painting = feature
-    ? paintActivations(protein, painted.activations, featureScale(feature.max))
+    ? withLoneSites(paintActivations(protein, painted.activations, featureScale(feature.max)))
     : paintMarks(protein, marks);
   const beads = marks.flatMap(({ positions }) => (positions.length <= FEW ? positions.map((at) => at - 1) : []));
   return { ...painting, beads: [...(painting.beads ?? []), ...beads], labelled: beads };

@@ -17,6 +17,7 @@ import { ProteinLink } from "../proteins/ProteinLink";
 import { useProtein } from "../proteins/queries";
 import { AlignedExamples } from "./AlignedExamples";
 import { ExampleGrid } from "./ExampleGrid";
+import { withLoneSites } from "./loneSites";
 
 type Feature = Schemas["FeatureReply"];
 
@@ -59,7 +60,7 @@ export function FeatureOnProteins({ feature, chosen, scale }: Props) {
   const painting = useMemo(() => {
     const shown = feature.examples.find((example) => example.protein === protein?.id);
     const sites = computed?.protein === protein?.id ? computed?.features[0] : undefined;
-    return protein && paintActivations(protein, (sites ?? shown)?.activations ?? NOWHERE, scale);
+    return protein && withLoneSites(paintActivations(protein, (sites ?? shown)?.activations ?? NOWHERE, scale));
   }, [feature, protein, computed, scale]);
   const caption = `${feature.label} (${feature.id})`;
   return (
