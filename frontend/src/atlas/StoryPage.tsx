@@ -30,6 +30,8 @@ function StepStructure({ step, gallery }: { step: Step; gallery: Gallery }) {
     return protein && (isLoading ? paintConfidence(protein) : paintStep(protein, step, gallery.features));
   }, [variant, protein, isLoading, step, gallery]);
   if (!protein || !painting) return <Placeholder error={error} what="the structure" />;
+  const feature = step.painted && gallery.features[step.painted.id];
+  const paintedName = feature ? featureName(feature) : (step.marks[0]?.name ?? "Confidence");
   return (
     <div>
       <p className="shown">
@@ -42,7 +44,7 @@ function StepStructure({ step, gallery }: { step: Step; gallery: Gallery }) {
           protein={variant?.changed ?? protein}
           painting={painting}
           marked={variant && step.marks[0]?.positions.map((position) => position - 1)}
-          rows={[{ key: "step", name: step.heading, colours: painting.colours }]}
+          rows={[{ key: "step", name: variant ? painting.scales[0]?.title : paintedName, colours: painting.colours }]}
         />
       </SharedSelection>
     </div>
@@ -102,7 +104,7 @@ function Story({ story: { name, title, steps }, gallery }: { story: Schemas["Gui
   return (
     <div className="story">
       <title>{`${title} · foldlens`}</title>
-      <div>
+      <div className="telling">
         <h1>{title}</h1>
         <ol className="steps" aria-label="Steps">
           {steps.map((one, at) => (
