@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 
 import { useAtlases } from "../atlas/queries";
+import { base64 } from "../browser/files";
 import { draft, type Draft } from "../browser/storage";
 import { Alert } from "../components/Alert";
 import { WriteButton } from "../components/WriteButton";
@@ -11,19 +12,6 @@ import { useSubmitUnlessNamed } from "./submissions";
 
 const UBIQUITIN = `>Ubiquitin (human)
 MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG`;
-
-const MAX_BYTES = 14e6; // What fits in a request, once it is base64.
-
-function base64(file: File) {
-  return new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^.*,|^data:$/, ""));
-    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
-    if (file.size > MAX_BYTES)
-      reject(new Error(`${file.name} is over ${MAX_BYTES / 1e6} MB: gzip it, or use the command line.`));
-    else reader.readAsDataURL(file);
-  });
-}
 
 export function AnnotatePage() {
   const { file, chain, input, forced } = draft.useValue();

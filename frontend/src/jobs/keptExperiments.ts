@@ -1,6 +1,5 @@
 /** The experiments that this browser has started and not closed, newest first. The server holds their results. */
-import { useMemo, useSyncExternalStore } from "react";
-
+import { remembered } from "../browser/storage";
 import type { ExperimentKind } from "./kinds";
 
 /** What an experiment is about. */
@@ -23,45 +22,19 @@ export interface Experiment extends Scope {
   address: string;
 }
 
-const KEY = "foldlens.experiments";
 const MOST_KEPT = 500;
+const stored = remembered<Experiment[]>("localStorage", "experiments", []);
 const known = new Set<string>();
-let text = "[]";
+
+export const useKeptExperiments = stored.useValue;
 
 /** An address may still name an experiment that has been closed or replaced, which must not open again. */
 export const wasKept = (job: string) => known.has(job);
 
-function read() {
-  try {
-    text = localStorage.getItem(KEY) ?? text;
-  } catch {
-    // A browser may forbid storage. This tab then keeps the list by itself.
-  }
-}
-
 function change(changed: (experiments: Experiment[]) => Experiment[]) {
-  const before = JSON.parse(text) as Experiment[];
+  const before = stored.get();
   before.forEach(({ id }) => known.add(id));
-  text = JSON.stringify(changed(before));
-  try {
-    localStorage.setItem(KEY, text);
-  } catch {
-    // As above, or the storage is full.
-  }
-  dispatchEvent(new Event("storage"));
-}
-
-read();
-addEventListener("storage", ({ key }) => key === KEY && read());
-
-function subscribe(changed: () => void) {
-  addEventListener("storage", changed);
-  return () => removeEventListener("storage", changed);
-}
-
-export function useKeptExperiments() {
-  const stored = useSyncExternalStore(subscribe, () => text);
-  return useMemo(() => JSON.parse(stored) as Experiment[], [stored]);
+  stored.set(changed(before));
 }
 
 const question = ({ atlas, parent, protein, kind, title }: Experiment) => [atlas, parent, protein, kind, title].join();

@@ -1,5 +1,4 @@
 /** Many a protein's name, such as "Ras", can also be read as a peptide. These tell when to ask which is meant. */
-import { withoutId } from "./format";
 
 const LONGEST_SEARCH = 200;
 
@@ -11,12 +10,3 @@ export const isSearchable = (text: string) => text.length <= LONGEST_SEARCH && !
 
 /** Words alone. Every identifier has a digit or an underscore, and is left for the server to look up. */
 export const couldBeName = (text: string) => /^[a-z][a-z ,'-]*$/i.test(text) && isSearchable(text);
-
-const words = (text: string) => text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
-
-/** Whether each word of the text starts a word of the name. "Ras" names HRas, but not an isomerase. */
-export function isNamedBy(text: string, protein: { id: string; name: string }) {
-  const name = withoutId(protein.id, protein.name);
-  const parts = [...words(name), ...words(name.replace(/[A-Z][a-z]/g, " $&"))];
-  return words(text).every((word) => parts.some((part) => part.startsWith(word)));
-}

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import type { Activations, Protein, Schemas } from "../api/client";
-import { activationScale, paintActivations, paintEnds, paintFeature } from "./painting";
+import { activationScale, paintActivations, paintFeature } from "./painting";
 
 const PROTEIN = { sequence: "MCKA" } as Protein;
 
@@ -39,10 +39,4 @@ test("a feature's scale says which maximum it runs to", () => {
   const weak = { i: [1], j: null, values: [0.5] };
   expect(paintFeature(PROTEIN, feature(weak, 4)).scales).toMatchObject([{ max: 4, maxMeans: "Overall max" }]);
   expect(paintFeature(PROTEIN, feature(weak, null)).scales).toMatchObject([{ max: 0.5, maxMeans: "Max" }]);
-});
-
-test("where both ends of an edge fire, the one nearer its own maximum shows", () => {
-  const source = feature({ i: [1, 2], j: null, values: [0.9, 0.1] }, 1);
-  const target = feature({ i: [1, 2], j: null, values: [50, 50] }, 100);
-  expect(paintEnds(PROTEIN, source, target).both.values).toEqual([0.9, 50, undefined, undefined]);
 });

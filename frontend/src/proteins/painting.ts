@@ -1,5 +1,5 @@
 import { scaleLinear, scaleSequential } from "d3-scale";
-import { interpolateBlues, interpolateYlOrRd } from "d3-scale-chromatic";
+import { interpolateYlOrRd } from "d3-scale-chromatic";
 
 import type { Activations, Protein, Schemas } from "../api/client";
 
@@ -88,7 +88,7 @@ export const activationScale = (max: number, title = "Activation", ramp = interp
 });
 
 /** It runs to the feature's strongest activation in the atlas or its reference, so that a weak hit looks weak. */
-export const featureScale = (overallMax: number, title?: string, ramp?: typeof interpolateBlues): Scale => ({
+export const featureScale = (overallMax: number, title?: string, ramp?: typeof interpolateYlOrRd): Scale => ({
   ...activationScale(overallMax, title, ramp),
   maxMeans: "Overall max",
 });
@@ -116,31 +116,13 @@ export function paintFeature(
   protein: Protein,
   feature: Schemas["RankedFeature"],
   title?: string,
-  ramp?: typeof interpolateBlues,
+  ramp?: typeof interpolateYlOrRd,
 ) {
   const scale: Scale =
     feature.atlas_max === null
       ? { ...activationScale(feature.max, title, ramp), maxMeans: "Max" }
       : featureScale(feature.atlas_max, title, ramp);
   return { ...paintActivations(protein, feature.activations, scale), title: `${feature.id}: ${feature.label}` };
-}
-
-/** An edge's source in blue, and its target as usual. Where both fire, the one nearer its own maximum shows. */
-export function paintEnds(protein: Protein, source: Schemas["RankedFeature"], target: Schemas["RankedFeature"]) {
-  const ends = [
-    paintFeature(protein, source, source.id, interpolateBlues),
-    paintFeature(protein, target, target.id),
-  ] as const;
-  const share = ({ values, scales }: Painting, at: number) => (values[at] ?? 0) / (scales[0]?.max ?? 1);
-  const shown = [...protein.sequence].map((_, at) => (share(ends[0], at) > share(ends[1], at) ? ends[0] : ends[1]));
-  const rods = ends.flatMap((end) => end.rods ?? []);
-  const both: Painting = {
-    scales: ends.flatMap((end) => end.scales),
-    values: shown.map((end, at) => end.values[at]),
-    colours: shown.map((end, at) => end.colours[at]),
-    ...(rods.length > 0 && { rods, pairs: rods }),
-  };
-  return { both, ends };
 }
 
 export const paintShift = ({ original, shift }: Schemas["Change"]): Painting => ({

@@ -1,8 +1,8 @@
 import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
 
-import { client, LONGEST_PAGE, PAGE_SIZE, unwrap } from "../api/client";
+import { client, PAGE_SIZE, unwrap } from "../api/client";
 import { useView } from "../browser/view";
-import { couldBeName, isNamedBy } from "./names";
+import { couldBeName } from "./names";
 
 const NAMED_PROTEINS = 8;
 
@@ -27,19 +27,11 @@ export function useProteins(q: string, offset: number) {
 
 /** The atlas's proteins that the text names. Text that cannot be a name is not sent, and names none. */
 export function namedProteinsQuery(text: string, atlas?: string) {
-  const params = { query: { q: text, limit: LONGEST_PAGE, atlas } };
+  const params = { query: { q: text, limit: NAMED_PROTEINS, atlas } };
   return queryOptions({
     queryKey: ["named", params],
-    async queryFn() {
-      if (!couldBeName(text)) return [];
-      const { items } = await unwrap(client.GET("/api/proteins", { params }));
-      return items.filter((protein) => isNamedBy(text, protein)).slice(0, NAMED_PROTEINS);
-    },
+    queryFn: async () => (couldBeName(text) ? (await unwrap(client.GET("/api/proteins", { params }))).items : []),
   });
-}
-
-export function useNamedProteins(text: string) {
-  return useQuery(namedProteinsQuery(text, useView().atlas));
 }
 
 export function useStoredFeatures(protein: string) {
