@@ -167,6 +167,10 @@ def test_each_figure_carries_its_legend_and_its_model(page, stored):
     page.get_by_role("img", name="Structure of").press("ArrowLeft")
     assert pixels(page) != pytest.approx(on_screen, rel=0.002)
 
+    # The viewer is taken down with no error, which would fail the test.
+    page.get_by_role("link", name="Submissions").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Submissions")
+
 
 def test_molstars_own_viewer_draws_the_scene_that_is_downloaded(page, browser, client, stored):
     page.goto(f"/proteins/{stored['id']}")
@@ -198,7 +202,8 @@ def test_molstars_own_viewer_draws_the_scene_that_is_downloaded(page, browser, c
         assert colours(viewer.locator("canvas").first)["blue"] > 300, "the first region's colour"
 
 
-def test_an_atlas_that_has_not_stored_findings_offers_to_annotate(page, client, stored):
+def test_an_atlas_that_has_not_stored_findings_offers_to_annotate(plain_page, client, stored):
+    page = plain_page
     path = f"/api/proteins/{stored['id']}/findings"
     reply = client.get(path).json() | {"findings": None}
     page.route(f"**{path}", lambda route: route.fulfill(json=reply))

@@ -206,10 +206,11 @@ export function createViewer(element: HTMLElement, on: Listeners): Viewer {
       latest = undefined;
       resizes.disconnect();
       dark.removeEventListener("change", matchPage);
-      surface.remove();
       void queue.then(() => {
         canvas.dispose();
         context.dispose();
+        // Only now, since Mol* finds what it must stop observing through the canvas's parent.
+        surface.remove();
       });
     },
   };
