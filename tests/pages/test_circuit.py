@@ -2,21 +2,20 @@
 
 import re
 from urllib.parse import parse_qs, urlsplit
-from xml.etree import ElementTree
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.pages.looking import serious_violations
+from tests.pages.looking import exported, serious_violations, words_of
+
+
+@pytest.fixture
+def page(plain_page):
+    return plain_page
 
 
 def key_of(node):
     return "{track}.{block}:{concept}".format(**node)
-
-
-def svg_text(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download SVG", exact=True).click()
-    return " ".join(ElementTree.fromstring(download.value.path().read_text()).itertext())
 
 
 def features(client, limit, **facets):
@@ -30,7 +29,7 @@ def test_a_sentence_leads_to_its_link_to_every_edge_and_to_the_concepts_graph(pa
     (link,) = (one for one in flow["links"] if all(one[end] == statement[end] for end in ("source", "target")))
     page.goto("/circuit")
     expect(page.get_by_role("main")).to_contain_text(flow["story"]["traced_on"])
-    assert "A dot is a concept" in svg_text(page)
+    assert "A dot is a concept" in words_of(exported(page, "SVG"))
 
     page.get_by_role("button", name=re.sub("[“”]", "", statement["text"])).click()
     edges = page.get_by_role("region", name="Edges of the link")

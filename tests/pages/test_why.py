@@ -1,17 +1,22 @@
-"""From a submission's contact to its attribution graph, and on to experiments. One graph is really computed."""
+"""From a contact or a called site to its attribution graph, and on to experiments."""
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.commands import finished
-from tests.pages.looking import colours, serious_violations
-from tests.pages.test_circuit import svg_text
+from tests.pages.looking import colours, exported, serious_violations, words_of
 
 WW_DOMAIN = "KLPPGWEKRMSRSSGRVYYFNHITNASQWERPSG"
 
 
-def test_ask_why_of_a_contact_read_the_answer_test_it_and_share_it(watched, browser, page, client):
+@pytest.fixture
+def page(plain_page):
+    return plain_page
+
+
+def test_ask_why_of_a_contact_read_the_answer_test_it_and_share_it(watched, plain_browser, page, client):
     submission = finished(client, f">ww\n{WW_DOMAIN}")["id"]
     started = []
 
@@ -42,7 +47,7 @@ def test_ask_why_of_a_contact_read_the_answer_test_it_and_share_it(watched, brow
     page.get_by_role("button", name=f"Show all {len(graph['nodes'])} nodes").click()
     expect(chart.get_by_role("button")).to_have_count(len(graph["nodes"]))
     page.get_by_role("button", name="Show the strongest").click()
-    assert "what the outcome loses in log-odds" in svg_text(page)
+    assert "what the outcome loses in log-odds" in words_of(exported(page, "SVG"))
 
     node.press("Enter")
     expect(page.get_by_role("complementary").locator(".legend")).to_contain_text("Effect at the site")
@@ -69,13 +74,38 @@ def test_ask_why_of_a_contact_read_the_answer_test_it_and_share_it(watched, brow
     expect(saved).to_have_attribute("href", re.compile(r"^/why\?.*contact=7-20.*pinned=.*groups="))
     assert submission not in client.get("/api/views").text
 
-    with watched(browser, client, viewport={"width": 390, "height": 800}, color_scheme="dark") as colleague:
+    phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+    with watched(plain_browser, client, "WebGL", **phone) as colleague:
         colleague.on("request", count_graphs)
         colleague.goto(re.sub("&(steerings|comparisons)=[0-9a-f]+", "", page.url))
         expect(colleague.get_by_role("button", name="the <b>pairing</b> (pinned)")).to_be_visible()
         assert (colleague.evaluate("document.documentElement.scrollWidth"), serious_violations(colleague)) == (390, [])
     assert len(started) == 1
     client.delete(f"/api/jobs/{submission}")
+
+
+def test_a_called_sites_why_traces_the_call_itself_and_leads_on_to_its_contacts(page, client):
+    entries = sorted(client.get("/api/proteins", params={"limit": 1000}).json()["items"], key=lambda one: one["length"])
+    protein, site = next(
+        (entry["id"], site)
+        for entry in entries
+        for site in client.get(f"/api/proteins/{entry['id']}/findings").json()["findings"]["sites"]
+        if site["remainder"] is not None and site["start"] == site["end"]
+    )
+    page.goto(f"/why?protein={protein}&site={site['start']}&type={site['type']}")
+    expect(page.get_by_role("heading", level=1)).to_contain_text(
+        f"{site['start']} called “{site['type'].replace('_', ' ')}"
+    )
+    expect(page.get_by_role("region", name="The answer")).to_contain_text("head on sapling reads")
+    graph = client.get(f"/api/attributions/{re.search('attributions=([0-9a-f]+)', page.url)[1]}").json()["result"]
+    assert graph["target"]["probability"] == pytest.approx(site["score"], abs=0.02)
+    chart = page.get_by_role("group", name="Attribution graph", exact=True)
+    expect(chart.get_by_role("button", name="residue.").first).to_be_visible()
+    expect(chart.get_by_role("button", name=re.compile(r"^lm\.")).first).to_be_visible()
+    expect(page.get_by_role("link", name="why it makes its contacts")).to_have_attribute(
+        "href", re.compile(f"(around|contact)={site['start']}-")
+    )
+    assert serious_violations(page) == []
 
 
 def test_an_atlas_proteins_address_asks_its_question_and_a_bad_one_says_why(page, client):

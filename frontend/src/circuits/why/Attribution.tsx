@@ -7,7 +7,7 @@ import { SavedViews } from "../SavedViews";
 import type { Address } from "./address";
 import { Answer } from "./Answer";
 import { BesideProtein } from "./BesideProtein";
-import { drawingOf, paintNodes, shownAtFirst, unitOf, type Graph } from "./drawing";
+import { drawingOf, hueOf, paintNodes, shownAtFirst, unitOf, type Graph } from "./drawing";
 import { NodeDetails } from "./NodeDetails";
 import type { Studied } from "./queries";
 import { TrialResults, useTrials } from "./Trials";
@@ -22,8 +22,9 @@ const HUES = {
 };
 
 function legendOf(graph: Graph) {
+  const used = new Set([...graph.nodes.map(hueOf), "negative"]);
   return {
-    hues: HUES,
+    hues: Object.fromEntries(Object.entries(HUES).filter(([hue]) => used.has(hue))),
     note: `A box is a node at its strongest site. Its figure is what the outcome loses in ${unitOf(graph)} without it: measured if it was checked, and otherwise predicted. A curve is wider the more of that passes along it. Rows carry the same cause in turn, so their figures do not add up. A dot marks a pin. Model: ${graph.provenance.model.name}.`,
   };
 }

@@ -50,8 +50,7 @@ function CallReasons({ call, sequence, address }: { call: Call; sequence: string
   if (call.remainder !== null)
     return (
       <p className="muted">
-        The call, with a probability of {probability(call.score)}, is read from the model's state and not from the
-        fold's shape. You can also ask{" "}
+        The call is read from the model's state, and not from the fold's shape. You can also ask{" "}
         <Link to={to("/why", { ...about, ...contactsOf(call) })}>why it makes its contacts</Link>.
       </p>
     );
@@ -114,7 +113,7 @@ function Heading({ studied: { protein, page }, address, question }: Props & { qu
         </span>
         {asksSomething(address) && (
           <Link to={to("/why", { protein: protein.id, submission: address.submission ?? undefined })}>
-            Ask about another contact
+            Ask about {address.contact ? "another" : "a"} contact
           </Link>
         )}
       </p>

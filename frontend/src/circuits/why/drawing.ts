@@ -1,5 +1,6 @@
 /** An attribution graph as the chart draws it: residues at the top, and what they are to explain at the bottom. */
 import type { Protein, Schemas } from "../../api/client";
+import { trackOf } from "../../features/ids";
 import { capitalised, probability } from "../../format";
 import { activationScale, paintActivations, type Painting } from "../../proteins/painting";
 import type { Drawing, DrawnEdge, DrawnNode } from "../layout";
@@ -16,6 +17,7 @@ const FEW_SITES = 12;
 export const siteName = (sequence: string, site: number[]) => site.map((at) => `${sequence[at - 1]}${at}`).join("–");
 export const figureOf = (value: number) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
 export const effectOf = ({ measured, attribution }: GraphNode) => measured ?? attribution;
+export const hueOf = ({ kind, tap }: GraphNode) => (kind === "feature" ? trackOf(tap) : kind);
 export const unitOf = ({ target }: Graph) => (target.kind === "feature" ? "pre-activation" : "log-odds");
 
 /** Of a contact. A fold lists only those whose probability is over 0.2. */
@@ -59,10 +61,11 @@ export function neighboursOf({ edges }: Graph, nodes: string[], direction: Direc
 }
 
 function targetNode({ target, sequence, value }: Graph, depth: number): DrawnNode {
-  const [only, ...more] = target.sites;
+  const [first = [], ...more] = target.sites;
+  const several = target.kind === "call" ? `${first}–${more.at(-1)}` : `${target.sites.length} sites`;
   return {
     id: TARGET,
-    heading: only && more.length === 0 ? siteName(sequence, only) : `${target.sites.length} sites`,
+    heading: target.sites.length === 1 ? siteName(sequence, first) : several,
     figure: figureOf(value),
     label: target.probability === null ? (target.feature ?? "") : `Probability ${probability(target.probability)}`,
     hue: "outcome",
@@ -88,7 +91,7 @@ export function drawingOf(graph: Graph, shown: string[]): Drawing {
     heading: node.sites[0] ? siteName(graph.sequence, node.sites[0]) : "The rest",
     figure: figureOf(effectOf(node)),
     label: nodeWords(node),
-    hue: node.kind === "feature" ? (node.tap.split(".")[0] ?? "") : node.kind,
+    hue: hueOf(node),
     depth: depthOf(node),
     band: 0,
   }));
