@@ -21,19 +21,10 @@ TRP_CAGE = "NLYIQWLKDGGPSSGRPPPS"
 HAIRPIN = "GEWTYDDATKTFTVTE"
 
 
-@pytest.fixture(scope="module")
-def browser(launch):
-    """None of these tests looks at the 3D view, which takes most of a page's time where there is no GPU."""
-    without_webgl = launch("--disable-3d-apis")
-    yield without_webgl
-    without_webgl.close()
-
-
 @pytest.fixture
-def page(watched, browser, client):
+def page(watched, plain_browser, client):
     """Some of these tests are refused, and one loses its server, on purpose."""
-    with watched(browser, client, "Failed to load resource") as page:
-        page.set_default_timeout(120_000)  # Many a button appears only when a job has ended.
+    with watched(plain_browser, client, "Failed to load resource|WebGL") as page:
         yield page
 
 
@@ -88,6 +79,7 @@ def test_experiments_outlast_leaving_reloading_and_changing_protein(page, client
     with busy_worker(client, server):
         fold_variant(page, "W6A")
         expect(card(page, "W6A").get_by_role("progressbar")).to_be_visible()
+        expect(page).to_have_url(re.compile("variants="))
         first = page.url
         with page.expect_response(lambda reply: reply.request.method == "POST") as repeat:
             press(page, "Compare its fold")
@@ -132,7 +124,7 @@ def test_experiments_outlast_leaving_reloading_and_changing_protein(page, client
     expect(card(page, "Y3A")).to_have_count(0)
     page.evaluate("localStorage.clear()")
     page.goto(newest)
-    expect(card(page, "Result from this link")).to_contain_text("finds Y3A")
+    expect(card(page, "Y3A")).to_contain_text("finds Y3A")
 
 
 def test_an_atlas_protein_keeps_explanations_that_name_their_sites(page, client):
@@ -143,8 +135,11 @@ def test_an_atlas_protein_keeps_explanations_that_name_their_sites(page, client)
     site = f"{ranked['sequence'][at - 1]}{at}"
     page.goto(f"/proteins/{protein['id']}?feature={feature['id']}&at={at}")
     press(page, f"Why at {site}?")
+    expect(page).to_have_url(re.compile("explanations="))
+    shared = page.url
     press(page, f"Why does {feature['id']} fire here?")
     press(page, "Refold")
+    expect(page.get_by_role("navigation", name="Your experiments").get_by_role("link")).to_have_count(3)
     expect(page.get_by_role("article")).to_have_count(3)
 
     page.goto("/submissions")
@@ -152,6 +147,10 @@ def test_an_atlas_protein_keeps_explanations_that_name_their_sites(page, client)
     expect(card(page, f"Why {feature['id']} fires at {site}")).to_contain_text("Summed over 1 site of")
     expect(card(page, f"Why {feature['id']} fires, over the whole protein")).to_contain_text("Summed over")
     expect(card(page, f"Scaled {feature['id']} by 0")).to_contain_text("TM-score")
+
+    page.evaluate("localStorage.clear()")
+    page.goto(shared)
+    expect(card(page, f"Why {feature['id']} fires at {site}")).to_contain_text("Summed over 1 site of")
 
 
 def test_an_uploaded_structure_keeps_its_name_and_its_author_numbers(page, client, tmp_path):
@@ -180,10 +179,12 @@ def test_a_variant_is_compared_patched_and_steered(page, client):
     )
     wild = page.get_by_role("region", name="The wild type", exact=True)
     variant = page.get_by_role("region", name="W6P", exact=True)
+    button = wild.get_by_role("button", name="SVG of the tracks").bounding_box()
+    assert button["x"] + button["width"] <= wild.get_by_role("slider").bounding_box()["x"]
     wild.get_by_role("slider").press("PageDown")
     expect(variant.locator(".legend output")).to_contain_text("G11")
 
-    lost = found["tracks"]["single"]["lost"][0]
+    lost = next(one for one in found["tracks"]["single"]["lost"] if one["label"] != "unexplained")
     page.get_by_role("region", name="What differs").get_by_role("button", name=lost["id"]).first.click()
     for side in (wild, variant):
         expect(side.locator(".legend")).to_contain_text("Activation")
@@ -214,13 +215,13 @@ def test_a_pasted_protein_is_compared_with_one_of_the_atlass_and_never_enters_an
     page.goto("/compare")
     page.get_by_role("textbox", name="First protein").fill(protein["id"].lower())
     page.get_by_role("list", name="Matches for the first").get_by_role("button", name=protein["id"]).click()
-    page.get_by_role("textbox", name="Second protein").fill("ACGT" * 10)
+    page.get_by_role("textbox", name="Second protein", exact=True).fill("ACGT" * 10)
     press(page, "Fold and compare")
     expect(page.get_by_role("alert")).to_contain_text('tick "It is a protein"')
     expect(page.get_by_role("checkbox", name="It is a protein")).to_be_visible()
     assert serious_violations(page) == []
 
-    page.get_by_role("textbox", name="Second protein").fill(f">short\n{shortened}")
+    page.get_by_role("textbox", name="Second protein", exact=True).fill(f">short\n{shortened}")
     press(page, "Fold and compare")
     expect(page.get_by_role("region", name="What changed")).to_contain_text(
         f"{len(shortened)} residues aligned, 100% identical"
@@ -274,7 +275,7 @@ def test_a_long_name_leaves_delete_on_a_phones_screen_and_an_outage_passes(page,
 
 
 def test_the_first_fold_shows_the_models_download(
-    watched, browser, small_atlas, esmfold_folder, hub, server, tmp_path, monkeypatch
+    watched, plain_browser, small_atlas, esmfold_folder, hub, server, tmp_path, monkeypatch
 ):
     # A download under a megabyte shows no progress, so the small model's file is padded.
     model = shutil.copytree(esmfold_folder, tmp_path / "model")
@@ -296,7 +297,7 @@ def test_the_first_fold_shows_the_models_download(
         yield weights.body
 
     server.routes[address] = lambda _: weights._replace(body=held_back())
-    with serving("--atlas", atlas) as (_, client), watched(browser, client) as page:
+    with serving("--atlas", atlas) as (_, client), watched(plain_browser, client, "WebGL") as page:
         page.goto("/annotate")
         page.get_by_role("textbox", name="Sequence").fill(f">hairpin\n{HAIRPIN}")
         press(page, "Fold and annotate")

@@ -12,6 +12,7 @@ import { ExperimentCards, ExperimentGrid } from "../jobs/ExperimentCards";
 import { useExperiments } from "../jobs/experiments";
 import type { Subject } from "../jobs/queries";
 import { ChangeView } from "../mutations/ChangeView";
+import { fromZero } from "../mutations/comparisons";
 import { DoseView } from "../mutations/DoseView";
 import { spotName } from "../proteins/format";
 import type { Spot } from "../proteins/selection";
@@ -90,7 +91,9 @@ export function FeatureExperiments({ protein, subject, feature, spot }: Props) {
   const input = subject.body;
   const site =
     spot.length === (feature?.startsWith("pair") ? 2 : 1) ? (spot.map((at) => at + 1) as [number]) : undefined;
-  const siteName = spotName(protein.sequence, spot, protein.numbering);
+  const nameOf = (positions: number[]) => spotName(protein.sequence, fromZero(positions), protein.numbering);
+  const whyTitle = (asked: { feature: string; site?: number[] | null }) =>
+    `Why ${asked.feature} fires${asked.site ? ` at ${nameOf(asked.site)}` : ""}`;
   return (
     <section aria-label="Experiments" className="wide">
       <h2>Experiments</h2>
@@ -107,16 +110,18 @@ export function FeatureExperiments({ protein, subject, feature, spot }: Props) {
         >
           <WriteButton
             type="button"
-            onClick={() => explanations.start(`Why ${feature} fires, over the whole protein`, { ...input, feature })}
+            onClick={() =>
+              explanations.start(`${whyTitle({ feature })}, over the whole protein`, { ...input, feature })
+            }
           >
             Why does {feature} fire here?
           </WriteButton>
           {site && (
             <WriteButton
               type="button"
-              onClick={() => explanations.start(`Why ${feature} fires at ${siteName}`, { ...input, feature, site })}
+              onClick={() => explanations.start(whyTitle({ feature, site }), { ...input, feature, site })}
             >
-              Why at {siteName}?
+              Why at {nameOf(site)}?
             </WriteButton>
           )}
           <label title="0 ablates the feature, and 1 leaves it as it is.">
@@ -144,7 +149,7 @@ export function FeatureExperiments({ protein, subject, feature, spot }: Props) {
         </form>
       )}
       <ExperimentGrid of={[explanations, steerings, doses]}>
-        <ExperimentCards of={explanations}>
+        <ExperimentCards of={explanations} titleOf={whyTitle}>
           {(explanation) => <Causes explanation={explanation} sequence={protein.sequence} />}
         </ExperimentCards>
         <ExperimentCards of={steerings}>

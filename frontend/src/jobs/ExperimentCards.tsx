@@ -11,17 +11,21 @@ import "./jobs.css";
 
 interface Props<Kind extends ExperimentKind> {
   of: Experiments<Kind>;
+  /** Names a result that came from a link, whose title only the sender's browser has. */
+  titleOf?: (result: JobResult<Kind>) => string;
   /** Draws a result. `place` counts from 0, the newest. */
   children: (result: JobResult<Kind>, place: number) => ReactNode;
 }
 
-function Card<Kind extends ExperimentKind>({ of, id, place, children }: Props<Kind> & { id: string; place: number }) {
+function Card<Kind extends ExperimentKind>(props: Props<Kind> & { id: string; place: number }) {
+  const { of, id, place, titleOf, children } = props;
   const { data: job, error, isPending } = useJob(of.kind, id);
   const cancel = useJobAction("cancel", id);
   const atlas = useAtlases().current?.key;
   const card = useRef<HTMLElement>(null);
   const heading = useId();
-  const title = of.open[place]?.title ?? "Result from this link";
+  const result = job?.result as JobResult<Kind> | null | undefined;
+  const title = of.open[place]?.title ?? (result && titleOf ? titleOf(result) : "Result from this link");
   const isNewest = of.newest === id;
   useEffect(() => void (isNewest && card.current?.scrollIntoView({ block: "nearest" })), [isNewest]);
 
@@ -34,9 +38,9 @@ function Card<Kind extends ExperimentKind>({ of, id, place, children }: Props<Ki
   function body() {
     if (isNotFound(error)) return <p className="muted">This result is no longer on the server.</p>;
     if (isPending) return <p className="muted">Loading…</p>;
-    if (!job?.result) return <JobStatus job={job} error={error} />;
+    if (!job || !result) return <JobStatus job={job} error={error} />;
     if (job.atlas !== atlas) return <p className="muted">This result belongs to another atlas.</p>;
-    return children(job.result as JobResult<Kind>, place);
+    return children(result, place);
   }
   return (
     <article ref={card} id={`experiment-${id}`} className={`experiment ${of.kind}`} aria-labelledby={heading}>

@@ -15,6 +15,8 @@ import { describeLikelihood, editedResidues, partnersOf } from "./differences";
 import { Landscape } from "./Landscape";
 import { VariantChoice } from "./VariantChoice";
 
+const LANDSCAPE = "Every substitution";
+
 interface Props {
   protein: Protein & { numbering?: Schemas["Numbered"][] | null };
   subject: Subject;
@@ -70,7 +72,7 @@ function Mutations({ protein, subject }: Props) {
         }}
       >
         {landscapes.open.length === 0 && (
-          <WriteButton type="button" onClick={() => landscapes.start("Every substitution", upload)}>
+          <WriteButton type="button" onClick={() => landscapes.start(LANDSCAPE, upload)}>
             Score every substitution
           </WriteButton>
         )}
@@ -93,7 +95,7 @@ function Mutations({ protein, subject }: Props) {
       </form>
       <VariantChoice readings={undecided} onChoose={fold} />
       <ExperimentGrid of={[landscapes, variants]}>
-        <ExperimentCards of={landscapes}>
+        <ExperimentCards of={landscapes} titleOf={() => LANDSCAPE}>
           {({ proteins, provenance }) =>
             proteins.map((scores) => (
               <Landscape
@@ -106,7 +108,7 @@ function Mutations({ protein, subject }: Props) {
             ))
           }
         </ExperimentCards>
-        <ExperimentCards of={variants}>
+        <ExperimentCards of={variants} titleOf={(result) => result.variants.map(({ variant }) => variant).join(", ")}>
           {(result, place) =>
             result.variants.map((variant) => (
               <VariantView key={variant.variant} variant={variant} place={place} parent={subject.parent} />

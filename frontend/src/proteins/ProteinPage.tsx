@@ -4,6 +4,7 @@ import { useView } from "../browser/view";
 import { Alert } from "../components/Alert";
 import { Placeholder } from "../components/Placeholder";
 import { WriteButton } from "../components/WriteButton";
+import { ExperimentLinks } from "../jobs/ExperimentLinks";
 import { useSubmit } from "../jobs/submissions";
 import { FileLinks } from "./FileLinks";
 import { describeFold, withoutId } from "./format";
@@ -48,6 +49,7 @@ export function ProteinPage() {
         <span>{describeFold(protein, protein.model)}</span>
         {found.data.findings && <FileLinks address={(extension) => to(`/api/proteins/${id}/files/${extension}`)} />}
       </p>
+      <ExperimentLinks protein={id} />
       <ProteinView
         key={id}
         protein={protein}
