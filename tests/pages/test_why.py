@@ -9,6 +9,7 @@ from tests.commands import finished
 from tests.pages.looking import colours, exported, serious_violations, words_of
 
 WW_DOMAIN = "KLPPGWEKRMSRSSGRVYYFNHITNASQWERPSG"
+ZINC_FINGER = "MERPYACPVESCDRRFSRSDELTRHIRIHTGQK"
 
 
 @pytest.fixture
@@ -85,14 +86,9 @@ def test_ask_why_of_a_contact_read_the_answer_test_it_and_share_it(watched, plai
 
 
 def test_a_called_sites_why_traces_the_call_itself_and_leads_on_to_its_contacts(page, client):
-    entries = sorted(client.get("/api/proteins", params={"limit": 1000}).json()["items"], key=lambda one: one["length"])
-    protein, site = next(
-        (entry["id"], site)
-        for entry in entries
-        for site in client.get(f"/api/proteins/{entry['id']}/findings").json()["findings"]["sites"]
-        if site["remainder"] is not None and site["start"] == site["end"]
-    )
-    page.goto(f"/why?protein={protein}&site={site['start']}&type={site['type']}")
+    job = finished(client, f">finger\n{ZINC_FINGER}")
+    site = next(one for one in job["result"]["proteins"][0]["sites"] if one["remainder"] is not None)
+    page.goto(f"/why?submission={job['id']}&protein=finger&site={site['start']}&type={site['type']}")
     expect(page.get_by_role("heading", level=1)).to_contain_text(
         f"{site['start']} called “{site['type'].replace('_', ' ')}"
     )
