@@ -55,8 +55,11 @@ def test_labels_and_detectors_of_another_dictionary_are_refused(moved):
 def test_the_bundled_atlas_is_small_and_belongs_to_the_bundled_weights(sapling):
     atlas = foldlens.open_atlas()
     assert atlas.model == sapling.info
-    assert atlas.manifest.corpus.proteins >= 100
-    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 50e6
+    assert atlas.manifest.corpus.proteins >= 2000
+    language = atlas.manifest.dictionaries["lm.24"]
+    assert language.features >= 8192
+    assert language.training_rows >= 3e6
+    assert sum(path.stat().st_size for path in BUNDLED.rglob("*") if path.is_file()) < 80e6
 
 
 @pytest.mark.parametrize(

@@ -16,15 +16,17 @@ def atlas():
 
 
 def test_a_features_maximum_in_the_atlas_is_its_first_examples(atlas):
-    for listed in atlas.features(limit=10_000).items[::100]:
+    for listed in atlas.features(limit=20_000).items[::100]:
         examples = atlas.feature(listed.id).examples
         assert listed.example_max == (examples[0].max if examples else None)
-    rare = atlas.feature("lm.30.1307")
-    assert (rare.max, rare.example_max) == pytest.approx((4.2, 0.87), abs=0.05)
+    # A feature's maximum is over the reference too, whose proteins the atlas does not hold.
+    listed = [one for one in atlas.features(track="lm", limit=20_000).items if one.example_max]
+    assert all(one.example_max <= one.max for one in listed)
+    assert any(one.max > 2 * one.example_max for one in listed)
 
 
 def test_a_feature_with_no_label_has_no_score(atlas):
-    unnamed = [feature for feature in atlas.features(limit=10_000).items if feature.label == "unexplained"]
+    unnamed = [feature for feature in atlas.features(limit=20_000).items if feature.label == "unexplained"]
     assert {feature.label_score for feature in unnamed} == {None}
     measured = [atlas.feature(feature.id).labels[0] for feature in unnamed[::50]]
     assert {(label.score, label.measurement) for label in measured} == {(None, None)}

@@ -71,7 +71,7 @@ def test_labels_are_scored_lead_only_if_good_and_are_never_asked_for_twice(label
     assert {request.headers["Authorization"] for request in endpoint.seen} == {"Bearer none"}
     endpoint.seen.clear()
     assert label("--base-url", endpoint.url).exit_code == 0
-    assert (endpoint.seen, foldlens.open_atlas(tmp_path / "copy").manifest.label_sets[4:]) == ([], ["model:stand-in"])
+    assert (endpoint.seen, foldlens.open_atlas(tmp_path / "copy").manifest.label_sets[5:]) == ([], ["model:stand-in"])
 
 
 def test_nothing_is_sent_unasked_and_a_failing_endpoint_changes_no_atlas(label, endpoint, tmp_path):
