@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from foldlens.atlas.markdown import table
-from foldlens.sites.head_records import Comparison, Heads, Ranking
-from foldlens.sites.records import FEWEST_CALLS, Outcome, Scores
+from foldlens.sites.head_records import Comparison, HeadDetector, Heads, Ranking
+from foldlens.sites.records import FEWEST_CALLS, Outcome
 
 
 def _title(kind: str, variety: str | None) -> str:
@@ -24,14 +24,17 @@ def _compared(whole: Comparison, part: Comparison | None) -> list[object]:
     return row + ([part.known, _both(part.dense), _both(part.code)] if part else [None] * 3)
 
 
-def _named_scores(heads: Heads) -> Iterator[tuple[str, Scores]]:
+def _named_detectors(heads: Heads) -> Iterator[tuple[str, HeadDetector]]:
     for site in heads.sites:
-        title = _title(site.type, site.ligand)
-        yield title, site.failed_anywhere or site.scores
-        if site.failed_anywhere:
-            yield f"{title}, only where expected", site.scores
+        yield _title(site.type, site.ligand) + (", only where expected" if site.penalty is None else ""), site
     for region in heads.regions:
-        yield _title(region.type, region.source), region.scores
+        yield _title(region.type, region.source), region
+
+
+def _verdict(detector: HeadDetector) -> str:
+    if not detector.called:
+        return "no"
+    return f"yes, at try {detector.vetoes + 1}" if detector.vetoes else "yes"
 
 
 def describe_heads(heads: Heads) -> str:
@@ -42,21 +45,21 @@ def describe_heads(heads: Heads) -> str:
         f"{heads.named_families:,} at an F1 over 0.5.",
         "",
     ]
-    scores = dict(_named_scores(heads))
+    detectors = dict(_named_detectors(heads))
     lines += table(
         "head's call | called | known | calls | on proteins | precision | recall | best recall | AP",
         (
-            [name, "no" if one.shortfall() else "yes", *_figures(held), held.best_recall, held.average_precision]
-            for name, one in scores.items()
-            if (held := one.held_out).known
+            [name, _verdict(one), *_figures(held), held.best_recall, held.average_precision]
+            for name, one in detectors.items()
+            if (held := one.scores.held_out).known
         ),
     )
     lines += table(
         "head's call | proteins from | known | calls | on proteins | precision | recall",
         (
             [name, origin, *_figures(outcome)]
-            for name, one in scores.items()
-            for origin, outcome in one.by_origin.items()
+            for name, one in detectors.items()
+            for origin, outcome in one.scores.by_origin.items()
             if outcome.calls >= FEWEST_CALLS
         ),
     )

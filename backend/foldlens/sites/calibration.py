@@ -8,8 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from foldlens.sites.candidates import Calls
 from foldlens.sites.records import FEWEST_CALLS, PRECISION, Calibration, Outcome
 
-_TARGET_PRECISION = 0.85  # Above the promised precision, because a threshold does best on its own data.
-_FEWEST_TO_STEER = FEWEST_CALLS // 2  # A kind with calls on so many proteins here may well be judged on the other side.
+TARGET_PRECISIONS = (0.85, 0.9, 0.95)
+"""Above the promise, because a threshold does best on its own data. A head that is vetoed at one tries the next."""
+_KIND_SLACK = 0.05
 _SHARED_LENGTH = 0.5
 
 
@@ -48,20 +49,17 @@ def _first_on_its_protein(logits: np.ndarray, proteins: np.ndarray) -> np.ndarra
     return first
 
 
-def _is_safely_precise(right: np.ndarray, made: np.ndarray) -> np.ndarray:
-    """The fewer a kind's calls, the further above the promise their precision must be for it to hold on others."""
-    precision = right / made
-    error = np.sqrt(precision * (1 - precision) / made)
-    return np.asarray((precision >= _TARGET_PRECISION) & (precision - error >= PRECISION))
-
-
 def calibrate(
-    logits: np.ndarray, right: np.ndarray, kinds: Sequence[np.ndarray] = (), proteins: np.ndarray | None = None
+    logits: np.ndarray,
+    right: np.ndarray,
+    kinds: Sequence[np.ndarray] = (),
+    proteins: np.ndarray | None = None,
+    target: float = TARGET_PRECISIONS[0],
 ) -> Calibration:
     """A Platt scaling and a threshold, from calls on proteins that the detector was not fitted on.
 
     `kinds` marks the calls on each kind of protein, and `proteins` says which protein each call is on. The threshold
-    is the lowest at which the calls are precise over all, and safely so on each kind with enough called proteins.
+    is the lowest at which the calls reach the `target` precision, and nearly do on each kind that can be judged.
     """
     if len(right) < FEWEST_CALLS:
         return Calibration()
@@ -74,11 +72,11 @@ def calibrate(
     levels, made, right_made = _at_each_level(logits, np.ones(len(right)), right)
     chances = scaling.probabilities(levels)
     # A call that is likelier wrong than right is never made, even if the overall precision would allow it.
-    precise = (right_made >= _TARGET_PRECISION * made) & (made >= FEWEST_CALLS) & (chances >= 0.5)
+    precise = (right_made >= target * made) & (made >= FEWEST_CALLS) & (chances >= 0.5)
     first = np.ones(len(right), bool) if proteins is None else _first_on_its_protein(logits, proteins)
     for kind in kinds:
         _, made, right_made, called_proteins = _at_each_level(logits, kind, kind & right, kind & first)
-        precise &= (called_proteins < _FEWEST_TO_STEER) | _is_safely_precise(right_made, made.clip(1))
+        precise &= (called_proteins < FEWEST_CALLS) | (right_made >= (target - _KIND_SLACK) * made)
     return scaling.model_copy(update={"threshold": float(chances[precise].min(initial=1))})
 
 

@@ -109,11 +109,16 @@ class Surroundings(NamedTuple):
     exported: np.ndarray | bool
 
     def expecting(self, kind: SiteType) -> np.ndarray:
-        """Any site is expected in a called region, and a disulfide also in a protein that leaves the cytoplasm."""
+        """A bond or a sugar is expected in an exported protein, and any site but a sugar in a called region."""
+        if kind == "glycosylation":
+            return np.broadcast_to(self.exported, self.in_region.shape)
         return self.in_region | self.exported if kind == "disulfide" else self.in_region
 
 
+def penalised(logits: np.ndarray, expected: np.ndarray, penalty: float | None) -> np.ndarray:
+    return np.where(expected, logits, -np.inf if penalty is None else logits - penalty)
+
+
 def detector_candidates(detector: SiteDetector, sequence: str, logits: np.ndarray, around: Surroundings) -> Calls:
-    penalty = np.inf if detector.failed_anywhere else detector.penalty
-    logits = np.where(around.expecting(detector.type), logits, logits - penalty)
+    logits = penalised(logits, around.expecting(detector.type), detector.penalty)
     return site_candidates(detector.type, detector.letters, sequence, logits)

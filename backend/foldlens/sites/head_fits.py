@@ -4,19 +4,20 @@
    other three.
 2. The calls on two folds calibrate the probabilities and set the thresholds.
 3. The calls on the other two are scored, and can only veto a detector.
-4. A type of site that is vetoed gets one more try, only where it is expected, such as inside a called domain.
+4. A detector that is vetoed tries again with a stricter threshold, twice at most.
 5. The head that is kept is fitted on all four, so that no large family is missing from it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from torch import Tensor
 
+from foldlens.proteins.known_regions import RegionType
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.sites.calibration import calibrate, outcome
+from foldlens.sites.calibration import TARGET_PRECISIONS, calibrate, outcome
 from foldlens.sites.candidates import WINDOWS
 from foldlens.sites.head import Examples, Head, fit_head
 from foldlens.sites.head_candidates import (
@@ -24,6 +25,7 @@ from foldlens.sites.head_candidates import (
     Surroundings,
     called_regions,
     covered_by,
+    penalised,
     region_candidates,
     seems_exported,
 )
@@ -41,7 +43,7 @@ _REGION_EPOCHS = 7
 _RARE_RESIDUE = 0.01
 _SHORT_REGION = 60
 _NO_CALL = -10.0
-_PENALTIES = (0.0, 1.0, 2.0, 3.0, 5.0)
+_PENALTIES = (0.0, 1.0, 2.0, 4.0, None)
 
 # A span has twenty residues to teach with and is easily learned, where an active site has one or two and is not.
 _TYPE_WEIGHTS = {"active_site": 4, "transmembrane": 0.25, "signal_peptide": 0.25}
@@ -51,6 +53,7 @@ _SITE_SHARES = np.array([1.0 if letter in "CH" else 0.3 if letter in "DENS" else
 _REGION_SHARE = 0.15
 _SHORT_REGION_SHARE = 0.6
 
+Detector = TypeVar("Detector", SiteDetector, RegionDetector)
 Advance = Callable[[], None]
 
 
@@ -117,23 +120,37 @@ def region_calls(known: KnownFamilies, by_protein: Iterable[tuple[int, np.ndarra
     return {protein: region_candidates(known.families, logits) for protein, logits in by_protein}
 
 
-def _calibration(reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls) -> Calibration:
+def _calibration(
+    reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls, target: float
+) -> Calibration:
     choosing = ~reference.held[calls.proteins]
     calls_by_kind = [kind[calls.proteins][choosing] for kind in kinds.values()]
-    return calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing])
+    return calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing], target)
 
 
-def _right_on_the_choosing_side(reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls) -> int:
-    calibration = _calibration(reference, kinds, calls)
+def _right_on_the_choosing_side(reference: Reference, calls: JudgedCalls, calibration: Calibration) -> int:
     made = calibration.probabilities(calls.logits) >= calibration.threshold
     return int((made & calls.right & ~reference.held[calls.proteins]).sum())
 
 
-def _calibrate_and_score(
-    reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls, known: np.ndarray
+def _first_to_pass(tries: Iterable[Detector]) -> Detector:
+    """If all are vetoed, the first stands for them."""
+    vetoed: list[Detector] = []
+    for detector in tries:
+        if detector.called:
+            return detector.model_copy(update={"vetoes": len(vetoed)})
+        vetoed.append(detector)
+    return vetoed[0]
+
+
+def _scored(
+    reference: Reference,
+    kinds: Mapping[str, np.ndarray],
+    calls: JudgedCalls,
+    known: np.ndarray,
+    calibration: Calibration,
 ) -> dict[str, Any]:
     """The fields of a detector. `known` counts each protein's known sites."""
-    calibration = _calibration(reference, kinds, calls)
 
     def on(proteins: np.ndarray) -> Outcome:
         own = proteins[calls.proteins]
@@ -162,21 +179,29 @@ def _site_detector(
     # A protein's location is told by its signal peptide and membrane spans, so it cannot judge those.
     kinds = reference.origins | ({} if kind.type in WINDOWS else reference.locations)
 
-    def judged(penalty: float) -> tuple[JudgedCalls, np.ndarray]:
-        return judged_sites(reference, kind.type, letters, np.where(expected, logits, logits - penalty), truth)
+    penalties = _PENALTIES if kind.type not in WINDOWS and expected.any() else _PENALTIES[:1]
+    judged = {
+        penalty: judged_sites(reference, kind.type, letters, penalised(logits, expected, penalty), truth)
+        for penalty in penalties
+    }
 
-    def scored(penalty: float) -> SiteDetector:
-        fields = _calibrate_and_score(reference, kinds, *judged(penalty))
-        return SiteDetector(type=kind.type, ligand=kind.ligand, letters=letters, **fields)
+    def detector(target: float) -> SiteDetector:
+        calibrations = {penalty: _calibration(reference, kinds, judged[penalty][0], target) for penalty in penalties}
+        best = max(penalties, key=lambda one: _right_on_the_choosing_side(reference, judged[one][0], calibrations[one]))
+        fields = _scored(reference, kinds, *judged[best], calibrations[best])
+        return SiteDetector(type=kind.type, ligand=kind.ligand, letters=letters, penalty=best, **fields)
 
-    if kind.type in WINDOWS or not expected.any():
-        return scored(0)
-    best = max(_PENALTIES, key=lambda penalty: _right_on_the_choosing_side(reference, kinds, judged(penalty)[0]))
-    anywhere = scored(best).model_copy(update={"penalty": best})
-    if anywhere.called:
-        return anywhere
-    confined = scored(np.inf).model_copy(update={"failed_anywhere": anywhere.scores})
-    return confined if confined.called else anywhere
+    return _first_to_pass(map(detector, TARGET_PRECISIONS))
+
+
+def _region_detector(
+    reference: Reference, kind: RegionType, source: str | None, calls: JudgedCalls, known: np.ndarray
+) -> RegionDetector:
+    kinds = reference.origins | reference.locations
+    calibrations = (_calibration(reference, kinds, calls, target) for target in TARGET_PRECISIONS)
+    return _first_to_pass(
+        RegionDetector(type=kind, source=source, **_scored(reference, kinds, calls, known, one)) for one in calibrations
+    )
 
 
 def in_called_regions(
@@ -225,10 +250,7 @@ def fit_region_head(
     detectors = []
     for (kind, source), families in known.groups.items():
         judged = judged_regions(reference, known, found, families)
-        fields = _calibrate_and_score(
-            reference, reference.origins | reference.locations, judged, known.counts[kind, source]
-        )
-        detectors.append(RegionDetector(type=kind, source=source, **fields))
+        detectors.append(_region_detector(reference, kind, source, judged, known.counts[kind, source]))
     head = lesson.fit(states)
     advance()
     return head, detectors, found

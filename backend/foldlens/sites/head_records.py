@@ -23,6 +23,8 @@ class Family(Record):
 class HeadDetector(Calibration):
     scores: Scores
     """On clusters that neither the head nor the threshold had seen."""
+    vetoes: int = 0
+    """How many looser thresholds those clusters had vetoed before this one."""
 
     @property
     def called(self) -> bool:
@@ -36,10 +38,8 @@ class SiteDetector(HeadDetector):
     ligand: str | None
     letters: str
     """The residue types that may be called."""
-    penalty: float = 0
-    """What is taken from the logit of a residue where no such site is expected, such as outside any called region."""
-    failed_anywhere: Scores | None = None
-    """If it calls only where such a site is expected, the scores that it failed with when it called anywhere."""
+    penalty: float | None = 0
+    """What is taken from a residue's logit where no such site is expected; null if it is never called there."""
 
 
 class RegionDetector(HeadDetector):

@@ -184,4 +184,4 @@ class Coverage(Record):
     ligands: list[str] | None = None
     """For a binding site, the only ligands that were looked for, which the two figures are then of."""
     only_in_regions: bool = False
-    """Whether this type of site is looked for only inside called regions or, for disulfides, exported proteins."""
+    """Whether this type of site is looked for only where it is expected, such as inside a called region."""

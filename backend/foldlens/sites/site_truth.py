@@ -12,13 +12,14 @@ import numpy as np
 from jaxtyping import Int
 
 from foldlens.proteins.known_regions import KnownRegion
-from foldlens.proteins.known_sites import SITE_TYPES, SiteType
+from foldlens.proteins.known_sites import SITE_TYPES, KnownSite, SiteType
 from foldlens.proteins.ligands import METALS, OTHER_LIGANDS, KnownLigand
 from foldlens.proteins.sequences import Protein
 
 YES, NO, UNKNOWN = 1, 0, -1
 _METAL_LIGANDS = "CHDE"
 _BESIDE_A_LIGAND = 2
+_LONGEST_CONTACT = 20  # Some entries give a whole domain as the site of its ligand.
 # Zinc fingers are built of these pairs, and many have no feature at all in their entry.
 _KNUCKLE = re.compile("(?=C..[CH]|H..C)")
 _FINGER_REACH = 25  # How far from its pair of cysteines a finger's other two ligands may lie.
@@ -36,11 +37,15 @@ SITE_KINDS = (
 )
 
 
-def _mask(length: int, spans: Iterable[KnownLigand | KnownRegion], margin: int = 0) -> np.ndarray:
+def _mask(length: int, spans: Iterable[KnownLigand | KnownRegion | KnownSite], margin: int = 0) -> np.ndarray:
     mask = np.zeros(length, bool)
     for span in spans:
         mask[max(0, span.start - 1 - margin) : span.end + margin] = True
     return mask
+
+
+def _is_broad(site: KnownSite) -> bool:
+    return site.type == "ligand_binding" and site.end - site.start >= _LONGEST_CONTACT
 
 
 def site_truth(protein: Protein) -> Int[np.ndarray, "residues kinds"]:
@@ -51,7 +56,9 @@ def site_truth(protein: Protein) -> Int[np.ndarray, "residues kinds"]:
     in_finger = _mask(length, (region for region in known.regions if region.type == "zinc_finger"))
     named = _mask(length, known.ligands)
     may_bind_metal = in_finger & np.isin(letters, list(_METAL_LIGANDS))
+    in_a_broad_site = _mask(length, (site for site in known.sites if _is_broad(site)))
     if not known.has("metal_binding"):
+        may_bind_metal |= _mask(length, (region for region in known.regions if "EF-hand" in region.name))
         for knuckle in _KNUCKLE.finditer(protein.sequence):
             may_bind_metal[[knuckle.start(), knuckle.start() + 3]] = True
         for pair in re.finditer("C..C", protein.sequence):
@@ -78,4 +85,6 @@ def site_truth(protein: Protein) -> Int[np.ndarray, "residues kinds"]:
             # Curators list a large ligand's closest contacts, and differ over their neighbours.
             column[_mask(length, own, _BESIDE_A_LIGAND)] = UNKNOWN
         column[_mask(length, own) if ligand else marks[kind]] = YES
+        if kind == "ligand_binding":
+            column[in_a_broad_site] = UNKNOWN
     return truth

@@ -32,7 +32,7 @@ def _head_coverage(kind: SiteType | RegionType, detectors: Sequence[SiteDetector
         precision=right / sum(one.calls for one in outcomes),
         recall=right / sum(one.known for one in outcomes),
         ligands=None if general else ligands,
-        only_in_regions=all(isinstance(one, SiteDetector) and one.failed_anywhere for one in called),
+        only_in_regions=all(isinstance(one, SiteDetector) and one.penalty is None for one in called),
     )
 
 
