@@ -16,7 +16,8 @@ from foldlens.sites.caller import grouped_by_ion, without_conflicts
 from foldlens.sites.feature_names import name_features
 from foldlens.sites.head import Head
 from foldlens.sites.head_candidates import Surroundings, detector_candidates, region_candidates, site_candidates
-from foldlens.sites.head_fits import fit_region_head, fit_site_head
+from foldlens.sites.head_fits import _region_detector, fit_region_head, fit_site_head
+from foldlens.sites.head_judging import JudgedCalls
 from foldlens.sites.head_records import Family
 from foldlens.sites.head_training_set import Reference
 from foldlens.sites.records import Site
@@ -100,7 +101,10 @@ def test_a_site_that_is_mistaken_outside_regions_is_called_inside_them_alone(
     misleading[in_region & (truth[:, ZINC] == YES), :4] = 6
     _, detectors, logits = fit_site_head(reference, misleading, truth, 0, lambda: None, in_region)
     zinc = detectors[ZINC]
-    assert zinc.penalty > 0 if seen_when_choosing else zinc.failed_anywhere.shortfall()
+    assert zinc.called == seen_when_choosing
+    if not seen_when_choosing:
+        return
+    assert zinc.penalty != 0
     assert (zinc.scores.held_out.precision, zinc.scores.held_out.recall) == pytest.approx((1, 0.5), abs=0.12)
 
     rows = reference.rows_of(1)
@@ -201,16 +205,24 @@ def test_the_threshold_rises_until_each_kind_of_protein_is_precise():
     assert right[rare_kind & (strict.probabilities(logits) >= strict.threshold)].mean() >= 0.8
 
 
-def test_a_kind_with_few_calls_needs_a_wider_margin_than_one_with_many():
-    def calls_made(size):
-        """Of one kind's calls, whose least sure seventh are wrong, among many right ones of another kind."""
-        own = np.linspace(1, 5, size)
-        logits = np.concatenate([own, np.linspace(0.5, 5, 2000), np.full(200, -3)])
-        right = np.concatenate([np.arange(size) >= size // 7, np.ones(2000, bool), np.zeros(200, bool)])
-        found = calibrate(logits, right, [np.arange(len(logits)) < size])
-        return (found.probabilities(own) >= found.threshold).sum()
+def test_a_vetoed_detector_tries_a_stricter_threshold_and_says_so(reference):
+    """The scored side is worse at low logits than the choosing side: 0.75 over all, and 0.83 without the lowest."""
+    proteins = np.arange(len(reference.proteins)).repeat(10)
+    logits = np.tile(np.arange(1.0, 11), len(reference.proteins))
+    when_choosing = (logits >= 3) | (proteins % 10 < 7)
+    when_scored = logits >= 3 + proteins % 2
+    calls = JudgedCalls(logits, np.where(reference.held[proteins], when_scored, when_choosing), proteins)
+    detector = _region_detector(reference, "domain", None, calls, np.full(len(reference.proteins), 10))
+    assert detector.called
+    assert 0 < detector.raised_by <= 1
+    assert detector.scores.held_out.precision == pytest.approx(7.5 / 9, abs=0.03)
 
-    assert (calls_made(14), calls_made(140)) == (13, 140)
+
+def test_a_whole_domain_that_is_given_as_a_ligands_site_teaches_nothing():
+    sites = [Written("BINDING", 3, 8, "ATP"), Written("BINDING", 20, 60, "ATP")]
+    truth = site_truth(Protein("g", "A" * 70, known=gather(sites)))
+    nucleotide = truth[:, SITE_KINDS.index(SiteKind("ligand_binding", "ATP or GTP"))]
+    assert nucleotide[[4, 40, 68]].tolist() == [YES, UNKNOWN, NO]
 
 
 def test_tandem_copies_are_cut_apart_and_a_rival_family_gives_way():

@@ -34,7 +34,7 @@ def _named_detectors(heads: Heads) -> Iterator[tuple[str, HeadDetector]]:
 def _verdict(detector: HeadDetector) -> str:
     if not detector.called:
         return "no"
-    return f"yes, at try {detector.vetoes + 1}" if detector.vetoes else "yes"
+    return f"yes, raised by {detector.raised_by:g}" if detector.raised_by else "yes"
 
 
 def describe_heads(heads: Heads) -> str:

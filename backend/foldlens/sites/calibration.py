@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from foldlens.sites.candidates import Calls
 from foldlens.sites.records import FEWEST_CALLS, PRECISION, Calibration, Outcome
 
-TARGET_PRECISIONS = (0.85, 0.9, 0.95)
-"""Above the promise, because a threshold does best on its own data. A head that is vetoed at one tries the next."""
-_KIND_SLACK = 0.05
+_TARGET_PRECISION = 0.85  # Above the promised precision, because a threshold does best on its own data.
 _SHARED_LENGTH = 0.5
 
 
@@ -54,12 +53,11 @@ def calibrate(
     right: np.ndarray,
     kinds: Sequence[np.ndarray] = (),
     proteins: np.ndarray | None = None,
-    target: float = TARGET_PRECISIONS[0],
 ) -> Calibration:
     """A Platt scaling and a threshold, from calls on proteins that the detector was not fitted on.
 
     `kinds` marks the calls on each kind of protein, and `proteins` says which protein each call is on. The threshold
-    is the lowest at which the calls reach the `target` precision, and nearly do on each kind that can be judged.
+    is the lowest at which the calls are precise over all, and on each kind with enough called proteins to judge.
     """
     if len(right) < FEWEST_CALLS:
         return Calibration()
@@ -72,12 +70,18 @@ def calibrate(
     levels, made, right_made = _at_each_level(logits, np.ones(len(right)), right)
     chances = scaling.probabilities(levels)
     # A call that is likelier wrong than right is never made, even if the overall precision would allow it.
-    precise = (right_made >= target * made) & (made >= FEWEST_CALLS) & (chances >= 0.5)
+    precise = (right_made >= _TARGET_PRECISION * made) & (made >= FEWEST_CALLS) & (chances >= 0.5)
     first = np.ones(len(right), bool) if proteins is None else _first_on_its_protein(logits, proteins)
     for kind in kinds:
         _, made, right_made, called_proteins = _at_each_level(logits, kind, kind & right, kind & first)
-        precise &= (called_proteins < FEWEST_CALLS) | (right_made >= (target - _KIND_SLACK) * made)
+        precise &= (called_proteins < FEWEST_CALLS) | (right_made >= PRECISION * made)
     return scaling.model_copy(update={"threshold": float(chances[precise].min(initial=1))})
+
+
+def raised(calibration: Calibration, by: float) -> Calibration:
+    """With a threshold that lies so much higher, in the detector's own logits."""
+    threshold = expit(logit(calibration.threshold) + calibration.slope * by) if by else calibration.threshold
+    return calibration.model_copy(update={"threshold": float(threshold)})
 
 
 def outcome(calibration: Calibration, logits: np.ndarray, right: np.ndarray, known: int) -> Outcome:

@@ -4,12 +4,12 @@
    other three.
 2. The calls on two folds calibrate the probabilities and set the thresholds.
 3. The calls on the other two are scored, and can only veto a detector.
-4. A detector that is vetoed tries again with a stricter threshold, twice at most.
+4. The threshold of a detector that is vetoed is raised, a step at a time, until it passes or too few calls are left.
 5. The head that is kept is fitted on all four, so that no large family is missing from it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -17,7 +17,7 @@ from torch import Tensor
 from foldlens.proteins.known_regions import RegionType
 from foldlens.proteins.known_sites import SiteType
 from foldlens.proteins.sequences import ALPHABET
-from foldlens.sites.calibration import TARGET_PRECISIONS, calibrate, outcome
+from foldlens.sites.calibration import calibrate, outcome, raised
 from foldlens.sites.candidates import WINDOWS
 from foldlens.sites.head import Examples, Head, fit_head
 from foldlens.sites.head_candidates import (
@@ -44,6 +44,8 @@ _RARE_RESIDUE = 0.01
 _SHORT_REGION = 60
 _NO_CALL = -10.0
 _PENALTIES = (0.0, 1.0, 2.0, 4.0, None)
+_RISES = [step / 4 for step in range(17)]
+_FEWEST_PROTEINS_ONCE_RAISED = 20  # On fewer, one of so many tries would pass by luck.
 
 # A span has twenty residues to teach with and is easily learned, where an active site has one or two and is not.
 _TYPE_WEIGHTS = {"active_site": 4, "transmembrane": 0.25, "signal_peptide": 0.25}
@@ -53,7 +55,6 @@ _SITE_SHARES = np.array([1.0 if letter in "CH" else 0.3 if letter in "DENS" else
 _REGION_SHARE = 0.15
 _SHORT_REGION_SHARE = 0.6
 
-Detector = TypeVar("Detector", SiteDetector, RegionDetector)
 Advance = Callable[[], None]
 
 
@@ -120,12 +121,10 @@ def region_calls(known: KnownFamilies, by_protein: Iterable[tuple[int, np.ndarra
     return {protein: region_candidates(known.families, logits) for protein, logits in by_protein}
 
 
-def _calibration(
-    reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls, target: float
-) -> Calibration:
+def _calibration(reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls) -> Calibration:
     choosing = ~reference.held[calls.proteins]
     calls_by_kind = [kind[calls.proteins][choosing] for kind in kinds.values()]
-    return calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing], target)
+    return calibrate(calls.logits[choosing], calls.right[choosing], calls_by_kind, calls.proteins[choosing])
 
 
 def _right_on_the_choosing_side(reference: Reference, calls: JudgedCalls, calibration: Calibration) -> int:
@@ -133,24 +132,14 @@ def _right_on_the_choosing_side(reference: Reference, calls: JudgedCalls, calibr
     return int((made & calls.right & ~reference.held[calls.proteins]).sum())
 
 
-def _first_to_pass(tries: Iterable[Detector]) -> Detector:
-    """If all are vetoed, the first stands for them."""
-    vetoed: list[Detector] = []
-    for detector in tries:
-        if detector.called:
-            return detector.model_copy(update={"vetoes": len(vetoed)})
-        vetoed.append(detector)
-    return vetoed[0]
-
-
-def _scored(
+def _scores(
     reference: Reference,
     kinds: Mapping[str, np.ndarray],
     calls: JudgedCalls,
     known: np.ndarray,
     calibration: Calibration,
-) -> dict[str, Any]:
-    """The fields of a detector. `known` counts each protein's known sites."""
+) -> Scores:
+    """`known` counts each protein's known sites."""
 
     def on(proteins: np.ndarray) -> Outcome:
         own = proteins[calls.proteins]
@@ -160,7 +149,22 @@ def _scored(
 
     by_kind = {name: on(kind & reference.held) for name, kind in kinds.items()}
     seen = {name: result for name, result in by_kind.items() if result.known or result.calls}
-    return dict(calibration) | {"scores": Scores(held_out=on(reference.held), by_origin=seen)}
+    return Scores(held_out=on(reference.held), by_origin=seen)
+
+
+def _detector_fields(
+    reference: Reference, kinds: Mapping[str, np.ndarray], calls: JudgedCalls, known: np.ndarray
+) -> dict[str, Any]:
+    """At the first threshold that the scored side does not veto or, if there is none, at the one that was chosen."""
+    chosen = _calibration(reference, kinds, calls)
+    for rise in _RISES:
+        calibration = raised(chosen, rise)
+        scores = _scores(reference, kinds, calls, known, calibration)
+        if rise and (scores.held_out.proteins or 0) < _FEWEST_PROTEINS_ONCE_RAISED:
+            break
+        if scores.shortfall() is None:
+            return dict(calibration) | {"scores": scores, "raised_by": rise}
+    return dict(chosen) | {"scores": _scores(reference, kinds, calls, known, chosen)}
 
 
 def _possible_letters(kind: SiteType, letters: np.ndarray) -> str:
@@ -185,23 +189,20 @@ def _site_detector(
         for penalty in penalties
     }
 
-    def detector(target: float) -> SiteDetector:
-        calibrations = {penalty: _calibration(reference, kinds, judged[penalty][0], target) for penalty in penalties}
-        best = max(penalties, key=lambda one: _right_on_the_choosing_side(reference, judged[one][0], calibrations[one]))
-        fields = _scored(reference, kinds, *judged[best], calibrations[best])
-        return SiteDetector(type=kind.type, ligand=kind.ligand, letters=letters, penalty=best, **fields)
+    def found_when_choosing(penalty: float | None) -> int:
+        calls, _ = judged[penalty]
+        return _right_on_the_choosing_side(reference, calls, _calibration(reference, kinds, calls))
 
-    return _first_to_pass(map(detector, TARGET_PRECISIONS))
+    best = max(penalties, key=found_when_choosing)
+    fields = _detector_fields(reference, kinds, *judged[best])
+    return SiteDetector(type=kind.type, ligand=kind.ligand, letters=letters, penalty=best, **fields)
 
 
 def _region_detector(
     reference: Reference, kind: RegionType, source: str | None, calls: JudgedCalls, known: np.ndarray
 ) -> RegionDetector:
-    kinds = reference.origins | reference.locations
-    calibrations = (_calibration(reference, kinds, calls, target) for target in TARGET_PRECISIONS)
-    return _first_to_pass(
-        RegionDetector(type=kind, source=source, **_scored(reference, kinds, calls, known, one)) for one in calibrations
-    )
+    fields = _detector_fields(reference, reference.origins | reference.locations, calls, known)
+    return RegionDetector(type=kind, source=source, **fields)
 
 
 def in_called_regions(

@@ -22,9 +22,9 @@ class Family(Record):
 
 class HeadDetector(Calibration):
     scores: Scores
-    """On clusters that neither the head nor the threshold had seen."""
-    vetoes: int = 0
-    """How many looser thresholds those clusters had vetoed before this one."""
+    """On clusters that the head had not seen, nor the threshold unless it was raised."""
+    raised_by: float = 0
+    """How far its threshold had to be raised, in logits, before those clusters stopped vetoing it."""
 
     @property
     def called(self) -> bool:
