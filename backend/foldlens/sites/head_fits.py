@@ -44,7 +44,7 @@ _RARE_RESIDUE = 0.01
 _SHORT_REGION = 60
 _NO_CALL = -10.0
 _PENALTIES = (0.0, 1.0, 2.0, 4.0, None)
-_RISES = [step / 4 for step in range(17)]
+_RISES = [step / 4 for step in range(13)]
 _FEWEST_PROTEINS_ONCE_RAISED = 20  # On fewer, one of so many tries would pass by luck.
 
 # A span has twenty residues to teach with and is easily learned, where an active site has one or two and is not.

@@ -21,9 +21,11 @@ def _head_coverage(kind: SiteType | RegionType, detectors: Sequence[SiteDetector
         reason = detectors[0].scores.shortfall() if detectors else "the reference had too few to learn from"
         return Coverage(type=kind, called=False, reason=reason, precision=None, recall=None)
     ligands = [one.ligand for one in called if isinstance(one, SiteDetector) and one.ligand]
-    # A detector for any ligand already counts the sites of the named ones.
+    # A detector for any ligand already counts the sites of the named ones, so the two are never added together.
     general = [one for one in called if not (isinstance(one, SiteDetector) and one.ligand)]
-    outcomes = [one.scores.held_out for one in general or called]
+    named = [one for one in called if one not in general]
+    counted = max(general, named, key=lambda some: sum(one.scores.held_out.right for one in some))
+    outcomes = [one.scores.held_out for one in counted]
     right = sum(one.right for one in outcomes)
     return Coverage(
         type=kind,
