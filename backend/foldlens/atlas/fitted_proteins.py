@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from foldlens.errors import Refusal
 from foldlens.files import atomic
-from foldlens.proteins.sketches import HASHES, Sketch, sketch
+from foldlens.proteins.sketches import HASHES, Sketch, digest, sketch
 from foldlens.storage import layout
 
 SHORTEST = 20
@@ -18,6 +18,11 @@ SHORTEST = 20
 
 def sketches_of(sequences: Iterable[str]) -> list[Sketch]:
     return [sketch(sequence) for sequence in set(sequences) if len(sequence) >= SHORTEST]
+
+
+def digests_of(sequences: Iterable[str]) -> list[Sketch]:
+    """Sketches with no words, which recognise these proteins but not their homologues, in a hundredth of the room."""
+    return [Sketch(digest(sequence), np.zeros(0, np.int32)) for sequence in set(sequences) if len(sequence) >= SHORTEST]
 
 
 def write_sketches(folder: Path, sketches: Iterable[Sketch]) -> None:

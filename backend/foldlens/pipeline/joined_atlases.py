@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from foldlens.atlas.atlas import Atlas
-from foldlens.atlas.fitted_proteins import read_fitted, sketches_of, write_sketches
+from foldlens.atlas.fitted_proteins import digests_of, read_fitted, write_sketches
 from foldlens.atlas.neighbours import pooling_tap
 from foldlens.dictionaries.saelens import load_dictionary, save_dictionary
 from foldlens.features.feature_map import write_map
@@ -148,7 +148,8 @@ def join_tap(
     write_map(folder, {one: load_dictionary(layout.dictionary_folder(folder, one)) for one in taps})
     # Without the old sketches, a table of the new ones alone would pass for the whole.
     if (sketches := read_fitted(old.folder)) is not None:
-        write_sketches(folder, [*sketches, *(read_fitted(added.folder) or []), *sketches_of(trained_on)])
+        new = digests_of(trained_on) if trained else read_fitted(added.folder) or []
+        write_sketches(folder, [*new, *sketches])  # Of two for one protein, the later is kept.
 
     before = old.manifest
     checksums = before.provenance.dictionaries | added.manifest.provenance.dictionaries

@@ -187,6 +187,7 @@ def write_proteins(atlas: Path, shard: int, table: pa.Table) -> None:
         use_dictionary=["contacts.values.list.element"],
         column_encoding=dict.fromkeys(steps, "DELTA_BINARY_PACKED") | {"pooled.key_value.value": "BYTE_STREAM_SPLIT"},
         write_statistics=False,
+        data_page_version="1.0",  # Version 2 does not compress the record of which atoms are null.
     )
 
 
