@@ -25,6 +25,7 @@ from foldlens.sites.region_families import KnownFamilies
 from foldlens.sites.site_truth import SITE_KINDS, YES, SiteKind, site_truth
 
 WORK = Path(".venv/bundling")
+SEED = 1  # That of `make heads`.
 ZIF268 = "MERPYACPVESCDRRFSRSDELTRHIRIHTGQKPFQCRICMRNFSRSDHLTTHIRTHTGEKPFACDICGRKFARSDERKRHTKIHLRQKD"
 IN_THE_ATLAS = {"HRas": "P01112", "calmodulin": "P62158", "trypsin": "P00760"}
 
@@ -64,16 +65,16 @@ def main(data):
     known_well.append(Protein("Zif268", ZIF268))
     annotated = read_corpus([WORK / "reference/proteins.parquet"]).proteins
     annotated = join_matches(annotated, read_matches(broad / "pfam_domains.parquet"), "Pfam")
-    reference = Reference([*known_well, *annotated])
+    reference = Reference([*known_well, *annotated], SEED)
     sequences = [protein.sequence for protein in reference.proteins]
     layer = head_tap(atlas.stores, None).block
     states = language_states(WORK / "states", atlas.analyzer.encoder.model, layer, sequences, lambda _: None)
 
     known = KnownFamilies(reference)
-    _, region_detectors, regions = fit_region_head(reference, states, known, 0, lambda: None)
+    _, region_detectors, regions = fit_region_head(reference, states, known, SEED, lambda: None)
     in_region = in_called_regions(reference, known, region_detectors, regions)
     truth = np.concatenate([site_truth(protein) for protein in reference.proteins])
-    _, site_detectors, logits = fit_site_head(reference, states, truth, 0, lambda: None, in_region)
+    _, site_detectors, logits = fit_site_head(reference, states, truth, SEED, lambda: None, in_region)
     chains = pq.read_table(broad / "binding_benchmarks.parquet", filters=[("benchmark", "=", "GPSite")]).to_pylist()
     metal_f1(reference, truth, logits, chains, "ZN", "zinc")
     metal_f1(reference, truth, logits, chains, "CA", "calcium")

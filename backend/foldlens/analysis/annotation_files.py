@@ -43,7 +43,7 @@ def stored_annotation(atlas: Atlas, protein: str) -> Annotation:
     folded = atlas.proteins.folded(protein)
     annotated = AnnotatedProtein(
         # An atlas may come from a stranger, and the id goes into scripts and a header.
-        **dict(folded) | {"id": safe_id(folded.id)},
+        **dict(folded.model_copy(update={"id": safe_id(folded.id)})),
         **dict(findings),
         features=findings.notable,
         rankings=[],
@@ -137,7 +137,7 @@ def _gff_line(protein: AnnotatedProtein, call: Site | Region, attributes: dict[s
 def gff(result: Annotation, protein: AnnotatedProtein) -> str:
     lines = ["##gff-version 3", f"##sequence-region {protein.id} 1 {len(protein.sequence)}", f"# {_comment(result)}"]
     lines += [f"# Not looked for: {one.type}" for one in result.detectors if not one.called]
-    lines += [f"# Looked for only inside called regions: {one.type}" for one in result.detectors if one.only_in_regions]
+    lines += [f"# Looked for only where expected: {one.type}" for one in result.detectors if one.only_in_regions]
     for number, site in enumerate(protein.sites, 1):
         attributes: dict[str, object] = {
             "ID": f"{protein.id}.site{number}",

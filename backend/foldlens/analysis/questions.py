@@ -14,6 +14,7 @@ from foldlens.mutations.experiment_records import DonorQuestion, DoseQuestion, P
 from foldlens.proteins.alignment import Aligned, align
 from foldlens.proteins.sequences import Protein
 from foldlens.records import Body
+from foldlens.sites.head_records import RegionDetector, SiteDetector
 from foldlens.taps import Tap
 
 Question = TypeVar("Question", bound=Body)
@@ -56,7 +57,8 @@ def _check_segments(segments: Iterable[Ends], protein: Protein) -> None:
 def _check_call(atlas: Atlas, call: CallQuestion, protein: Protein) -> None:
     _check_positions([call.position], protein)
     heads = atlas.sites.heads
-    if not (heads and any(one.called and one.type == call.type for one in (*heads.sites, *heads.regions))):
+    detectors: list[SiteDetector | RegionDetector] = [*heads.sites, *heads.regions] if heads else []
+    if not any(one.called and one.type == call.type for one in detectors):
         raise Refusal(
             f"No head of this atlas calls the type {call.type}. Ask about the contacts around the site instead."
         )

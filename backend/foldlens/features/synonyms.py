@@ -51,7 +51,7 @@ _ALSO = {
 
 
 def _table() -> dict[str, set[str]]:
-    table = defaultdict(set)
+    table: dict[str, set[str]] = defaultdict(set)
     for typed, found in ({line: line for line in _SAME} | _ALSO).items():
         for phrase in map(standard_phrase, typed.split(",")):
             table[phrase] |= set(map(standard_phrase, found.split(","))) - {phrase}

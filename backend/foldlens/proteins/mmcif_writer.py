@@ -84,6 +84,6 @@ def written_atoms(sequence: str, mmcif: str) -> Float[np.ndarray, "residues 14 3
     """The atoms that `write_mmcif` was given for this text."""
     atoms = np.full((len(sequence), 14, 3), np.nan)
     for found in gemmi.make_structure_from_block(gemmi.cif.read_string(mmcif).sole_block())[0].all():
-        row = found.residue.label_seq - 1
+        row = (found.residue.label_seq or 0) - 1
         atoms[row, atom_names(sequence[row]).index(found.atom.name)] = found.atom.pos.tolist()
     return atoms

@@ -18,4 +18,5 @@ def pack_atoms(atoms: Float[np.ndarray, "residues 14 3"]) -> StoredAtoms:
 
 
 def unpack_atoms(stored: StoredAtoms) -> Float[np.ndarray, "residues 14 3"]:
-    return np.array([stored[axis] for axis in "xyz"], float).T.reshape(-1, 14, 3) / _STEPS_IN_AN_ANGSTROM
+    steps = np.array([stored[axis] for axis in "xyz"], float).T
+    return np.asarray(steps.reshape(-1, 14, 3) / _STEPS_IN_AN_ANGSTROM)

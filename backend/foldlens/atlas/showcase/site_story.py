@@ -79,7 +79,7 @@ def _feature_step(subjects: Subjects, group: CallGroup, feature: Feature, headin
         text=f"{opening} It is a leading reason for {len(logits)} of the site's {len(group.parts)} calls, "
         f"and adds {sum(logits) / len(logits):.1f} to their log-odds on average.",
         protein=protein,
-        painted=activations and PaintedFeature(id=feature.id, activations=activations),
+        painted=PaintedFeature(id=feature.id, activations=activations) if activations else None,
         marks=[_mark(group)],
         features=[feature.id],
         why={"site": str(group.surest["start"]), "type": group.type},
