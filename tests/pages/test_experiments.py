@@ -102,10 +102,13 @@ def test_experiments_outlast_leaving_reloading_and_changing_protein(page, client
     expect(card(page, "W6A")).to_contain_text("Marked: A6")
 
     landscape = card(page, "Every substitution").get_by_role("group", name="Every substitution of cage")
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
-        landscape.press(key)
-    expect(card(page, "Y3A")).to_contain_text("Marked: A3")
     cells = page.get_by_role("img", name="Substitution scores")
+    cells.hover(position={"x": 3, "y": 3})
+    landscape.press("ArrowRight")
+    page.mouse.move(0, 0)
+    landscape.press("ArrowRight")
+    landscape.press("Enter")
+    expect(card(page, "Y3A")).to_contain_text("Marked: A3")
     cells.scroll_into_view_if_needed()
     for name, at in (("Y3A", 2), ("W6A", 5)):
         whole = cells.bounding_box()

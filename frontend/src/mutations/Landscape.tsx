@@ -167,6 +167,10 @@ export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
     const scroller = event.currentTarget.parentElement;
     scroller?.scrollTo({ left: LEFT + cell * next.at - scroller.clientWidth / 2 });
   }
+  /** The plot may scroll out from under a resting pointer, which must not lose the keyboard its place. */
+  function leave() {
+    if (!frame.current?.querySelector("svg:focus-visible")) setPointed(undefined);
+  }
   function readout(target: Cell) {
     const found = substitution(target);
     return found ? `${found.name}: ${signed(found.ratio)}` : spotName(sequence, [target.at]);
@@ -240,7 +244,7 @@ export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
             width={width}
             height={height}
             onMouseMove={(event) => setPointed(under(event))}
-            onMouseLeave={() => setPointed(undefined)}
+            onMouseLeave={leave}
             onClick={(event) => !isRepeatedClick(event) && choose(under(event))}
           />
         </g>
