@@ -49,7 +49,8 @@ def show_calls(protein, logits, site_detectors, regions, families):
     for call, _ in sorted(regions, key=lambda one: one[0].start):
         print(f"  {families[call.family].name}: {call.start + 1}-{call.stop}")
     in_region = covered_by(len(protein.sequence), ((call.start, call.stop) for call, _ in regions))
-    around = Surroundings(in_region, seems_exported(logits))
+    fingers = [(call.start, call.stop) for call, _ in regions if families[call.family].type == "zinc_finger"]
+    around = Surroundings(in_region, seems_exported(logits), covered_by(len(protein.sequence), fingers))
     for column, detector in enumerate(site_detectors):
         calls = detector_candidates(detector, protein.sequence, logits[:, column], around)
         made = calls.where(detector.probabilities(calls.logits) >= detector.threshold)
@@ -73,8 +74,9 @@ def main(data):
     known = KnownFamilies(reference)
     _, region_detectors, regions = fit_region_head(reference, states, known, SEED, lambda: None)
     in_region = in_called_regions(reference, known, region_detectors, regions)
+    in_finger = in_called_regions(reference, known, region_detectors, regions, "zinc_finger")
     truth = np.concatenate([site_truth(protein) for protein in reference.proteins])
-    _, site_detectors, logits = fit_site_head(reference, states, truth, SEED, lambda: None, in_region)
+    _, site_detectors, logits = fit_site_head(reference, states, truth, SEED, lambda: None, in_region, in_finger)
     chains = pq.read_table(broad / "binding_benchmarks.parquet", filters=[("benchmark", "=", "GPSite")]).to_pylist()
     metal_f1(reference, truth, logits, chains, "ZN", "zinc")
     metal_f1(reference, truth, logits, chains, "CA", "calcium")

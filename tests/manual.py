@@ -9,6 +9,7 @@ import gemmi
 import numpy as np
 
 from foldlens.atlas.atlas import Atlas
+from foldlens.proteins.input_files import read_corpus
 from tests.samples import UBIQUITIN
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +39,9 @@ def write_inputs(folder, count):
     """The bundled atlas's shortest proteins. Its predictions stand in for structures, and every label is made up."""
     atlas = Atlas()
     random = np.random.default_rng(0)
-    long_enough = [(name, sequence) for name, sequence in atlas.proteins.sequences() if len(sequence) >= 25]
+    # The shortest of the human set are peptides with no fold, on which a study of structure has nothing to measure.
+    human = {one.id for one in read_corpus([Path(__file__).parents[1] / "corpus/human.fasta"]).proteins}
+    long_enough = [(name, one) for name, one in atlas.proteins.sequences() if len(one) >= 25 and name not in human]
     proteins = sorted(long_enough, key=lambda row: len(row[1]))[:count]
     (folder / "protein.fasta").write_text(f">ubiquitin\n{UBIQUITIN}\n")
     (folder / "structures").mkdir()

@@ -235,7 +235,7 @@ def test_a_label_is_held_to_the_sites_of_its_node(sapling):
 
 def test_saplings_graph_reaches_its_heads_and_says_why_not(sapling):
     atlas = foldlens.open_atlas(precision="float32", device="cpu")
-    graph = atlas.why(WW_DOMAIN, (7, 20), nodes=24, checks=10)
+    graph = atlas.why(WW_DOMAIN, (7, 20), checks=10)
     assert graph.agreement > 0.9
     assert "makes the contact E7-F20" in graph.summary
     kinds = {node.id: node.kind for node in graph.nodes}

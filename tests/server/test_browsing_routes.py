@@ -121,6 +121,7 @@ def test_a_protein_lists_every_feature_that_it_is_an_example_of(api):
     rows = pq.read_table(layout.BUNDLED / layout.EXAMPLES, columns=["feature", "protein"])
     protein = max(rows["protein"].value_counts().to_pylist(), key=lambda one: one["counts"])["values"]
     stored = {row["feature"] for row in rows.to_pylist() if row["protein"] == protein}
+    stored &= set(pq.read_table(layout.BUNDLED / layout.FEATURES, columns=["id"])["id"].to_pylist())
     pages = [api.get(f"proteins/{protein}/features", offset=at, limit=100) for at in range(0, len(stored), 100)]
     listed = [one for page in pages for one in page["items"]]
     assert sorted(one["id"] for one in listed) == sorted(stored)

@@ -117,12 +117,13 @@ def refit(
     weights = {}
     regions: list[RegionDetector] = []
     comparisons: list[Comparison] = []
-    in_region = None
+    in_region = in_finger = np.zeros(len(truth), bool)
     if known.families:
         weights["regions"], regions, found = fit_region_head(reference, states, known, seed, advance)
         comparisons += comparer.regions(known, found)
         in_region = in_called_regions(reference, known, regions, found)
-    weights["sites"], sites, logits = fit_site_head(reference, states, truth, seed, advance, in_region)
+        in_finger = in_called_regions(reference, known, regions, found, "zinc_finger")
+    weights["sites"], sites, logits = fit_site_head(reference, states, truth, seed, advance, in_region, in_finger)
     comparisons += comparer.sites(truth, sites, logits)
 
     rows, named = annotation_labels(atlas, tap, reference, known, truth, codes)

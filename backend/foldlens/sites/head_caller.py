@@ -55,7 +55,8 @@ class HeadCaller:
         sequence = encoded.fold.sequence
         in_region = covered_by(len(sequence), ((region.start - 1, region.end) for region in regions))
         logits = self._site_head.logits(encoded.fold.states[str(self._tap)])
-        around = Surroundings(in_region, seems_exported(logits))
+        fingers = ((region.start - 1, region.end) for region in regions if region.type == "zinc_finger")
+        around = Surroundings(in_region, seems_exported(logits), covered_by(len(sequence), fingers))
         for output, detector in enumerate(self._heads.sites):
             if detector.called:
                 calls = detector_candidates(detector, sequence, logits[:, output], around)

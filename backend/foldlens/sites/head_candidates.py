@@ -19,6 +19,7 @@ _SHORTEST_SHARE = 0.4  # Of the family's usual length.
 _LONGEST_GAP = 30
 _RIVAL_OVERLAP = 0.5
 _EXPORT_RESIDUES = 10
+_FINGER_BONUS = 3.0  # Swiss-Prot does not list a finger's ligands, so a head sees few of them and doubts them.
 
 
 class RegionCall(NamedTuple):
@@ -107,6 +108,11 @@ class Surroundings(NamedTuple):
 
     in_region: np.ndarray
     exported: np.ndarray | bool
+    in_finger: np.ndarray | bool = False
+
+    def favoured(self, ligand: str | None, logits: np.ndarray) -> np.ndarray:
+        """A called zinc finger is itself evidence of zinc."""
+        return logits + _FINGER_BONUS * self.in_finger if ligand == "zinc" else logits
 
     def expecting(self, kind: SiteType) -> np.ndarray:
         """A bond or a sugar is expected in an exported protein, and any site but a sugar in a called region."""
@@ -120,5 +126,5 @@ def penalised(logits: np.ndarray, expected: np.ndarray, penalty: float | None) -
 
 
 def detector_candidates(detector: SiteDetector, sequence: str, logits: np.ndarray, around: Surroundings) -> Calls:
-    logits = penalised(logits, around.expecting(detector.type), detector.penalty)
+    logits = penalised(around.favoured(detector.ligand, logits), around.expecting(detector.type), detector.penalty)
     return site_candidates(detector.type, detector.letters, sequence, logits)

@@ -176,9 +176,11 @@ def _possible_letters(kind: SiteType, letters: np.ndarray) -> str:
 
 
 def _site_detector(
-    reference: Reference, kind: SiteKind, logits: np.ndarray, truth: np.ndarray, expected: np.ndarray
+    reference: Reference, kind: SiteKind, logits: np.ndarray, truth: np.ndarray, around: Surroundings
 ) -> SiteDetector:
-    """A head is right more often where a site is `expected`, so elsewhere its logit may take a penalty."""
+    """A head is right more often where a site is expected, so elsewhere its logit may take a penalty."""
+    expected = around.expecting(kind.type)
+    logits = around.favoured(kind.ligand, logits)
     letters = _possible_letters(kind.type, reference.letters[truth == YES])
     # A protein's location is told by its signal peptide and membrane spans, so it cannot judge those.
     kinds = reference.origins | ({} if kind.type in WINDOWS else reference.locations)
@@ -210,8 +212,10 @@ def in_called_regions(
     known: KnownFamilies,
     detectors: Sequence[RegionDetector],
     found: Mapping[int, list[RegionCall]],
+    kind: RegionType | None = None,
 ) -> np.ndarray:
-    """For each residue of the reference."""
+    """For each residue of the reference: whether it is in one of any type, or of this `kind`."""
+    detectors = [detector for detector in detectors if kind in (None, detector.type)]
     covered = []
     for number, protein in enumerate(reference.proteins):
         called = called_regions(known.families, detectors, found[number])
@@ -226,15 +230,16 @@ def fit_site_head(
     seed: int,
     advance: Advance,
     in_region: np.ndarray | None = None,
+    in_finger: np.ndarray | bool = False,
 ) -> tuple[Head, list[SiteDetector], np.ndarray]:
     """The head, a detector for each of its outputs, and every residue's logits from a head that had not seen it."""
     lesson = site_lesson(reference, truth, seed)
     unseen = site_logits(reference, lesson.unseen_logits(states, range(FOLDS), advance))
     in_region = np.zeros(len(truth), bool) if in_region is None else in_region
     exported = [seems_exported(unseen[reference.rows_of(protein)]) for protein in range(len(reference.proteins))]
-    surroundings = Surroundings(in_region, np.array(exported)[reference.protein_of])
+    surroundings = Surroundings(in_region, np.array(exported)[reference.protein_of], in_finger)
     detectors = [
-        _site_detector(reference, kind, unseen[:, column], truth[:, column], surroundings.expecting(kind.type))
+        _site_detector(reference, kind, unseen[:, column], truth[:, column], surroundings)
         for column, kind in enumerate(SITE_KINDS)
     ]
     head = lesson.fit(states)

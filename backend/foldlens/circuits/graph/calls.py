@@ -3,6 +3,8 @@
 A head reads one tap. If that is the language model's, the graph ends there, since the trunk has no part in the call.
 """
 
+import numpy as np
+from scipy.special import expit, logit
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,6 +20,8 @@ from foldlens.sites.head_records import HeadDetector, Heads
 from foldlens.sites.records import Region, Site
 from foldlens.sites.store import SiteStore
 from foldlens.taps import Tap
+
+_ROUNDING = 0.0005  # Of a call's score.
 
 
 def _find(called: Called, asked: CallQuestion, protein: str) -> Site | Region:
@@ -46,7 +50,6 @@ def _description(sequence: str, call: Site | Region) -> str:
 
 
 def call_readout(replay: Replay, sites: SiteStore, features: FeatureStore, asked: CallQuestion) -> Readout:
-    """A span's logits are averaged as they are, and not smoothed first as they are to find its ends."""
     protein = replay.encoded.protein
     call = _find(SiteCaller(sites, features, replay.dictionaries).calls(replay.encoded), asked, protein.id)
     heads = sites.heads
@@ -54,14 +57,22 @@ def call_readout(replay: Replay, sites: SiteStore, features: FeatureStore, asked
     name, output, detector = _output(heads, call)
     head = Head(*(part.to(replay.model.device) for part in load_head(sites.head_weights(heads), name)))
 
-    def read(state: Tensor) -> Tensor:
+    def calibrated(state: Tensor) -> Tensor:
         hidden = functional.linear(
             state[call.start - 1 : call.end].float(), head.hidden_weight, head.hidden_bias
         ).relu()
-        logit = (hidden @ head.output_weight[output]).mean() + head.output_bias[output]
-        return detector.slope * logit + detector.intercept
+        mean = (hidden @ head.output_weight[output]).mean() + head.output_bias[output]
+        return detector.slope * mean + detector.intercept
 
     tap = Tap.parse(heads.tap)
+    # Smoothing, and what surrounds a site, move a call's logit too. The graph takes those as fixed.
+    alone = float(calibrated(replay.state(tap)))
+    nearest = np.clip(expit(alone), call.score - _ROUNDING, call.score + _ROUNDING)
+    shift = 0.0 if nearest == expit(alone) else float(logit(nearest)) - alone
+
+    def read(state: Tensor) -> Tensor:
+        return calibrated(state) + shift
+
     value = read(replay.state(tap))
     record = GraphTarget(
         kind="call",
