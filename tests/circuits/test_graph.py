@@ -9,9 +9,11 @@ import torch
 import foldlens
 from foldlens.circuits.graph import gradients
 from foldlens.circuits.graph.descriptions import SiteDescriber
+from foldlens.circuits.graph.gradients import substitute
 from foldlens.dictionaries.encoder import Encoder
 from foldlens.models.trunk import run_blocks
 from foldlens.proteins.sequences import Protein
+from foldlens.sites.head import load_head
 from foldlens.taps import Tap, parse_feature
 from tests.samples import PEPTIDES
 
@@ -293,7 +295,15 @@ def test_a_calls_graph_ends_at_its_head_and_a_mutation_is_measured_as_the_call_c
     assert graph.target.probability == pytest.approx(ligand.score, abs=2e-3)
     assert graph.taps[-1] == atlas.stores.sites.heads.tap
     assert {node.id for node in graph.nodes} & {feature.id for feature in ligand.features}
-    assert next(node for node in graph.nodes if node.id == f"residue.{ligand.start}").measured > graph.value
+    heads = atlas.stores.sites.heads
+    output = [(one.type, one.ligand) for one in heads.sites].index((ligand.type, ligand.ligand))
+    row = ligand.start - 1
+    mutant = finger[:row] + substitute(finger[row]) + finger[row + 1 :]
+    head = load_head(atlas.stores.sites.head_weights(heads), "sites")
+    states = sapling.language_states([finger, mutant], Tap.parse(heads.tap).block)
+    before, after = (head.logits(state)[row, output] for state in states)
+    measured = next(node for node in graph.nodes if node.id == f"residue.{ligand.start}").measured
+    assert measured == pytest.approx(heads.sites[output].slope * (before - after), abs=0.02)
 
     region = protein.regions[0]
     graph = atlas.why(finger, call=(region.type, region.end), nodes_only=True)

@@ -103,8 +103,10 @@ def test_experiments_outlast_leaving_reloading_and_changing_protein(page, client
 
     landscape = card(page, "Every substitution").get_by_role("group", name="Every substitution of cage")
     cells = page.get_by_role("img", name="Substitution scores")
-    cells.hover(position={"x": 3, "y": 3})
+    page.mouse.move(0, 0)
     landscape.press("ArrowRight")
+    landscape.press("ArrowRight")
+    cells.hover(position={"x": 100, "y": 50})
     page.mouse.move(0, 0)
     landscape.press("ArrowRight")
     landscape.press("Enter")

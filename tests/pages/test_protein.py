@@ -80,10 +80,12 @@ def words(svg):
 def stored(client):
     """A short protein of the atlas that has a predicted region, and its findings."""
     for entry in client.get("/api/proteins", params={"limit": 1000}).json()["items"]:
-        if entry["length"] < 150:
+        if 80 < entry["length"] < 150:
             findings = client.get(f"/api/proteins/{entry['id']}/findings").json()["findings"]
-            if findings["regions"] and findings["notable"]:
-                return client.get(f"/api/proteins/{entry['id']}").json() | findings
+            protein = client.get(f"/api/proteins/{entry['id']}").json()
+            is_folded = any(j - i > 10 for i, j in zip(protein["contacts"]["i"], protein["contacts"]["j"], strict=True))
+            if findings["regions"] and findings["notable"] and is_folded:
+                return protein | findings
     pytest.fail("No short protein of the atlas has a region.")
 
 

@@ -133,7 +133,10 @@ interface Props {
 export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
   const { id, sequence, alphabet, llr } = scores;
   const frame = useRef<HTMLDivElement>(null);
-  const [pointed, setPointed] = useState<Cell>();
+  // The keyboard keeps a place of its own, since the plot may scroll under a resting pointer.
+  const [keyed, setKeyed] = useState<Cell>();
+  const [hovered, setHovered] = useState<Cell>();
+  const pointed = hovered ?? keyed;
   const fitted = Math.floor((useWidth(frame) - LEFT - 12) / sequence.length);
   const cell = Math.max(NARROWEST, Math.min(WIDEST, fitted));
   const width = cell * sequence.length;
@@ -162,14 +165,12 @@ export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
     if (event.key === "Enter" && pointed) choose(pointed);
     if (!step) return;
     event.preventDefault();
-    const next = pointed ? within({ at: pointed.at + step.at, row: pointed.row + step.row }) : { at: 0, row: 0 };
-    setPointed(next);
+    const from = keyed ?? hovered;
+    const next = from ? within({ at: from.at + step.at, row: from.row + step.row }) : { at: 0, row: 0 };
+    setKeyed(next);
+    setHovered(undefined);
     const scroller = event.currentTarget.parentElement;
     scroller?.scrollTo({ left: LEFT + cell * next.at - scroller.clientWidth / 2 });
-  }
-  /** The plot may scroll out from under a resting pointer, which must not lose the keyboard its place. */
-  function leave() {
-    if (!frame.current?.querySelector("svg:focus-visible")) setPointed(undefined);
   }
   function readout(target: Cell) {
     const found = substitution(target);
@@ -196,7 +197,7 @@ export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
         role="group"
         tabIndex={0}
         onKeyDown={press}
-        onBlur={() => setPointed(undefined)}
+        onBlur={() => setKeyed(undefined)}
         pinned={
           <svg className="pinned" width={LEFT} height={TOP + height + 28} style={{ marginRight: -LEFT }} aria-hidden>
             <LeftAxis alphabet={alphabet} />
@@ -243,8 +244,8 @@ export function Landscape({ scores, scorer, chosen, onChoose }: Props) {
             className="target"
             width={width}
             height={height}
-            onMouseMove={(event) => setPointed(under(event))}
-            onMouseLeave={leave}
+            onMouseMove={(event) => setHovered(under(event))}
+            onMouseLeave={() => setHovered(undefined)}
             onClick={(event) => !isRepeatedClick(event) && choose(under(event))}
           />
         </g>
