@@ -141,5 +141,5 @@ def opening_feature(subjects: Subjects, ranked: Sequence[CallGroup]) -> FeatureO
     """A feature whose label a call on the same protein bears out; failing that, the gallery's first."""
     named = [one for group in ranked[:_WEIGHED_OPENINGS] for one in _named_features(subjects, group)]
     if named:
-        return max(named, key=lambda one: one[0])[1]
+        return max(named, key=lambda one: one[0] * subjects.compactness(one[1].protein) ** 2)[1]
     return next((example for _, example in _examples(subjects, 1)), None)

@@ -57,6 +57,12 @@ class Subjects:
     def sequence(self, protein: str) -> str:
         return self.proteins.as_input(protein).sequence
 
+    def compactness(self, protein: str) -> float:
+        """Near 1 for a globular fold, and far less for a long helix, which is as confident but shows little."""
+        ca = self.proteins.trace(protein)
+        globular_radius = 2.2 * len(ca) ** 0.38  # The usual radius of gyration of a folded chain, in Å.
+        return float(min(1, globular_radius / np.sqrt((ca**2).sum(1).mean())))
+
     def _label_merit(self, feature: Feature) -> float:
         """A label is worth more if it fits, is true of few other sites, and has few clauses."""
         label = self.features.labels(feature.id)[0]
