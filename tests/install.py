@@ -27,7 +27,7 @@ def main(folder, source=None):
     run("env/bin/pip", "install", "--quiet", "--no-compile", "--constraint", ROOT / "requirements.lock", source)
     (bundled,) = folder.glob("env/lib/*/site-packages/foldlens/bundled")
     size = sum(path.stat().st_size for path in bundled.rglob("*") if path.is_file())
-    assert size < 60e6, size
+    assert size < 100e6, size  # PyPI's limit.
 
     os.chdir(folder)
     os.environ["FOLDLENS_HOME"] = str(folder / "home")
