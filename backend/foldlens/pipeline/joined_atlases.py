@@ -29,10 +29,11 @@ from foldlens.taps import Tap, parse_feature
 def _shards(atlas: Atlas) -> Iterator[pa.Table]:
     """Its proteins, in today's format."""
     for number, names in sorted(atlas.proteins.by_shard().items()):
-        rows = pq.read_table(layout.protein_shard(atlas.folder, number)).to_pylist()
-        for row, name in zip(rows, names, strict=True):
-            row["atoms"] = row.get("atoms") or pack_atoms(atlas.proteins.atoms(name))
-        yield pa.Table.from_pylist(rows, layout.PROTEIN_SCHEMA)
+        table = pq.read_table(layout.protein_shard(atlas.folder, number))
+        if "atoms" not in table.column_names:
+            atoms = [pack_atoms(atlas.proteins.atoms(name)) for name in names]
+            table = table.append_column("atoms", pa.array(atoms, layout.PROTEIN_SCHEMA.field("atoms").type))
+        yield table.select(layout.PROTEIN_SCHEMA.names).cast(layout.PROTEIN_SCHEMA)
 
 
 def _write_shared_parts(old: Atlas, added: Atlas, folder: Path) -> None:

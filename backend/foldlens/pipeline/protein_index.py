@@ -17,7 +17,7 @@ from foldlens.features.label_records import LIVE_CLUSTERS
 from foldlens.features.ranking import pooled
 from foldlens.features.tallies import Tally
 from foldlens.files import write_arrays
-from foldlens.models.fold_records import folded_protein
+from foldlens.models.fold_records import fields_but_coordinates
 from foldlens.pipeline.label_tables import read_labelled
 from foldlens.pipeline.plan import Plan
 from foldlens.pipeline.state_samples import Advance, ShardFolder
@@ -72,7 +72,7 @@ def index_shard(
     hits = []
     tallies: dict[Tap, Tally] = {}
     for index, fold in fold_shard(proteins):
-        record = folded_protein(proteins[index], fold).model_dump(exclude={"ca", "mmcif"})
+        record = fields_but_coordinates(proteins[index], fold)
         records.append(record | {"atoms": pack_atoms(fold.atoms.numpy())})
         for tap, dictionary in dictionaries.items():
             firing = Firing(dictionary.encode(fold.states[str(tap)]), dictionary.features)
